@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.20)
+project(pgokit VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Merges, applies and explains LLVM's profiles")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(BUILD_TESTING "Build the unit tests (needs GoogleTest)" ON)
+
+include(cmake/Flags.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+# A folder sees the headers of the folders that it lists, and no others.
+pgokit_layer(support PkgConfig::LZ4 PkgConfig::XXHASH PkgConfig::MD ZLIB::ZLIB Threads::Threads ${IBERTY} m)
+pgokit_layer(summary support)
+pgokit_layer(pgo summary)
+pgokit_layer(ir support)
+pgokit_layer(analysis ir)
+pgokit_layer(passes analysis pgo)
+pgokit_layer(lto passes)
+pgokit_layer(report lto PkgConfig::JSONC)
+
+add_subdirectory(tools)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(test)
+endif()

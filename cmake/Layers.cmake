@@ -1,0 +1,17 @@
+# pgokit_layer(FOLDER DEPENDENCY...): every C file under FOLDER becomes one static library.
+# Its headers are reachable only through a link made here, so including a folder that is not listed fails to compile.
+function(pgokit_layer folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+  set(view ${PROJECT_BINARY_DIR}/layers/${folder})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  if(sources)
+    add_library(${folder} STATIC ${sources})
+    set(scope PUBLIC)
+  else()
+    add_library(${folder} INTERFACE)
+    set(scope INTERFACE)
+  endif()
+  target_include_directories(${folder} ${scope} ${view})
+  target_link_libraries(${folder} ${scope} ${ARGN})
+endfunction()

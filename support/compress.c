@@ -1,0 +1,77 @@
+#include "support/compress.h"
+
+#include "support/input.h"
+#include "support/memory.h"
+
+#include <inttypes.h>
+#include <lz4frame.h>
+#include <zlib.h>
+
+enum { LZ4_MAGIC = 0x184D2204, ZLIB_BEST_RATIO = 1032 };
+
+bool lz4_is_frame(Bytes data)
+{
+    return data.size >= sizeof(uint32_t) && load_le32(data.data) == LZ4_MAGIC;
+}
+
+void lz4_pack(Bytes data, Buffer *out)
+{
+    LZ4F_preferences_t preferences = {.frameInfo = {.blockSizeID = LZ4F_max1MB,
+                                                    .contentChecksumFlag = LZ4F_contentChecksumEnabled,
+                                                    .contentSize = data.size}};
+    size_t bound = LZ4F_compressFrameBound(data.size, &preferences);
+    size_t size =
+        LZ4F_compressFrame(buffer_reserve(out, bound), bound, data.size ? data.data : "", data.size, &preferences);
+    if (LZ4F_isError(size))
+        out_of_memory();
+    out->size += size;
+}
+
+static bool lz4_run(LZ4F_dctx *context, Bytes frames, uint64_t size_limit, Buffer *out, Error *err)
+{
+    for (size_t expected = 1; frames.size || expected;) {
+        char *at = buffer_reserve(out, 64 * 1024);
+        size_t produced = out->capacity - out->size, consumed = frames.size;
+        expected = LZ4F_decompress(context, at, &produced, frames.data, &consumed, NULL);
+        if (LZ4F_isError(expected))
+            return error_set(err, "damaged LZ4 frame: %s", LZ4F_getErrorName(expected));
+        if (produced == 0 && consumed == 0)
+            return error_set(err, "truncated LZ4 frame");
+        out->size += produced;
+        frames = bytes_after(frames, consumed);
+        if (out->size > size_limit)
+            return error_set(err, "the LZ4 frame unpacks to more than the limit of %" PRIu64 " bytes", size_limit);
+    }
+    return true;
+}
+
+bool lz4_unpack(Bytes frames, uint64_t size_limit, Buffer *out, Error *err)
+{
+    LZ4F_dctx *context;
+    if (LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION)))
+        out_of_memory();
+    bool ok = lz4_run(context, frames, size_limit, out, err);
+    LZ4F_freeDecompressionContext(context);
+    return ok;
+}
+
+void zlib_pack(Bytes data, int level, Buffer *out)
+{
+    uLongf size = compressBound(data.size);
+    if (compress2((Bytef *)buffer_reserve(out, size), &size, (const Bytef *)data.data, data.size, level) != Z_OK)
+        out_of_memory();
+    out->size += size;
+}
+
+bool zlib_unpack(Bytes stream, uint64_t size, Buffer *out, Error *err)
+{
+    if (size > INPUT_SIZE_LIMIT || size / ZLIB_BEST_RATIO > stream.size)
+        return error_set(err, "%zu bytes of zlib data cannot hold the %" PRIu64 " bytes that they claim", stream.size,
+                         size);
+    uLongf produced = size;
+    int status = uncompress((Bytef *)buffer_reserve(out, size), &produced, (const Bytef *)stream.data, stream.size);
+    if (status != Z_OK || produced != size)
+        return error_set(err, "damaged zlib data: %s", status != Z_OK ? zError(status) : "shorter than it claims");
+    out->size += size;
+    return true;
+}

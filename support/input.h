@@ -1,0 +1,27 @@
+/* A whole input file in memory: mapped if it is large, and unpacked if it is an LZ4 frame. */
+#pragma once
+
+#include "support/error.h"
+
+/* This many zero bytes follow the contents, so a scanner may read ahead without a bounds check. */
+enum { INPUT_PADDING = 64 };
+
+/* The most that a pipe may deliver or compressed data may unpack to. */
+#define INPUT_SIZE_LIMIT (UINT64_C(4) << 30)
+
+typedef struct {
+    Bytes contents;     /* aligned to 8 bytes */
+    size_t mapped_size; /* 0 if the contents are on the heap */
+} Input;
+
+/* "-" is standard input. The error names the file. */
+bool input_open(Input *input, const char *path, Error *err);
+
+/* A padded, and if need be unpacked, copy of `contents`. */
+bool input_copy(Input *input, Bytes contents, Error *err);
+
+/* Does nothing to a zeroed Input. */
+void input_close(Input *input);
+
+/* How messages name `path`. */
+const char *input_display_name(const char *path);

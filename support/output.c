@@ -1,0 +1,249 @@
+#include "support/output.h"
+
+#include "support/compress.h"
+#include "support/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { WRITE_SIZE = 128 * 1024, LZ4_FRAME_SIZE = 4 * 1024 * 1024, MOST_LINKS = 40 };
+
+struct Output {
+    char *name;        /* as the user gave it */
+    char *destination; /* after following links; NULL when writing in place */
+    char *temporary;
+    int fd, failure; /* the first errno */
+    bool compressed;
+    Buffer pending;
+    Buffer *memory;
+    Output *next, **link;
+};
+
+/* The one piece of process-wide state: a signal handler can reach nothing else. It is changed only with the lock held
+ * and signals blocked, so a handler that waits for the lock never waits for its own thread. */
+static Output *unfinished;
+static bool unfinished_lock;
+
+static void lock_unfinished(sigset_t *old_signals)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, old_signals);
+    while (__atomic_test_and_set(&unfinished_lock, __ATOMIC_ACQUIRE))
+        sched_yield();
+}
+
+static void unlock_unfinished(const sigset_t *old_signals)
+{
+    __atomic_clear(&unfinished_lock, __ATOMIC_RELEASE);
+    pthread_sigmask(SIG_SETMASK, old_signals, NULL);
+}
+
+/* Keeps the lock, so that no other thread starts a file while the process ends. */
+void output_remove_unfinished(void)
+{
+    sigset_t signals;
+    lock_unfinished(&signals);
+    for (const Output *output = unfinished; output; output = output->next)
+        unlink(output->temporary);
+}
+
+static int directory_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* Replacing a link would leave its target stale. NULL if the path names an open descriptor, as /dev/stdout does. */
+static char *follow_links(const char *name)
+{
+    char *path = checked_asprintf("%s", name), target[4096];
+    for (int links = 0; links < MOST_LINKS; links++) {
+        if (strncmp(path, "/proc/", 6) == 0 || strncmp(path, "/dev/fd/", 8) == 0)
+            break;
+        ssize_t size = readlink(path, target, sizeof target);
+        if (size <= 0)
+            return path;
+        char *next =
+            checked_asprintf("%.*s%.*s", target[0] == '/' ? 0 : directory_length(path), path, (int)size, target);
+        free(path);
+        path = next;
+    }
+    free(path);
+    return NULL;
+}
+
+static int create_temporary(Output *output)
+{
+    uint32_t random[2];
+    if (getentropy(random, sizeof random) != 0)
+        return -1;
+    char *path = checked_asprintf("%.*s.pgokit-%08x%08x.tmp", directory_length(output->destination),
+                                  output->destination, random[0], random[1]);
+    sigset_t signals;
+    lock_unfinished(&signals);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd >= 0) {
+        output->temporary = path;
+        output->next = unfinished;
+        output->link = &unfinished;
+        if (unfinished)
+            unfinished->link = &output->next;
+        unfinished = output;
+    }
+    unlock_unfinished(&signals);
+    if (fd < 0)
+        free(path);
+    return fd;
+}
+
+static int open_descriptor(Output *output)
+{
+    if (strcmp(output->name, "-") == 0)
+        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    struct stat status;
+    bool exists = stat(output->name, &status) == 0;
+    if (!exists || S_ISREG(status.st_mode))
+        output->destination = follow_links(output->name);
+    if (!output->destination)
+        return open(output->name, O_WRONLY | O_CLOEXEC | (exists && S_ISREG(status.st_mode) ? O_APPEND : 0));
+    if (exists && access(output->destination, W_OK) != 0)
+        return -1;
+    int fd = create_temporary(output);
+    if (fd >= 0 && exists)
+        fchmod(fd, status.st_mode & 0777);
+    return fd;
+}
+
+Output *output_open(const char *path, Error *err)
+{
+    Output *output = checked_calloc(1, sizeof(Output));
+    output->name = checked_asprintf("%s", path);
+    output->compressed = bytes_ends_with(bytes_of(path), BYTES(".lz4"));
+    output->fd = open_descriptor(output);
+    if (output->fd >= 0)
+        return output;
+    error_set(err, "%s: cannot write: %s", path, strerror(errno));
+    output_discard(output);
+    return NULL;
+}
+
+Output *output_to_buffer(Buffer *buffer)
+{
+    Output *output = checked_calloc(1, sizeof(Output));
+    output->fd = -1;
+    output->memory = buffer;
+    return output;
+}
+
+static void write_through(Output *output, Bytes data)
+{
+    Buffer frame = {0};
+    if (output->compressed) {
+        lz4_pack(data, &frame);
+        data = buffer_view(&frame);
+    }
+    while (data.size && !output->failure) {
+        ssize_t written = write(output->fd, data.data, data.size);
+        if (written >= 0)
+            data = bytes_after(data, (size_t)written);
+        else if (errno != EINTR)
+            output->failure = errno;
+    }
+    buffer_free(&frame);
+}
+
+static void flush(Output *output)
+{
+    write_through(output, buffer_view(&output->pending));
+    output->pending.size = 0;
+}
+
+void output_write(Output *output, Bytes data)
+{
+    if (output->memory) {
+        buffer_bytes(output->memory, data);
+        return;
+    }
+    size_t batch = output->compressed ? LZ4_FRAME_SIZE : WRITE_SIZE;
+    if (output->pending.size && output->pending.size + data.size > batch)
+        flush(output);
+    if (data.size > batch)
+        write_through(output, data);
+    else
+        buffer_bytes(&output->pending, data);
+}
+
+static bool report(const Output *output, Error *err)
+{
+    return !output->failure ||
+           error_set(err, "%s: cannot write: %s", strcmp(output->name, "-") ? output->name : "<stdout>",
+                     strerror(output->failure));
+}
+
+bool output_finish(Output *output, Error *err)
+{
+    if (output->fd >= 0) {
+        flush(output);
+        buffer_free(&output->pending);
+        if (close(output->fd) != 0 && !output->failure)
+            output->failure = errno;
+        output->fd = -1;
+    }
+    return report(output, err);
+}
+
+/* Moves the temporary file to its destination, or deletes it. */
+static void settle_temporary(Output *output, bool keep)
+{
+    if (!output->temporary)
+        return;
+    sigset_t signals;
+    lock_unfinished(&signals);
+    if (keep && rename(output->temporary, output->destination) != 0)
+        output->failure = errno;
+    if (!keep || output->failure)
+        unlink(output->temporary);
+    *output->link = output->next;
+    if (output->next)
+        output->next->link = output->link;
+    unlock_unfinished(&signals);
+    free(output->temporary);
+    output->temporary = NULL;
+}
+
+bool output_commit(Output *output, Error *err)
+{
+    settle_temporary(output, output_finish(output, err));
+    bool ok = report(output, err);
+    output_discard(output);
+    return ok;
+}
+
+void output_discard(Output *output)
+{
+    if (!output)
+        return;
+    if (output->fd >= 0)
+        close(output->fd);
+    settle_temporary(output, false);
+    buffer_free(&output->pending);
+    free(output->destination);
+    free(output->name);
+    free(output);
+}
+
+bool output_write_file(const char *path, Bytes data, Error *err)
+{
+    Output *output = output_open(path, err);
+    if (!output)
+        return false;
+    output_write(output, data);
+    return output_commit(output, err);
+}

@@ -1,0 +1,33 @@
+/* An output file that replaces its destination in one step, or not at all.
+ * "-" is standard output; devices and pipes are written in place; a name that ends in .lz4 is compressed. */
+#pragma once
+
+#include "support/buffer.h"
+#include "support/error.h"
+
+typedef struct Output Output;
+
+/* NULL on failure. Every Output ends in output_commit or output_discard, which free it. */
+Output *output_open(const char *path, Error *err);
+
+/* An Output that appends to `buffer`. */
+Output *output_to_buffer(Buffer *buffer);
+
+/* Buffered. A failure sticks and is reported at the end. */
+void output_write(Output *output, Bytes data);
+
+/* Writes everything and closes the file without replacing the destination yet. To replace several files together,
+ * finish them all and then commit them all. After a failure, discard. */
+bool output_finish(Output *output, Error *err);
+
+/* Finishes if need be, and replaces the destination. */
+bool output_commit(Output *output, Error *err);
+
+/* Leaves the destination as it was. Accepts NULL. */
+void output_discard(Output *output);
+
+/* Open, write and commit. */
+bool output_write_file(const char *path, Bytes data, Error *err);
+
+/* Deletes the temporary files of all open outputs. For a process that is about to end; safe in a signal handler. */
+void output_remove_unfinished(void);

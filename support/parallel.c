@@ -1,0 +1,59 @@
+#include "support/parallel.h"
+
+#include "support/bytes.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+enum { MOST_WORKERS = 256, STACK_SIZE = 8 << 20 };
+
+typedef struct {
+    ParallelTask *task;
+    void *context;
+    size_t count, next;
+} Job;
+
+typedef struct {
+    Job *job;
+    uint32_t number;
+    pthread_t thread;
+} Worker;
+
+uint32_t parallel_workers(uint32_t requested, size_t most_useful)
+{
+    cpu_set_t cores;
+    if (requested == 0 && most_useful > 1 && sched_getaffinity(0, sizeof cores, &cores) == 0)
+        requested = (uint32_t)CPU_COUNT(&cores);
+    size_t workers = MIN(MIN((size_t)requested, most_useful), (size_t)MOST_WORKERS);
+    return workers ? (uint32_t)workers : 1;
+}
+
+static void *work(void *argument)
+{
+    const Worker *worker = argument;
+    Job *job = worker->job;
+    for (size_t index; (index = __atomic_fetch_add(&job->next, 1, __ATOMIC_RELAXED)) < job->count;)
+        job->task(job->context, index, worker->number);
+    return NULL;
+}
+
+void parallel_for(size_t count, uint32_t workers, ParallelTask *task, void *context)
+{
+    Job job = {task, context, count, 0};
+    Worker crew[MOST_WORKERS];
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    uint32_t started = 1;
+    /* If a thread cannot start, the others take its share. */
+    for (; started < workers && started < count && started < MOST_WORKERS; started++) {
+        crew[started] = (Worker){.job = &job, .number = started};
+        if (pthread_create(&crew[started].thread, &attributes, work, &crew[started]) != 0)
+            break;
+    }
+    pthread_attr_destroy(&attributes);
+    crew[0] = (Worker){.job = &job};
+    work(&crew[0]);
+    for (uint32_t i = 1; i < started; i++)
+        pthread_join(crew[i].thread, NULL);
+}

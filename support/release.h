@@ -1,0 +1,21 @@
+/* What differs between LLVM releases, as named traits. Code tests a trait, never a release number. */
+#pragma once
+
+#include "support/bytes.h"
+
+enum { OLDEST_RELEASE = 14, NEWEST_RELEASE = 22 };
+
+typedef struct {
+    uint32_t number;
+#define TRAIT(name, first, last) bool name;
+#define TRAIT_VALUE(name, ...) uint8_t name;
+#include "support/traits/all.def"
+} Release;
+
+static inline bool release_is_supported(uint32_t number)
+{
+    return number >= OLDEST_RELEASE && number <= NEWEST_RELEASE;
+}
+
+/* A number outside the supported range gets the nearest row. */
+Release release_traits(uint32_t number);

@@ -1,0 +1,32 @@
+# pgokit_tool_library(NAME DEPENDENCY...): the C files under tools/NAME, shared by several programs.
+function(pgokit_tool_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  if(sources)
+    add_library(tools_${name} STATIC ${sources})
+    set(scope PUBLIC)
+  else()
+    add_library(tools_${name} INTERFACE)
+    set(scope INTERFACE)
+  endif()
+  target_include_directories(tools_${name} ${scope} ${PROJECT_SOURCE_DIR})
+  target_link_libraries(tools_${name} ${scope} ${ARGN})
+endfunction()
+
+# pgokit_tool(NAME DEPENDENCY...): the C files under tools/NAME become the program pgo-NAME.
+function(pgokit_tool name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}/main.c)
+    add_executable(pgo-${name} ${sources})
+    target_link_libraries(pgo-${name} PRIVATE ${ARGN})
+  endif()
+endfunction()
+
+pgokit_tool_library(common support)
+target_compile_definitions(tools_common PRIVATE PGOKIT_VERSION="${PROJECT_VERSION}")
+pgokit_tool_library(flags tools_common lto)
+
+pgokit_tool(profdata tools_flags report)
+pgokit_tool(opt tools_flags)
+pgokit_tool(lto tools_flags)
+pgokit_tool(report tools_flags report)
+pgokit_tool(capture tools_common report)

@@ -1,0 +1,158 @@
+#include "tools/common/tool.h"
+
+#include "support/output.h"
+#include "support/release.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/libiberty.h>
+
+static void end_by_signal(int number)
+{
+    output_remove_unfinished();
+    if (number == SIGBUS) {
+        static const char message[] = "error: an input file was shortened while it was being read\n";
+        _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? 2 : 1);
+    }
+    sigset_t own;
+    sigemptyset(&own);
+    sigaddset(&own, number);
+    signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &own, NULL);
+    raise(number);
+}
+
+void tool_start(int *argc, char ***argv)
+{
+    /* Freed memory is kept: handing it back to the kernel costs a page fault at each reuse. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_TOP_PAD, 1 << 20);
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGBUS};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (signal(fatal[i], end_by_signal) == SIG_IGN)
+            signal(fatal[i], SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    setvbuf(stderr, NULL, isatty(STDERR_FILENO) ? _IOLBF : _IOFBF, 64 * 1024);
+    expandargv(argc, argv);
+}
+
+void tool_exit(int status)
+{
+    fflush(NULL);
+    _exit(status);
+}
+
+/* Names come from users' files: control characters in them must not steer the terminal. */
+static void print_as_text(Bytes message)
+{
+    size_t start = 0;
+    for (size_t i = 0; i < message.size; i++) {
+        unsigned char c = (unsigned char)message.data[i];
+        if ((c >= ' ' && c != 0x7f) || c == '\n' || c == '\t')
+            continue;
+        fprintf(stderr, "%.*s\\%02X", (int)(i - start), message.data + start, c);
+        start = i + 1;
+    }
+    if (start < message.size)
+        fwrite(message.data + start, 1, message.size - start, stderr);
+}
+
+static void print_line(const char *label, Bytes message)
+{
+    fputs(label, stderr);
+    print_as_text(message);
+    fputc('\n', stderr);
+}
+
+static void emit(void *context, Severity severity, Bytes message)
+{
+    (void)context;
+    static const char *const labels[] = {"warning: ", "note: ", "remark: "};
+    if (severity == SEVERITY_DUMP)
+        print_as_text(message);
+    else
+        print_line(labels[severity], message);
+}
+
+const Diagnostics tool_diagnostics = {emit, NULL};
+
+int tool_fail(const Error *err)
+{
+    print_line("error: ", bytes_of(err->message));
+    fflush(stderr);
+    return 1;
+}
+
+int tool_failf(const char *format, ...)
+{
+    Error err;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(err.message, sizeof err.message, format, arguments);
+    va_end(arguments);
+    return tool_fail(&err);
+}
+
+static void print_and_exit(const Buffer *text)
+{
+    Error err;
+    tool_exit(output_write_file("-", buffer_view(text), &err) ? 0 : tool_fail(&err));
+}
+
+static bool is_flag(const char *word, const char *name)
+{
+    return word[0] == '-' && strcmp(word + (word[1] == '-' ? 2 : 1), name) == 0;
+}
+
+/* Answers `word` if it asks for help or the version. */
+static void answer_common_flag(const char *word, const Command *command, const OptionGroup *groups, size_t group_count,
+                               const Subcommand *subcommands, size_t subcommand_count)
+{
+    Buffer text = {0};
+    if (is_flag(word, "version")) {
+        buffer_printf(&text,
+                      "%.*s (pgokit) " PGOKIT_VERSION "\n"
+                      "LLVM releases: %d to %d\n"
+                      "IR: text and bitcode in, text out\n"
+                      "Instrumentation profiles: raw 5 to 10, indexed 1 to 13, text\n"
+                      "Sample profiles: text, binary, extensible binary, GCC (read only)\n",
+                      (int)strcspn(command->name, " "), command->name, OLDEST_RELEASE, NEWEST_RELEASE);
+        print_and_exit(&text);
+    }
+    if (!is_flag(word, "help") && !is_flag(word, "h"))
+        return;
+    buffer_printf(&text, "Usage: %s %s\n\n%s\n", command->name, command->usage, command->summary);
+    if (subcommand_count)
+        BUFFER_LITERAL(&text, "\nCommands:\n");
+    for (size_t i = 0; i < subcommand_count; i++)
+        buffer_printf(&text, "  %-10s  %s\n", subcommands[i].name, subcommands[i].summary);
+    options_describe(groups, group_count, &text);
+    buffer_printf(&text, "\nExamples:\n%s", command->examples);
+    print_and_exit(&text);
+}
+
+void tool_parse(const Command *command, const OptionGroup *groups, size_t group_count, int argc, char **argv,
+                Arena *arena, StringArray *positional)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        answer_common_flag(argv[i], command, groups, group_count, NULL, 0);
+    Error err;
+    if (!options_parse(groups, group_count, argc - 1, argv + 1, arena, positional, &err))
+        tool_exit(tool_fail(&err));
+}
+
+int tool_dispatch(const Command *command, const Subcommand *subcommands, size_t count, int argc, char **argv)
+{
+    if (argc < 2)
+        return tool_failf("no command given; '%s --help' lists the commands", command->name);
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(argv[1], subcommands[i].name) == 0)
+            return subcommands[i].run(argc - 1, argv + 1);
+    answer_common_flag(argv[1], command, NULL, 0, subcommands, count);
+    return tool_failf("unknown command '%s'; '%s --help' lists the commands", argv[1], command->name);
+}
