@@ -1,0 +1,252 @@
+#include "pgo/instr/indexed.h"
+
+#include "pgo/instr/format.h"
+#include "pgo/instr/value_data.h"
+#include "support/hash.h"
+#include "support/saturate.h"
+
+#include <inttypes.h>
+
+static bool check_format(Bytes file, Error *err)
+{
+    switch (instr_format_of(file)) {
+    case INSTR_FORMAT_INDEXED:
+        return true;
+    case INSTR_FORMAT_RAW:
+        return error_set(err, "this is a raw profile; merge it first: pgo-profdata merge FILE -o FILE.profdata");
+    case INSTR_FORMAT_TEXT:
+        return error_set(err, "this is text, not an indexed profile; if it is a text profile, merge it first: "
+                              "pgo-profdata merge FILE -o FILE.profdata");
+    case INSTR_FORMAT_EMPTY:
+        return error_set(err, "the profile is empty");
+    case INSTR_FORMAT_RAW_MEMORY:
+        return error_set(err, "memory profiles are not supported");
+    case INSTR_FORMAT_UNKNOWN:
+        break;
+    }
+    return error_set(err, "not an indexed instrumentation profile (bad magic)");
+}
+
+static bool read_summary(Cursor *cursor, SummaryKind kind, Arena *arena, Summary *summary)
+{
+    uint64_t field_count = cursor_u64(cursor), entry_count = cursor_u64(cursor);
+    const uint8_t *first_field = cursor_take(cursor, field_count, sizeof(uint64_t));
+    const uint8_t *entry = cursor_take(cursor, entry_count, 3 * sizeof(uint64_t));
+    if (cursor->failed)
+        return false;
+    Cursor fields = cursor_over(bytes_make(first_field, field_count * sizeof(uint64_t)));
+    summary->kind = kind;
+    summary->num_functions = (uint32_t)cursor_u64(&fields);
+    summary->num_counts = (uint32_t)cursor_u64(&fields);
+    summary->max_function_count = cursor_u64(&fields);
+    summary->max_count = cursor_u64(&fields);
+    summary->max_internal_count = cursor_u64(&fields);
+    summary->total_count = cursor_u64(&fields);
+    SummaryEntry *entries = ARENA_ARRAY(arena, SummaryEntry, entry_count);
+    for (size_t i = 0; i < entry_count; i++, entry += 3 * sizeof(uint64_t))
+        entries[i] = (SummaryEntry){(uint32_t)load_le64(entry), load_le64(entry + 8), load_le64(entry + 16)};
+    summary->entries = entries;
+    summary->entry_count = entry_count;
+    return true;
+}
+
+static bool read_summaries(IndexedProfile *profile, Cursor *cursor, Arena *arena)
+{
+    if (profile->version < INDEXED_SINCE_SUMMARY) {
+        /* LLVM takes such a file to have an empty summary. */
+        SummaryBuilder empty = {0};
+        profile->summary = summary_finish(&empty, SUMMARY_INSTR, default_cutoffs, DEFAULT_CUTOFF_COUNT, arena);
+        return true;
+    }
+    return read_summary(cursor, SUMMARY_INSTR, arena, &profile->summary) &&
+           (!(profile->variant & VARIANT_CONTEXT_SENSITIVE) ||
+            read_summary(cursor, SUMMARY_CS_INSTR, arena, &profile->cs_summary));
+}
+
+static bool read_table(IndexedProfile *profile, uint64_t offset, Error *err)
+{
+    size_t size = profile->file.size;
+    if (offset < profile->records_start)
+        return error_set(err, "header: the hash table's offset, %" PRIu64 ", points into the header", offset);
+    Cursor cursor = cursor_over(bytes_after(profile->file, offset));
+    profile->records_end = offset;
+    profile->bucket_count = cursor_u64(&cursor);
+    profile->name_count = cursor_u64(&cursor);
+    profile->buckets = cursor_take(&cursor, profile->bucket_count, sizeof(uint64_t));
+    if (cursor.failed)
+        return error_set(err, "hash table: truncated or damaged: found %zu bytes, expected at least %" PRIu64, size,
+                         saturating_add(offset, saturating_mul(saturating_add(profile->bucket_count, 2), 8)));
+    if (__builtin_popcountll(profile->bucket_count) != 1)
+        return error_set(err, "hash table: %" PRIu64 " buckets is not a power of two", profile->bucket_count);
+    if (profile->name_count > (offset - profile->records_start) / (3 * sizeof(uint64_t)))
+        return error_set(err, "hash table: %" PRIu64 " names do not fit in the file", profile->name_count);
+    return true;
+}
+
+static uint64_t read_offset_since(Cursor *cursor, const IndexedProfile *profile, uint32_t first_version)
+{
+    return profile->version >= first_version ? cursor_u64(cursor) : 0;
+}
+
+bool indexed_open(IndexedProfile *profile, Bytes file, Arena *arena, Error *err)
+{
+    *profile = (IndexedProfile){.file = file};
+    if (!check_format(file, err))
+        return false;
+    Cursor cursor = cursor_over(bytes_after(file, sizeof(uint64_t)));
+    uint64_t version_word = cursor_u64(&cursor);
+    profile->version = (uint32_t)version_word;
+    profile->variant = version_word & VARIANT_MASK;
+    if (!cursor.failed && (profile->version == 0 || profile->version > INDEXED_NEWEST_VERSION))
+        return error_set(err, "indexed profile version %u is not supported; this program reads 1 to %d",
+                         profile->version, INDEXED_NEWEST_VERSION);
+    cursor_u64(&cursor); /* unused */
+    uint64_t hash_type = cursor_u64(&cursor), table_offset = cursor_u64(&cursor);
+    read_offset_since(&cursor, profile, INDEXED_SINCE_MEMORY_PROFILE);
+    profile->binary_ids_offset = read_offset_since(&cursor, profile, INDEXED_SINCE_BINARY_IDS);
+    profile->traces_offset = read_offset_since(&cursor, profile, INDEXED_SINCE_TRACES);
+    profile->vtable_names_offset = read_offset_since(&cursor, profile, INDEXED_SINCE_VTABLES);
+    if (cursor.failed)
+        return error_set(err, "header: truncated: the file has only %zu bytes", file.size);
+    if (hash_type != 0)
+        return error_set(err, "header: unknown hash type %" PRIu64, hash_type);
+    if (!read_summaries(profile, &cursor, arena))
+        return error_set(err, "summary: truncated or damaged: it does not end within the file's %zu bytes", file.size);
+    profile->records_start = file.size - cursor_left(&cursor);
+    return read_table(profile, table_offset, err);
+}
+
+/* The records from `offset` on. */
+static Cursor records_from(const IndexedProfile *profile, uint64_t offset)
+{
+    Cursor cursor = cursor_over(bytes_after(bytes_first(profile->file, profile->records_end), offset));
+    cursor.failed = offset < profile->records_start;
+    return cursor;
+}
+
+static bool read_entry(const IndexedProfile *profile, Cursor *cursor, IndexedEntry *entry, Error *err)
+{
+    const char *start = (const char *)cursor->at;
+    entry->name_hash = cursor_u64(cursor);
+    uint64_t name_size = cursor_u64(cursor), data_size = cursor_u64(cursor);
+    entry->name = cursor_bytes(cursor, name_size);
+    entry->encoded_records = cursor_bytes(cursor, data_size);
+    return !cursor->failed ||
+           error_set(err, "records: the entry at offset %td overruns its section", start - profile->file.data);
+}
+
+static bool decode_record(uint32_t version, Cursor *cursor, Arena *arena, InstrRecord *record, Error *err)
+{
+    record->hash = cursor_u64(cursor);
+    uint64_t count = version >= INDEXED_SINCE_COUNTER_COUNT ? cursor_u64(cursor) : cursor_left(cursor) / 8;
+    const uint8_t *counters = cursor_take(cursor, count, sizeof(uint64_t));
+    /* Each byte of the bitmap takes a whole word. */
+    uint64_t bitmap_size = version >= INDEXED_SINCE_BITMAPS ? cursor_u64(cursor) : 0;
+    const uint8_t *bitmap = cursor_take(cursor, bitmap_size, sizeof(uint64_t));
+    if (cursor->failed || count > UINT32_MAX || bitmap_size > UINT32_MAX)
+        return error_set(err, "its counters overrun the record");
+    record->counter_count = (uint32_t)count;
+    record->counters = ARENA_ARRAY(arena, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        record->counters[i] = load_le64(counters + i * sizeof(uint64_t));
+    record->bitmap_size = (uint32_t)bitmap_size;
+    record->bitmap = arena_alloc(arena, bitmap_size);
+    for (size_t i = 0; i < bitmap_size; i++)
+        record->bitmap[i] = bitmap[i * sizeof(uint64_t)];
+    return version < INDEXED_SINCE_VALUES || value_data_read(cursor, false, arena, record, err);
+}
+
+bool indexed_decode(const IndexedProfile *profile, const IndexedEntry *entry, Arena *arena, InstrRecordArray *out,
+                    Error *err)
+{
+    Cursor cursor = cursor_over(entry->encoded_records);
+    do {
+        InstrRecord record = {.name = entry->name};
+        if (!decode_record(profile->version, &cursor, arena, &record, err))
+            return error_prefix(err, "records: function '%.*s'", BYTES_ARG(bytes_first(entry->name, 1024)));
+        ARRAY_PUSH(arena, out, record);
+    } while (cursor_left(&cursor));
+    return true;
+}
+
+bool indexed_find_all(const IndexedProfile *profile, Bytes name, Arena *arena, InstrRecordArray *out, Error *err)
+{
+    *out = (InstrRecordArray){0};
+    uint64_t name_hash = hash_md5(name);
+    uint64_t offset = load_le64(profile->buckets + (name_hash & (profile->bucket_count - 1)) * sizeof(uint64_t));
+    if (offset == 0)
+        return true;
+    Cursor cursor = records_from(profile, offset);
+    uint16_t count = cursor_u16(&cursor);
+    if (cursor.failed)
+        return error_set(err, "hash table: a bucket's offset, %" PRIu64 ", is outside the records", offset);
+    for (; count > 0; count--) {
+        IndexedEntry entry;
+        if (!read_entry(profile, &cursor, &entry, err))
+            return false;
+        if (entry.name_hash == name_hash && bytes_equal(entry.name, name))
+            return indexed_decode(profile, &entry, arena, out, err);
+    }
+    return true;
+}
+
+static uint64_t counter_sum(const InstrRecord *record)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < record->counter_count; i++)
+        if (record->counters[i] != PSEUDO_COUNT_HOT)
+            sum = saturating_add(sum, record->counters[i]);
+    return sum;
+}
+
+LookupResult indexed_find(const IndexedProfile *profile, Bytes name, Bytes legacy_name, uint64_t hash, Arena *arena,
+                          Lookup *out, Error *err)
+{
+    *out = (Lookup){0};
+    if (!indexed_find_all(profile, name, arena, &out->same_name, err))
+        return LOOKUP_DAMAGED;
+    if (out->same_name.count == 0 && legacy_name.size && !bytes_equal(name, legacy_name) &&
+        !indexed_find_all(profile, legacy_name, arena, &out->same_name, err))
+        return LOOKUP_DAMAGED;
+    LookupResult result = LOOKUP_MISSING;
+    ARRAY_EACH (record, &out->same_name) {
+        if (record->hash == hash) {
+            out->record = record;
+            return LOOKUP_FOUND;
+        }
+        if (((record->hash ^ hash) & HASH_CONTEXT_SENSITIVE) == 0) {
+            out->mismatched_sum = MAX(out->mismatched_sum, counter_sum(record));
+            result = LOOKUP_HASH_MISMATCH;
+        }
+    }
+    return result;
+}
+
+IndexedWalk indexed_walk(const IndexedProfile *profile)
+{
+    return (IndexedWalk){profile, records_from(profile, profile->records_start), profile->name_count};
+}
+
+bool indexed_next(IndexedWalk *walk, IndexedEntry *entry, Error *err)
+{
+    if (walk->names_left == 0 || walk->failed)
+        return false;
+    if (walk->left_in_bucket == 0)
+        walk->left_in_bucket = cursor_u16(&walk->cursor);
+    walk->cursor.failed |= walk->left_in_bucket == 0;
+    walk->left_in_bucket--;
+    walk->names_left--;
+    walk->failed = !read_entry(walk->profile, &walk->cursor, entry, err);
+    return !walk->failed;
+}
+
+bool indexed_all_records(const IndexedProfile *profile, Arena *arena, InstrRecordArray *out, Error *err)
+{
+    *out = (InstrRecordArray){0};
+    ARRAY_RESERVE(arena, out, profile->name_count + profile->name_count / 8);
+    IndexedWalk walk = indexed_walk(profile);
+    for (IndexedEntry entry; indexed_next(&walk, &entry, err);)
+        if (!indexed_decode(profile, &entry, arena, out, err))
+            return false;
+    return !walk.failed;
+}

@@ -1,0 +1,76 @@
+/* What an instrumentation profile holds about one function. */
+#pragma once
+
+#include "support/array.h"
+
+/* The upper half of a profile's version word. */
+#define VARIANT_LOOP_ENTRIES (UINT64_C(1) << 55)
+#define VARIANT_IR (UINT64_C(1) << 56) /* without it, a front end placed the counters */
+#define VARIANT_CONTEXT_SENSITIVE (UINT64_C(1) << 57)
+#define VARIANT_ENTRY_FIRST (UINT64_C(1) << 58)
+#define VARIANT_DEBUG_INFO_CORRELATED (UINT64_C(1) << 59)
+#define VARIANT_BYTE_COVERAGE (UINT64_C(1) << 60)
+#define VARIANT_ENTRY_ONLY (UINT64_C(1) << 61)
+#define VARIANT_MEMORY_PROFILE (UINT64_C(1) << 62)
+#define VARIANT_TEMPORAL (UINT64_C(1) << 63)
+#define VARIANT_MASK (~UINT64_C(0) << 32)
+
+/* Set in the hash of a record that was instrumented after inlining. */
+#define HASH_CONTEXT_SENSITIVE (UINT64_C(1) << 60)
+
+/* As counter 0, these say that a sample profile found the function hot or warm. Real counts stop below them. */
+#define PSEUDO_COUNT_HOT UINT64_MAX
+#define PSEUDO_COUNT_WARM (UINT64_MAX - 1)
+#define LARGEST_COUNT (UINT64_MAX - 2)
+
+typedef enum { VALUE_CALL_TARGET, VALUE_MEMOP_SIZE, VALUE_VTABLE, VALUE_KIND_COUNT } ValueKind;
+
+/* The most that the binary formats can store for one site. */
+enum { MAX_VALUES_PER_SITE = 255 };
+
+/* A call target or a vtable is the hash_md5 of its profile name, or 0 if it was not instrumented. */
+typedef struct {
+    uint64_t value, count;
+} ValueCount;
+
+typedef struct {
+    ValueCount *values;
+    uint32_t count, capacity;
+} ValueSite;
+
+typedef struct {
+    Bytes name;
+    uint64_t hash; /* of the control flow */
+    uint64_t *counters;
+    uint8_t *bitmap;  /* MC/DC test vectors */
+    ValueSite *sites; /* those of all kinds, in the order of the kinds */
+    uint32_t counter_count, bitmap_size;
+    uint32_t site_count[VALUE_KIND_COUNT];
+} InstrRecord;
+
+typedef ARRAY(InstrRecord) InstrRecordArray;
+
+/* The first of the `site_count[kind]` sites of that kind. */
+static inline ValueSite *record_sites(const InstrRecord *record, ValueKind kind)
+{
+    size_t before = 0;
+    for (int earlier = 0; earlier < (int)kind; earlier++)
+        before += record->site_count[earlier];
+    return before ? record->sites + before : record->sites;
+}
+
+static inline size_t record_total_sites(const InstrRecord *record)
+{
+    return (size_t)record->site_count[VALUE_CALL_TARGET] + record->site_count[VALUE_MEMOP_SIZE] +
+           record->site_count[VALUE_VTABLE];
+}
+
+static inline bool record_is_context_sensitive(const InstrRecord *record)
+{
+    return (record->hash & HASH_CONTEXT_SENSITIVE) != 0;
+}
+
+static inline bool record_has_pseudo_count(const InstrRecord *record)
+{
+    return record->counter_count > 0 && record->counters[0] > LARGEST_COUNT;
+}

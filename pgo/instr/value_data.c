@@ -1,0 +1,101 @@
+/* The layout is: total size and number of kinds; then for each kind its number, its number of sites, a byte per site
+ * that counts the values, padding to 8 bytes, and the pairs of value and count. */
+#include "pgo/instr/value_data.h"
+
+enum { HEADER_SIZE = 8, PAIR_SIZE = 16 };
+
+typedef struct {
+    const uint8_t *sizes, *pairs;
+    uint32_t site_count;
+    size_t value_count;
+} EncodedKind;
+
+static uint32_t read_u32(Cursor *cursor, bool big_endian)
+{
+    uint32_t value = cursor_u32(cursor);
+    return big_endian ? __builtin_bswap32(value) : value;
+}
+
+static bool locate_kind(Cursor *body, bool big_endian, EncodedKind *kinds, Error *err)
+{
+    uint32_t number = read_u32(body, big_endian);
+    if (number >= VALUE_KIND_COUNT)
+        return error_set(err, "value profile: unknown kind %u", number);
+    EncodedKind *kind = &kinds[number];
+    if (kind->sizes)
+        return error_set(err, "value profile: kind %u appears twice", number);
+    kind->site_count = read_u32(body, big_endian);
+    kind->sizes = cursor_take(body, ((uint64_t)kind->site_count + 7) & ~UINT64_C(7), 1);
+    for (uint32_t i = 0; kind->sizes && i < kind->site_count; i++)
+        kind->value_count += kind->sizes[i];
+    kind->pairs = cursor_take(body, kind->value_count, PAIR_SIZE);
+    return !body->failed || error_set(err, "value profile: the sites of kind %u overrun its size", number);
+}
+
+static ValueSite *decode_kind(const EncodedKind *kind, bool big_endian, Arena *arena, ValueSite *site)
+{
+    ValueCount *values = ARENA_ARRAY(arena, ValueCount, kind->value_count);
+    for (size_t i = 0; i < kind->value_count; i++) {
+        uint64_t value = load_le64(kind->pairs + i * PAIR_SIZE), count = load_le64(kind->pairs + i * PAIR_SIZE + 8);
+        values[i] =
+            big_endian ? (ValueCount){__builtin_bswap64(value), __builtin_bswap64(count)} : (ValueCount){value, count};
+    }
+    for (uint32_t i = 0; i < kind->site_count; i++) {
+        *site++ = (ValueSite){values, kind->sizes[i], kind->sizes[i]};
+        values += kind->sizes[i];
+    }
+    return site;
+}
+
+bool value_data_read(Cursor *cursor, bool big_endian, Arena *arena, InstrRecord *record, Error *err)
+{
+    size_t left = cursor_left(cursor);
+    uint32_t size = read_u32(cursor, big_endian), kind_count = read_u32(cursor, big_endian);
+    if (cursor->failed || size > left)
+        return error_set(err, "value profile: truncated: found %zu bytes, expected %u", left, MAX(size, HEADER_SIZE));
+    if (size < HEADER_SIZE || size % 8 != 0 || kind_count > VALUE_KIND_COUNT)
+        return error_set(err, "value profile: a size of %u bytes with %u kinds is not valid", size, kind_count);
+
+    Cursor body = cursor_over(cursor_bytes(cursor, size - HEADER_SIZE));
+    EncodedKind kinds[VALUE_KIND_COUNT] = {0};
+    for (uint32_t i = 0; i < kind_count; i++)
+        if (!locate_kind(&body, big_endian, kinds, err))
+            return false;
+    for (int kind = 0; kind < VALUE_KIND_COUNT; kind++)
+        record->site_count[kind] = kinds[kind].site_count;
+    ValueSite *site = record->sites = ARENA_ARRAY(arena, ValueSite, record_total_sites(record));
+    for (int kind = 0; kind < VALUE_KIND_COUNT; kind++)
+        if (kinds[kind].site_count)
+            site = decode_kind(&kinds[kind], big_endian, arena, site);
+    return true;
+}
+
+static void write_kind(ValueKind kind, const ValueSite *sites, uint32_t site_count, Buffer *out)
+{
+    buffer_le32(out, kind);
+    buffer_le32(out, site_count);
+    for (uint32_t i = 0; i < site_count; i++)
+        buffer_char(out, (char)sites[i].count);
+    buffer_repeat(out, 0, -site_count % 8);
+    for (uint32_t i = 0; i < site_count; i++) {
+        for (uint32_t v = 0; v < sites[i].count; v++) {
+            buffer_le64(out, sites[i].values[v].value);
+            buffer_le64(out, sites[i].values[v].count);
+        }
+    }
+}
+
+void value_data_write(const InstrRecord *record, unsigned kind_count, Buffer *out)
+{
+    size_t start = out->size;
+    buffer_extend(out, HEADER_SIZE);
+    uint32_t written = 0;
+    for (ValueKind kind = 0; kind < kind_count; kind++) {
+        if (record->site_count[kind]) {
+            write_kind(kind, record_sites(record, kind), record->site_count[kind], out);
+            written++;
+        }
+    }
+    store_le32(out->data + start, (uint32_t)(out->size - start));
+    store_le32(out->data + start + 4, written);
+}

@@ -1,0 +1,12 @@
+/* The encoding of a function's value sites, which raw and indexed profiles share. */
+#pragma once
+
+#include "pgo/instr/record.h"
+#include "support/buffer.h"
+#include "support/error.h"
+
+/* Fills the sites of `record`, in `arena`. */
+bool value_data_read(Cursor *cursor, bool big_endian, Arena *arena, InstrRecord *record, Error *err);
+
+/* Writes the first `kind_count` kinds. No site may have more than MAX_VALUES_PER_SITE values. */
+void value_data_write(const InstrRecord *record, unsigned kind_count, Buffer *out);

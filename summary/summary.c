@@ -1,0 +1,98 @@
+#include "summary/summary.h"
+
+#include "support/saturate.h"
+#include "support/sort.h"
+
+const uint32_t default_cutoffs[DEFAULT_CUTOFF_COUNT] = {
+    10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
+    800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999,
+};
+
+const SummaryEntry *summary_entry_at(const Summary *summary, uint64_t cutoff)
+{
+    for (size_t i = 0; i < summary->entry_count; i++)
+        if (summary->entries[i].cutoff >= cutoff)
+            return &summary->entries[i];
+    return NULL;
+}
+
+void summary_add_count(SummaryBuilder *builder, uint64_t count)
+{
+    Summary *totals = &builder->totals;
+    /* Wraps as LLVM's does: the sum is stored in files that must equal LLVM's. */
+    totals->total_count += count;
+    totals->max_count = MAX(totals->max_count, count);
+    totals->num_counts++;
+    if (count < SUMMARY_SMALL_COUNTS)
+        builder->small[count]++;
+    else
+        ARRAY_PUSH(NULL, &builder->large, count);
+}
+
+void summary_add_function(SummaryBuilder *builder, uint64_t head_count)
+{
+    builder->totals.num_functions++;
+    builder->totals.max_function_count = MAX(builder->totals.max_function_count, head_count);
+}
+
+void summary_add_counters(SummaryBuilder *builder, const uint64_t *counters, size_t count)
+{
+    if (count == 0)
+        return;
+    summary_add_function(builder, counters[0]);
+    summary_add_count(builder, counters[0]);
+    for (size_t i = 1; i < count; i++) {
+        summary_add_count(builder, counters[i]);
+        builder->totals.max_internal_count = MAX(builder->totals.max_internal_count, counters[i]);
+    }
+}
+
+/* Walks the histogram from the largest count down. */
+typedef struct {
+    const SummaryBuilder *builder;
+    size_t large_left, small_left;
+    uint64_t count, sum, seen;
+} Descent;
+
+/* Takes in all occurrences of the next distinct count. */
+static bool descend(Descent *d)
+{
+    const uint64_t *large = d->builder->large.items;
+    uint64_t times = 0;
+    if (d->large_left) {
+        d->count = large[d->large_left - 1];
+        for (; d->large_left && large[d->large_left - 1] == d->count; d->large_left--)
+            times++;
+    }
+    while (times == 0 && d->small_left) {
+        times = d->builder->small[--d->small_left];
+        d->count = times ? d->small_left : d->count;
+    }
+    d->sum += d->count * times;
+    d->seen += times;
+    return times != 0;
+}
+
+Summary summary_finish(SummaryBuilder *builder, SummaryKind kind, const uint32_t *cutoffs, size_t cutoff_count,
+                       Arena *arena)
+{
+    uint32_t *ascending = ARENA_COPY(arena, uint32_t, cutoffs, cutoff_count);
+    sort_u32(ascending, cutoff_count);
+    sort_u64(builder->large.items, builder->large.count);
+
+    Summary summary = builder->totals;
+    SummaryEntry *entries = ARENA_ARRAY(arena, SummaryEntry, cutoff_count);
+    Descent descent = {builder, builder->large.count, SUMMARY_SMALL_COUNTS};
+    for (size_t i = 0; i < cutoff_count; i++) {
+        uint64_t wanted = saturating_mul_div(summary.total_count, ascending[i], CUTOFF_SCALE);
+        while (descent.sum < wanted && descend(&descent)) {
+        }
+        entries[i] = (SummaryEntry){ascending[i], descent.count, descent.seen};
+    }
+    summary.kind = kind;
+    summary.entries = entries;
+    summary.entry_count = cutoff_count;
+    free(builder->large.items);
+    builder->large = (U64Array){0};
+    return summary;
+}
