@@ -1,0 +1,113 @@
+/* A module: everything that one IR file holds. Its lists and names change only while one thread runs. */
+#pragma once
+
+#include "ir/function.h"
+#include "support/array.h"
+#include "support/input.h"
+#include "support/intern.h"
+#include "support/release.h"
+
+#include <pthread.h>
+
+typedef struct {
+    Bytes name;
+    ARRAY(MdNode *) nodes; /* grows in the module's arena */
+} IrNamedMetadata;
+
+/* What reads bodies and metadata on demand: text or bitcode. Called from several threads. */
+typedef struct {
+    void *state;
+    /* Appends the blocks to a body that has been begun. */
+    bool (*load_body)(void *state, IrFunction *function, Error *err);
+    /* The result lives in `scratch`, as may the text that it points at. */
+    const MdContent *(*load_node)(void *state, const MdNode *node, Arena *scratch, Error *err);
+    void (*destroy)(void *state);
+} IrLoader;
+
+typedef enum { RELEASE_ASSUMED, RELEASE_FROM_INPUT, RELEASE_FROM_USER } IrReleaseOrigin;
+
+typedef ARRAY(IrGlobal *) IrGlobalArray;
+typedef ARRAY(IrFunction *) IrFunctionArray;
+
+struct IrModule {
+    const char *path; /* for messages */
+    Input input;
+    IrLoader loader;
+    uint32_t threads; /* as requested; 0 means one per core */
+
+    Release release;
+    IrReleaseOrigin release_origin;
+    bool typed_pointers;
+
+    Bytes source_filename, data_layout, triple;
+    Bytes assembly; /* each line ends in a newline */
+    ARRAY(IrType *) structs;
+    ARRAY(IrComdat *) comdats;
+    IrGlobalArray variables, aliases, ifuncs;
+    IrFunctionArray functions;
+    ARRAY(IrNamedMetadata *) named_metadata;
+    uint32_t global_limit; /* the ids of the listed globals are below this */
+
+    /* What the input numbers, in its order. The writer prints all of these, and then whatever else is referred to. */
+    MdNode *nodes;
+    size_t node_count;
+    ARRAY(struct IrAttrGroup) attr_groups;
+
+    bool spans_stale; /* a global's name or number changed, or -reprint asked: no text may be copied */
+
+    Arena arena; /* while several threads run, only through ir_module_alloc or under `lock` */
+    pthread_mutex_t lock;
+    BytesMap globals_by_name, structs_by_name, comdats_by_name;
+    uint32_t name_suffix, struct_suffix, struct_number;
+    InternTable *types, *constants, *attr_sets, *uniqued_nodes;
+    IrType simple_types[TYPE_INT];
+    const IrType *small_ints[65], *opaque_pointer;
+    const MdNode *failed_node; /* the earliest that could not be loaded, and why */
+    Error node_error;
+};
+
+typedef struct IrAttrGroup {
+    uint32_t number;
+    const AttrSet *attrs;
+} IrAttrGroup;
+
+/* An empty module for the newest release. `path` is copied. */
+IrModule *ir_module_create(const char *path);
+void ir_module_destroy(IrModule *module);
+
+/* Zeroed memory, or a copy of text, that lasts as long as the module. For any thread. Text from the input is not
+ * copied. */
+void *ir_module_alloc(IrModule *module, size_t size);
+Bytes ir_module_keep(IrModule *module, Bytes text);
+
+/* Appends a global to its list and gives it an id. A name that is taken gets a ".N" suffix. */
+void ir_module_add(IrModule *module, IrGlobal *global);
+/* Nothing may refer to it any more. */
+void ir_module_remove(IrModule *module, IrGlobal *global);
+/* A name that is taken gets a ".N" suffix. No body may have been retired. */
+void ir_module_rename(IrModule *module, IrGlobal *global, Bytes name);
+IrGlobal *ir_module_find(const IrModule *module, Bytes name);
+IrFunction *ir_module_find_function(const IrModule *module, Bytes name);
+/* The function of that name; a new declaration at the end if there is none. */
+IrFunction *ir_module_declare(IrModule *module, Bytes name, const IrType *type);
+
+/* Found, or added. */
+IrComdat *ir_module_comdat(IrModule *module, Bytes name);
+IrNamedMetadata *ir_named_metadata(IrModule *module, Bytes name);
+IrNamedMetadata *ir_find_named_metadata(const IrModule *module, Bytes name);
+
+/* The value of an entry of !llvm.module.flags, or a null field. */
+MdField ir_module_flag(const IrModule *module, Bytes key);
+/* Replaces the entry with that key, or appends one. */
+void ir_module_set_flag(IrModule *module, uint32_t behaviour, Bytes key, MdField value);
+
+/* How many workers are worth starting for a job on all the bodies. */
+uint32_t ir_module_workers(const IrModule *module);
+
+/* Loads each body in parallel and calls `visit`, which may be NULL, on it. `index` is the function's place in the list,
+ * and `worker` is below ir_module_workers. After a failure, the error is that of the earliest function. */
+typedef void IrBodyVisitor(void *context, IrFunction *function, size_t index, uint32_t worker);
+bool ir_module_each_body(IrModule *module, IrBodyVisitor *visit, void *context, Error *err);
+
+/* False if some metadata could not be loaded so far. The writer checks this; a tool that writes no IR must. */
+bool ir_module_check_metadata(const IrModule *module, Error *err);

@@ -1,0 +1,12 @@
+/* Checks on the model, whichever loader or pass made it. */
+#pragma once
+
+#include "ir/module.h"
+
+/* Why an instruction's operands do not fit its opcode and type, or NULL if they do. Loaders call this, so that passes
+ * may rely on it. Operands may still be placeholders, since only their types count. */
+const char *ir_inst_fault(const IrFunction *function, const IrInst *inst);
+
+/* The first instruction that breaks the rules of control flow, and why: the entry has no predecessors, phis come first
+ * and list each predecessor, and pads are first in their block and are reached only by unwinding. Else NULL. */
+const IrInst *ir_body_fault(const IrFunction *function, const char **why);

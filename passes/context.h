@@ -1,0 +1,13 @@
+/* What every pass is given beside its module and its own options. */
+#pragma once
+
+#include "ir/module.h"
+
+typedef struct Remarks Remarks;
+
+typedef struct {
+    const Diagnostics *diagnostics;
+    Remarks *remarks;      /* NULL if nobody asked for any */
+    bool may_retire;       /* only the writer follows: see ir_body_retire */
+    bool summary_required; /* an earlier pass made the profile summary available to the inliner */
+} PassContext;
