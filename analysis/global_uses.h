@@ -1,0 +1,27 @@
+/* How many live uses each global has, counted as LLVM does: a constant that is built from a global is one use, however
+ * often that constant is used. Whoever edits the module keeps the counts right. One thread at a time. */
+#pragma once
+
+#include "ir/module.h"
+
+/* A zeroed one is empty. */
+typedef struct {
+    U32Array counts;  /* by the global's id */
+    IntMap constants; /* how often each compound constant is used */
+} GlobalUses;
+
+/* Counts the initialisers, the aliases, the function headers and every loaded body. */
+void global_uses_count_module(GlobalUses *uses, const IrModule *module);
+void global_uses_free(GlobalUses *uses);
+
+/* `delta` is 1 for what is new and -1 for what is about to go. */
+void global_uses_note_value(GlobalUses *uses, const IrValue *value, int delta);
+void global_uses_note_inst(GlobalUses *uses, const IrInst *inst, int delta);
+void global_uses_note_body(GlobalUses *uses, const IrFunction *function, int delta);
+/* The personality, prefix and prologue. */
+void global_uses_note_header(GlobalUses *uses, const IrFunction *function, int delta);
+
+static inline uint32_t global_use_count(const GlobalUses *uses, const IrGlobal *global)
+{
+    return global->value.id < uses->counts.count ? uses->counts.items[global->value.id] : 0;
+}

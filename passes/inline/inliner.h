@@ -1,0 +1,29 @@
+/* The inlining passes. They load every body. Different modules may be processed at the same time. */
+#pragma once
+
+#include "passes/context.h"
+#include "passes/inline/cost.h"
+#include "passes/inline/replay.h"
+
+typedef enum { IMPORT_STATS_NONE, IMPORT_STATS_BASIC, IMPORT_STATS_VERBOSE } ImportStatsLevel;
+
+typedef struct {
+    InlineCostOptions cost;
+    ReplayOptions replay;
+    ImportStatsLevel import_stats; /* shown as one SEVERITY_DUMP at the end; imports have !thinlto_src_module */
+    int32_t intra_scc_multiplier;
+    bool deferral;
+    int32_t deferral_scale;
+    bool remark_attribute;
+    bool only_mandatory;
+} InlinerOptions;
+
+InlinerOptions inliner_default_options(void);
+
+/* cgscc(inline). It reads the profile summary only if `context->summary_required`. */
+bool inliner_run(IrModule *module, const InlinerOptions *options, const SummaryOptions *summary, PassContext *context,
+                 Error *err);
+
+/* always-inline. */
+bool always_inliner_run(IrModule *module, const InlinerOptions *options, const SummaryOptions *summary,
+                        PassContext *context, Error *err);
