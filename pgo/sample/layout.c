@@ -1,0 +1,176 @@
+#include "pgo/sample/layout.h"
+
+#include "pgo/sample/build.h"
+#include "support/saturate.h"
+#include "support/sort.h"
+
+/* An inlined call becomes a call, made as often as the inlinee was entered. */
+static void flatten_function(SampleProfile *flat, const FunctionSamples *source)
+{
+    Arena *arena = &flat->arena;
+    size_t known = flat->functions.count;
+    FunctionSamples *target = sample_profile_add_like(flat, source);
+    if (flat->functions.count > known)
+        target->checksum = source->checksum;
+    sample_records_merge(arena, &target->body, &source->body, 1);
+    sample_records_merge(arena, &target->vtables, &source->vtables, 1);
+
+    uint64_t total = source->total;
+    for (__typeof__(&*(&source->inlinees)->items) inlinee = (&source->inlinees)->items;
+         inlinee && inlinee < (&source->inlinees)->items + (&source->inlinees)->count; inlinee++) {
+        uint64_t entries = samples_entry_estimate(inlinee->callee, false);
+        SampleRecord *call = sample_records_at(arena, &target->body, inlinee->location);
+        sample_count_add(&call->count, entries, 1);
+        sample_count_add(&sample_record_target(arena, call, inlinee->callee->name)->count, entries, 1);
+        total = saturating_add(saturating_sub(total, inlinee->callee->total), entries);
+        flatten_function(flat, inlinee->callee);
+    }
+    sample_count_add(&target->total, total, 1);
+    target->head = samples_entry_estimate(target, false);
+}
+
+void sample_merge_contexts_into(const SampleProfile *profile, SampleProfile *merged)
+{
+    for (__typeof__(&*(&profile->functions)->items) function = (&profile->functions)->items;
+         function && function < (&profile->functions)->items + (&profile->functions)->count; function++)
+        samples_merge(&merged->arena, sample_profile_add(merged, (*function)->name), *function, 1);
+}
+
+void sample_flatten_into(const SampleProfile *profile, SampleProfile *flat)
+{
+    bool context_sensitive = profile->traits.context_sensitive;
+    flat->traits = profile->traits;
+    flat->traits.context_sensitive = false;
+    if (context_sensitive) {
+        sample_merge_contexts_into(profile, flat);
+        return;
+    }
+    for (__typeof__(&*(&profile->functions)->items) function = (&profile->functions)->items;
+         function && function < (&profile->functions)->items + (&profile->functions)->count; function++)
+        flatten_function(flat, *function);
+}
+
+void sample_flatten(SampleProfile *profile)
+{
+    SampleProfile source = {.traits = profile->traits, .functions = sample_profile_take_functions(profile)};
+    sample_flatten_into(&source, profile);
+}
+
+typedef struct ContextNode ContextNode;
+
+typedef struct {
+    uint64_t hash;
+    ContextNode *node;
+} ContextChild;
+
+struct ContextNode {
+    SampleLocation call_site; /* in the parent */
+    FunctionSamples *samples; /* NULL if this context has none of its own */
+    ARRAY(ContextChild) children;
+};
+
+static bool child_precedes(const ContextChild *a, const ContextChild *b)
+{
+    return a->hash < b->hash;
+}
+
+DEFINE_STABLE_SORT(sort_children, ContextChild, child_precedes)
+
+static void place_context(Arena *scratch, IntMap *nodes, ContextNode *node, FunctionSamples *samples)
+{
+    SampleLocation call_site = 0;
+    for (uint32_t i = 0; i < samples->frame_count; i++) {
+        uint64_t hash = sample_call_site_hash(samples->frames[i].name, call_site);
+        MapValue *slot = int_map_put(scratch, nodes, hash_mix(hash_mix_pointer(0, node), hash), NULL);
+        if (!slot->pointer) {
+            ContextNode *child = slot->pointer = ARENA_NEW(scratch, ContextNode);
+            child->call_site = call_site;
+            ARRAY_PUSH(scratch, &node->children, (ContextChild){hash, child});
+        }
+        node = slot->pointer;
+        call_site = samples->frames[i].location;
+    }
+    node->samples = samples;
+}
+
+static void add_to_base(SampleProfile *profile, const FunctionSamples *samples)
+{
+    samples_merge(&profile->arena, sample_profile_add_like(profile, samples), samples, 1);
+}
+
+/* The callee's samples replace the call that the caller had counted. */
+static FunctionSamples *inline_context(Arena *arena, FunctionSamples *caller, SampleLocation call_site,
+                                       const FunctionSamples *callee)
+{
+    FunctionSamples *inlinee = samples_inlinee_at(arena, caller, call_site, callee->name);
+    if (inlinee->total)
+        samples_merge(arena, inlinee, callee, 1);
+    else
+        *inlinee = *callee;
+    caller->total = saturating_add(caller->total, callee->total);
+    caller->total = saturating_sub(caller->total, samples_remove_call(caller, call_site, callee->name));
+    return inlinee;
+}
+
+/* Children go in LLVM's order, which decides whose attributes a base profile takes. */
+static void nest_children(SampleProfile *profile, ContextNode *node, bool duplicate_into_base)
+{
+    sort_children(node->children.items, node->children.count);
+    for (__typeof__(&*(&node->children)->items) child = (&node->children)->items;
+         child && child < (&node->children)->items + (&node->children)->count; child++) {
+        nest_children(profile, child->node, duplicate_into_base);
+        FunctionSamples *callee = child->node->samples;
+        if (!callee)
+            continue;
+        callee->frames = NULL;
+        callee->frame_count = 0;
+        if (!node->samples || duplicate_into_base)
+            add_to_base(profile, callee);
+        if (node->samples)
+            inline_context(&profile->arena, node->samples, child->node->call_site, callee)->attributes |=
+                duplicate_into_base ? SAMPLE_DUPLICATED_INTO_BASE : 0;
+    }
+}
+
+void sample_nest(SampleProfile *profile, bool duplicate_into_base)
+{
+    if (!profile->traits.context_sensitive)
+        return;
+    profile->traits.context_sensitive = false;
+    SampleFunctions contexts = sample_profile_take_functions(profile);
+    Arena scratch = {0};
+    IntMap nodes = {0};
+    ContextNode root = {0};
+    for (__typeof__(&*(&contexts)->items) context = (&contexts)->items;
+         context && context < (&contexts)->items + (&contexts)->count; context++)
+        place_context(&scratch, &nodes, &root, *context);
+    nest_children(profile, &root, duplicate_into_base);
+    arena_free(&scratch);
+}
+
+void sample_trim_cold_contexts(SampleProfile *profile, const SampleTrimming *trimming)
+{
+    if (!profile->traits.context_sensitive || !(trimming->trim || trimming->merge))
+        return;
+    SampleProfile shortened;
+    sample_profile_init(&shortened, profile->names);
+    SampleFunctions contexts = sample_profile_take_functions(profile);
+    for (__typeof__(&*(&contexts)->items) context = (&contexts)->items;
+         context && context < (&contexts)->items + (&contexts)->count; context++) {
+        FunctionSamples *samples = *context;
+        if (samples->total >= trimming->cold_threshold) {
+            sample_profile_adopt(profile, samples);
+        } else if (trimming->merge) {
+            uint32_t kept = MIN(samples->frame_count, MAX(trimming->frames_kept, 1U));
+            const SampleFrame *frames = samples->frames + samples->frame_count - kept;
+            samples_merge(&shortened.arena, sample_profile_add_context(&shortened, frames, kept), samples, 1);
+        }
+    }
+    for (__typeof__(&*(&shortened.functions)->items) context = (&shortened.functions)->items;
+         context && context < (&shortened.functions)->items + (&shortened.functions)->count; context++) {
+        bool still_cold = (*context)->total < trimming->cold_threshold;
+        if (!trimming->trim || !still_cold || sample_profile_find_like(profile, *context))
+            add_to_base(profile, *context);
+    }
+    sample_profile_free(&shortened);
+}
