@@ -202,6 +202,10 @@ static MangledKey special_name(Mangling *m)
             skip_call_offset(m);
         return mangling_node(m, 'h', (MangledKey)kind, mangled_encoding(m));
     }
+    if (!is_table && kind == 'T') {
+        MangledKey transaction = mangling_take(m, 3);
+        return mangling_node(m, 'G', transaction, mangled_encoding(m));
+    }
     MangledKey code = mangling_take(m, 2), subject;
     if (!is_table && kind == 'I')
         subject = module_name(m);

@@ -16,8 +16,7 @@ static void flatten_function(SampleProfile *flat, const FunctionSamples *source)
     sample_records_merge(arena, &target->vtables, &source->vtables, 1);
 
     uint64_t total = source->total;
-    for (__typeof__(&*(&source->inlinees)->items) inlinee = (&source->inlinees)->items;
-         inlinee && inlinee < (&source->inlinees)->items + (&source->inlinees)->count; inlinee++) {
+    ARRAY_EACH (inlinee, &source->inlinees) {
         uint64_t entries = samples_entry_estimate(inlinee->callee, false);
         SampleRecord *call = sample_records_at(arena, &target->body, inlinee->location);
         sample_count_add(&call->count, entries, 1);
@@ -31,8 +30,7 @@ static void flatten_function(SampleProfile *flat, const FunctionSamples *source)
 
 void sample_merge_contexts_into(const SampleProfile *profile, SampleProfile *merged)
 {
-    for (__typeof__(&*(&profile->functions)->items) function = (&profile->functions)->items;
-         function && function < (&profile->functions)->items + (&profile->functions)->count; function++)
+    ARRAY_EACH (function, &profile->functions)
         samples_merge(&merged->arena, sample_profile_add(merged, (*function)->name), *function, 1);
 }
 
@@ -45,8 +43,7 @@ void sample_flatten_into(const SampleProfile *profile, SampleProfile *flat)
         sample_merge_contexts_into(profile, flat);
         return;
     }
-    for (__typeof__(&*(&profile->functions)->items) function = (&profile->functions)->items;
-         function && function < (&profile->functions)->items + (&profile->functions)->count; function++)
+    ARRAY_EACH (function, &profile->functions)
         flatten_function(flat, *function);
 }
 
@@ -116,8 +113,7 @@ static FunctionSamples *inline_context(Arena *arena, FunctionSamples *caller, Sa
 static void nest_children(SampleProfile *profile, ContextNode *node, bool duplicate_into_base)
 {
     sort_children(node->children.items, node->children.count);
-    for (__typeof__(&*(&node->children)->items) child = (&node->children)->items;
-         child && child < (&node->children)->items + (&node->children)->count; child++) {
+    ARRAY_EACH (child, &node->children) {
         nest_children(profile, child->node, duplicate_into_base);
         FunctionSamples *callee = child->node->samples;
         if (!callee)
@@ -141,8 +137,7 @@ void sample_nest(SampleProfile *profile, bool duplicate_into_base)
     Arena scratch = {0};
     IntMap nodes = {0};
     ContextNode root = {0};
-    for (__typeof__(&*(&contexts)->items) context = (&contexts)->items;
-         context && context < (&contexts)->items + (&contexts)->count; context++)
+    ARRAY_EACH (context, &contexts)
         place_context(&scratch, &nodes, &root, *context);
     nest_children(profile, &root, duplicate_into_base);
     arena_free(&scratch);
@@ -155,8 +150,7 @@ void sample_trim_cold_contexts(SampleProfile *profile, const SampleTrimming *tri
     SampleProfile shortened;
     sample_profile_init(&shortened, profile->names);
     SampleFunctions contexts = sample_profile_take_functions(profile);
-    for (__typeof__(&*(&contexts)->items) context = (&contexts)->items;
-         context && context < (&contexts)->items + (&contexts)->count; context++) {
+    ARRAY_EACH (context, &contexts) {
         FunctionSamples *samples = *context;
         if (samples->total >= trimming->cold_threshold) {
             sample_profile_adopt(profile, samples);
@@ -166,8 +160,7 @@ void sample_trim_cold_contexts(SampleProfile *profile, const SampleTrimming *tri
             samples_merge(&shortened.arena, sample_profile_add_context(&shortened, frames, kept), samples, 1);
         }
     }
-    for (__typeof__(&*(&shortened.functions)->items) context = (&shortened.functions)->items;
-         context && context < (&shortened.functions)->items + (&shortened.functions)->count; context++) {
+    ARRAY_EACH (context, &shortened.functions) {
         bool still_cold = (*context)->total < trimming->cold_threshold;
         if (!trimming->trim || !still_cold || sample_profile_find_like(profile, *context))
             add_to_base(profile, *context);

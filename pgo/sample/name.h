@@ -4,10 +4,11 @@
 #include "support/buffer.h"
 #include "support/map.h"
 
-typedef struct {
-    Bytes text;    /* `data` is NULL if only the MD5 is known */
-    uint64_t guid; /* 0 until it is needed: call sample_name_guid */
-    uint32_t id;   /* dense, in order of creation: an index for side tables */
+typedef struct SampleName {
+    Bytes text;                        /* `data` is NULL if only the MD5 is known */
+    uint64_t guid;                     /* 0 until it is needed: call sample_name_guid */
+    uint32_t id;                       /* dense, in order of creation: an index for side tables */
+    const struct SampleName *original; /* the text that sample_hash_names turned into this MD5, if any */
 } SampleName;
 
 /* A zeroed table is empty. */
@@ -37,6 +38,12 @@ int sample_name_compare(const SampleName *a, const SampleName *b);
 
 /* The text, or the MD5 in decimal. */
 void sample_name_print(const SampleName *name, Buffer *out);
+
+/* Whether it has the suffix that -funique-internal-linkage-names adds. */
+static inline bool sample_name_is_unique(Bytes name)
+{
+    return bytes_find(name, BYTES(".__uniq.")) != BYTES_NOT_FOUND;
+}
 
 /* The values of "sample-profile-suffix-elision-policy". */
 typedef enum {

@@ -158,8 +158,7 @@ static void collect_name(NameCollector *collector, const SampleName *name)
 
 static void collect_targets(NameCollector *collector, const SampleRecords *records)
 {
-    for (__typeof__(&*(records)->items) record = (records)->items;
-         record && record < (records)->items + (records)->count; record++)
+    ARRAY_EACH (record, records)
         for (uint32_t i = 0; i < record->target_count; i++)
             collect_name(collector, record->targets[i].name);
 }
@@ -169,16 +168,14 @@ static void collect_function(NameCollector *collector, const FunctionSamples *sa
     collect_name(collector, samples->name);
     collect_targets(collector, &samples->body);
     collect_targets(collector, &samples->vtables);
-    for (__typeof__(&*(&samples->inlinees)->items) inlinee = (&samples->inlinees)->items;
-         inlinee && inlinee < (&samples->inlinees)->items + (&samples->inlinees)->count; inlinee++)
+    ARRAY_EACH (inlinee, &samples->inlinees)
         collect_function(collector, inlinee->callee);
 }
 
 SampleNameList sample_profile_names(const SampleProfile *profile, bool with_contexts, Arena *arena)
 {
     NameCollector collector = {arena, ARENA_ZEROED(arena, bool, profile->names->count)};
-    for (__typeof__(&*(&profile->functions)->items) function = (&profile->functions)->items;
-         function && function < (&profile->functions)->items + (&profile->functions)->count; function++) {
+    ARRAY_EACH (function, &profile->functions) {
         for (uint32_t i = 0; with_contexts && i < (*function)->frame_count; i++)
             collect_name(&collector, (*function)->frames[i].name);
         collect_function(&collector, *function);

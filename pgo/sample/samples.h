@@ -60,6 +60,12 @@ typedef struct {
     uint32_t count, capacity;
 } SampleInlinees;
 
+/* Whether `inlinee` is the last one at its location. */
+static inline bool sample_inlinee_ends_site(const SampleInlinees *inlinees, const SampleInlinee *inlinee)
+{
+    return inlinee + 1 == inlinees->items + inlinees->count || inlinee[1].location != inlinee->location;
+}
+
 typedef struct {
     const SampleName *name;
     SampleLocation location; /* of the call to the next frame; 0 in the last */

@@ -4,11 +4,9 @@
 
 static void add_counts(SummaryBuilder *builder, const FunctionSamples *samples)
 {
-    for (__typeof__(&*(&samples->body)->items) record = (&samples->body)->items;
-         record && record < (&samples->body)->items + (&samples->body)->count; record++)
+    ARRAY_EACH (record, &samples->body)
         summary_add_count(builder, record->count);
-    for (__typeof__(&*(&samples->inlinees)->items) inlinee = (&samples->inlinees)->items;
-         inlinee && inlinee < (&samples->inlinees)->items + (&samples->inlinees)->count; inlinee++)
+    ARRAY_EACH (inlinee, &samples->inlinees)
         if (!(inlinee->callee->attributes & SAMPLE_DUPLICATED_INTO_BASE))
             add_counts(builder, inlinee->callee);
 }
@@ -23,8 +21,7 @@ Summary sample_summarize(const SampleProfile *profile, const SummaryOptions *opt
         profile = &merged;
     }
     SummaryBuilder builder = {0};
-    for (__typeof__(&*(&profile->functions)->items) function = (&profile->functions)->items;
-         function && function < (&profile->functions)->items + (&profile->functions)->count; function++) {
+    ARRAY_EACH (function, &profile->functions) {
         summary_add_function(&builder, (*function)->head);
         add_counts(&builder, *function);
     }
@@ -35,4 +32,12 @@ Summary sample_summarize(const SampleProfile *profile, const SummaryOptions *opt
 Summary sample_summary(const SampleProfile *profile, const SummaryOptions *options, Arena *arena)
 {
     return profile->stored_summary ? *profile->stored_summary : sample_summarize(profile, options, arena);
+}
+
+bool sample_thresholds(const SampleProfile *profile, const SummaryOptions *options, Arena *arena, Thresholds *out,
+                       Error *err)
+{
+    Summary summary = sample_summary(profile, options, arena);
+    Release release = release_traits(NEWEST_RELEASE);
+    return thresholds_compute(&summary, options, &release, out, err);
 }

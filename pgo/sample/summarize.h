@@ -9,3 +9,7 @@ Summary sample_summarize(const SampleProfile *profile, const SummaryOptions *opt
 
 /* What a compiler uses: the summary stored in the file, or else a computed one. Call it before changing samples. */
 Summary sample_summary(const SampleProfile *profile, const SummaryOptions *options, Arena *arena);
+
+/* The thresholds that the newest LLVM takes from sample_summary. */
+bool sample_thresholds(const SampleProfile *profile, const SummaryOptions *options, Arena *arena, Thresholds *out,
+                       Error *err);

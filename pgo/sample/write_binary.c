@@ -1,0 +1,371 @@
+/* The binary and extensible binary formats. They share their summary, name table and function bodies. */
+#include "pgo/sample/writers.h"
+
+#include "pgo/sample/format.h"
+#include "pgo/sample/summarize.h"
+#include "support/compress.h"
+#include "support/sort.h"
+
+typedef struct {
+    const FunctionSamples *samples;
+    uint32_t index;  /* in the table of names, or of contexts */
+    uint64_t offset; /* in its section */
+} Entry;
+
+typedef struct {
+    const SampleProfile *profile;
+    const SampleWriteOptions *options;
+    Arena arena;
+    Buffer out;
+    SampleNameList names; /* sorted */
+    uint32_t *name_index; /* by id */
+    Entry *ranked;
+    Entry **by_context; /* only if the profile is context-sensitive */
+    size_t count;
+    uint32_t metadata_flags;
+    bool with_vtables;
+    ARRAY(SampleTarget) targets;
+} Encoder;
+
+typedef const SampleName *Name;
+typedef Entry *EntryPointer;
+
+static bool name_precedes(const Name *a, const Name *b)
+{
+    return sample_name_compare(*a, *b) < 0;
+}
+
+static bool context_precedes(const EntryPointer *a, const EntryPointer *b)
+{
+    return samples_compare_contexts((*a)->samples, (*b)->samples) < 0;
+}
+
+DEFINE_STABLE_SORT(sort_names, Name, name_precedes)
+DEFINE_STABLE_SORT(sort_contexts, EntryPointer, context_precedes)
+
+static void number_names_and_contexts(Encoder *e)
+{
+    e->names = sample_profile_names(e->profile, true, &e->arena);
+    sort_names(e->names.items, e->names.count);
+    e->name_index = ARENA_ARRAY(&e->arena, uint32_t, e->profile->names->count);
+    for (size_t i = 0; i < e->names.count; i++)
+        e->name_index[e->names.items[i]->id] = (uint32_t)i;
+
+    e->count = e->profile->functions.count;
+    e->ranked = ARENA_ARRAY(&e->arena, Entry, e->count);
+    FunctionSamples **ranked = sample_profile_ranked(e->profile, &e->arena);
+    for (size_t i = 0; i < e->count; i++)
+        e->ranked[i] = (Entry){ranked[i], e->name_index[ranked[i]->name->id], 0};
+    if (!e->profile->traits.context_sensitive)
+        return;
+    e->by_context = ARENA_ARRAY(&e->arena, EntryPointer, e->count);
+    for (size_t i = 0; i < e->count; i++)
+        e->by_context[i] = &e->ranked[i];
+    sort_contexts(e->by_context, e->count);
+    for (size_t i = 0; i < e->count; i++)
+        e->by_context[i]->index = (uint32_t)i;
+}
+
+static void put(Encoder *e, uint64_t number)
+{
+    if (number < 0x80)
+        buffer_char(&e->out, (char)number);
+    else
+        buffer_uleb(&e->out, number);
+}
+
+static void put_name(Encoder *e, const SampleName *name)
+{
+    put(e, e->name_index[name->id]);
+}
+
+static void put_location(Encoder *e, SampleLocation location)
+{
+    put(e, sample_location_line(location));
+    put(e, sample_location_discriminator(location));
+}
+
+static void put_targets(Encoder *e, const SampleTarget *targets, uint32_t count)
+{
+    put(e, count);
+    for (uint32_t i = 0; i < count; i++) {
+        put_name(e, targets[i].name);
+        put(e, targets[i].count);
+    }
+}
+
+static void put_body(Encoder *e, const FunctionSamples *samples)
+{
+    put(e, samples->total);
+    put(e, samples->body.count);
+    ARRAY_EACH (record, &samples->body) {
+        put_location(e, record->location);
+        put(e, record->count);
+        if (record->target_count) {
+            ARRAY_RESERVE(&e->arena, &e->targets, record->target_count);
+            sample_record_rank_targets(record, e->targets.items);
+        }
+        put_targets(e, e->targets.items, record->target_count);
+    }
+    put(e, samples->inlinees.count);
+    ARRAY_EACH (inlinee, &samples->inlinees) {
+        put_location(e, inlinee->location);
+        put_name(e, inlinee->callee->name);
+        put_body(e, inlinee->callee);
+    }
+    if (!e->with_vtables)
+        return;
+    put(e, samples->vtables.count);
+    ARRAY_EACH (vtables, &samples->vtables) {
+        put_location(e, vtables->location);
+        put_targets(e, vtables->targets, vtables->target_count);
+    }
+}
+
+static uint32_t put_summary(Encoder *e)
+{
+    Summary summary = sample_summarize(e->profile, &e->options->summary, &e->arena);
+    const uint64_t totals[] = {summary.total_count, summary.max_count,     summary.max_function_count,
+                               summary.num_counts,  summary.num_functions, summary.entry_count};
+    for (size_t i = 0; i < COUNT_OF(totals); i++)
+        put(e, totals[i]);
+    for (size_t i = 0; i < summary.entry_count; i++) {
+        put(e, summary.entries[i].cutoff);
+        put(e, summary.entries[i].min_count);
+        put(e, summary.entries[i].num_counts);
+    }
+    const SampleTraits *traits = &e->profile->traits;
+    return (traits->partial ? SUMMARY_SECTION_PARTIAL : 0) |
+           (traits->context_sensitive ? SUMMARY_SECTION_CONTEXTS : 0) |
+           (traits->flow_sensitive ? SUMMARY_SECTION_FLOW_SENSITIVE : 0) |
+           (traits->preinlined ? SUMMARY_SECTION_PREINLINED : 0) | (e->with_vtables ? SUMMARY_SECTION_VTABLES : 0);
+}
+
+static uint32_t put_names(Encoder *e, bool hashed)
+{
+    uint32_t flags = hashed ? NAMES_SECTION_MD5 | NAMES_SECTION_FIXED_WIDTH : 0;
+    put(e, e->names.count);
+    ARRAY_EACH (name, &e->names) {
+        if (hashed) {
+            buffer_le64(&e->out, sample_name_guid(*name));
+            continue;
+        }
+        sample_name_print(*name, &e->out);
+        buffer_char(&e->out, '\0');
+        if (sample_name_is_unique((*name)->text))
+            flags = NAMES_SECTION_UNIQUE_SUFFIXES;
+    }
+    /* llvm-profgen knows the names that it hashes, and says so. */
+    if (e->profile->traits.hashed_names && e->profile->traits.unique_suffixes)
+        flags |= NAMES_SECTION_UNIQUE_SUFFIXES;
+    return flags;
+}
+
+static void put_contexts(Encoder *e)
+{
+    put(e, e->by_context ? e->count : 0);
+    for (size_t i = 0; e->by_context && i < e->count; i++) {
+        const FunctionSamples *samples = e->by_context[i]->samples;
+        put(e, samples->frame_count);
+        for (uint32_t f = 0; f < samples->frame_count; f++) {
+            put_name(e, samples->frames[f].name);
+            put_location(e, samples->frames[f].location);
+        }
+    }
+}
+
+static bool belongs(const Encoder *e, const Entry *entry, const SampleSection *section)
+{
+    bool is_flat = !entry->samples->inlinees.count;
+    return !section || !e->options->split || is_flat == ((section->common_flags & SECTION_FLAT) != 0);
+}
+
+/* `section` is NULL in the plain format. */
+static void put_functions(Encoder *e, const SampleSection *section)
+{
+    size_t start = e->out.size;
+    for (Entry *entry = e->ranked; entry < e->ranked + e->count; entry++) {
+        if (!belongs(e, entry, section))
+            continue;
+        entry->offset = e->out.size - start;
+        put(e, entry->samples->head);
+        put(e, entry->index);
+        put_body(e, entry->samples);
+    }
+}
+
+static uint32_t put_offsets(Encoder *e, const SampleSection *section)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < e->count; i++)
+        count += belongs(e, &e->ranked[i], section);
+    put(e, count);
+    for (size_t i = 0; i < e->count; i++) {
+        const Entry *entry = e->by_context ? e->by_context[i] : &e->ranked[i];
+        if (belongs(e, entry, section)) {
+            put(e, entry->index);
+            put(e, entry->offset);
+        }
+    }
+    return e->by_context ? OFFSETS_SECTION_ORDERED : 0;
+}
+
+static void put_function_metadata(Encoder *e, const FunctionSamples *samples)
+{
+    if (e->metadata_flags & METADATA_SECTION_CHECKSUMS)
+        put(e, samples->checksum);
+    if (e->metadata_flags & METADATA_SECTION_ATTRIBUTES)
+        put(e, samples->attributes);
+    if (e->by_context)
+        return;
+    put(e, samples->inlinees.count);
+    ARRAY_EACH (inlinee, &samples->inlinees) {
+        put_location(e, inlinee->location);
+        put_name(e, inlinee->callee->name);
+        put_function_metadata(e, inlinee->callee);
+    }
+}
+
+static uint32_t put_metadata(Encoder *e)
+{
+    for (size_t i = 0; e->metadata_flags && i < e->count; i++) {
+        put(e, e->ranked[i].index);
+        put_function_metadata(e, e->ranked[i].samples);
+    }
+    return e->metadata_flags;
+}
+
+/* Returns the section's own flags. */
+static uint32_t put_section_contents(Encoder *e, const SampleSection *section)
+{
+    switch (section->type) {
+    case SAMPLE_SECTION_SUMMARY:
+        return put_summary(e);
+    case SAMPLE_SECTION_NAMES:
+        return put_names(e, e->options->hash_names || e->profile->traits.hashed_names);
+    case SAMPLE_SECTION_CONTEXTS:
+        put_contexts(e);
+        return 0;
+    case SAMPLE_SECTION_FUNCTIONS:
+        put_functions(e, section);
+        return 0;
+    case SAMPLE_SECTION_OFFSETS:
+        return put_offsets(e, section);
+    case SAMPLE_SECTION_SYMBOLS:
+        buffer_bytes(&e->out, e->profile->symbol_list);
+        return 0;
+    default:
+        return put_metadata(e);
+    }
+}
+
+static void put_section(Encoder *e, SampleSection *section)
+{
+    enum { SMALLEST_OUTPUT = 9 };
+    section->offset = e->out.size;
+    section->own_flags = put_section_contents(e, section);
+    Bytes contents = bytes_after(buffer_view(&e->out), section->offset);
+    section->common_flags |= e->options->compress ? SECTION_COMPRESSED : 0;
+    if (e->options->compress && contents.size) {
+        Buffer stream = {0};
+        zlib_pack(contents, SMALLEST_OUTPUT, &stream);
+        e->out.size = section->offset;
+        put(e, contents.size);
+        put(e, stream.size);
+        buffer_bytes(&e->out, buffer_view(&stream));
+        buffer_free(&stream);
+    }
+    section->size = e->out.size - section->offset;
+}
+
+enum { MOST_SECTIONS = 8 };
+
+typedef struct {
+    SampleSection sections[MOST_SECTIONS]; /* as the table lists them: offsets before the functions that they index */
+    size_t order[MOST_SECTIONS];           /* of writing */
+    size_t count;
+} Layout;
+
+static Layout choose_layout(const Encoder *e)
+{
+    if (!e->options->split)
+        return (Layout){{{SAMPLE_SECTION_SUMMARY},
+                         {SAMPLE_SECTION_NAMES},
+                         {SAMPLE_SECTION_CONTEXTS},
+                         {SAMPLE_SECTION_OFFSETS},
+                         {SAMPLE_SECTION_FUNCTIONS},
+                         {SAMPLE_SECTION_SYMBOLS},
+                         {SAMPLE_SECTION_METADATA}},
+                        {0, 1, 2, 4, 5, 3, 6},
+                        7};
+    return (Layout){{{SAMPLE_SECTION_SUMMARY},
+                     {SAMPLE_SECTION_NAMES},
+                     {SAMPLE_SECTION_OFFSETS},
+                     {SAMPLE_SECTION_FUNCTIONS},
+                     {SAMPLE_SECTION_OFFSETS, SECTION_FLAT},
+                     {SAMPLE_SECTION_FUNCTIONS, SECTION_FLAT},
+                     {SAMPLE_SECTION_SYMBOLS},
+                     {SAMPLE_SECTION_METADATA}},
+                    {0, 1, 3, 2, 5, 4, 6, 7},
+                    8};
+}
+
+static void put_extensible(Encoder *e)
+{
+    const SampleTraits *traits = &e->profile->traits;
+    SampleExtras extras = sample_profile_extras(e->profile);
+    e->with_vtables = extras.vtables && !e->options->omit_vtables;
+    e->metadata_flags = traits->probe_based ? METADATA_SECTION_CHECKSUMS : 0;
+    if (traits->context_sensitive || traits->preinlined || extras.attributes)
+        e->metadata_flags |= METADATA_SECTION_ATTRIBUTES;
+
+    Layout layout = choose_layout(e);
+    buffer_le64(&e->out, layout.count);
+    size_t table = e->out.size;
+    buffer_extend(&e->out, layout.count * SAMPLE_SECTION_ENTRY_SIZE);
+    for (size_t i = 0; i < layout.count; i++) {
+        SampleSection *section = &layout.sections[layout.order[i]];
+        put_section(e, section);
+        char *entry = e->out.data + table + layout.order[i] * SAMPLE_SECTION_ENTRY_SIZE;
+        store_le64(entry, section->type);
+        store_le64(entry + 8, (uint64_t)section->own_flags << 32 | section->common_flags);
+        store_le64(entry + 16, section->offset);
+        store_le64(entry + 24, section->size);
+    }
+}
+
+/* Text can say things that would make a binary file unreadable. */
+static bool check_encodable(const Encoder *e, Error *err)
+{
+    ARRAY_EACH (name, &e->names)
+        if ((*name)->text.size && memchr((*name)->text.data, 0, (*name)->text.size))
+            return error_set(err, "the name that starts with '%s' holds a NUL byte", (*name)->text.data);
+    ARRAY_EACH (function, &e->profile->functions)
+        for (uint32_t i = 0; i < (*function)->frame_count; i++)
+            if (sample_location_line((*function)->frames[i].location) > SAMPLE_LARGEST_LINE_OFFSET)
+                return error_set(err, "a context of '%.*s' has a line offset that does not fit 16 bits",
+                                 BYTES_ARG((*function)->name->text));
+    return true;
+}
+
+bool sample_write_binary(const SampleProfile *profile, const SampleWriteOptions *options, Output *output, Error *err)
+{
+    Encoder e = {profile, options};
+    number_names_and_contexts(&e);
+    bool ok = check_encodable(&e, err), extensible = options->format == SAMPLE_FORMAT_EXTENSIBLE;
+    if (ok) {
+        put(&e, extensible ? SAMPLE_MAGIC_EXTENSIBLE : SAMPLE_MAGIC_BINARY);
+        put(&e, SAMPLE_FORMAT_VERSION);
+        if (extensible) {
+            put_extensible(&e);
+        } else {
+            put_summary(&e);
+            put_names(&e, false);
+            put_functions(&e, NULL);
+        }
+        output_write(output, buffer_view(&e.out));
+    }
+    buffer_free(&e.out);
+    arena_free(&e.arena);
+    return ok;
+}
