@@ -24,6 +24,8 @@ typedef struct {
     BlockFreqs *freqs;
 } FlowAnalysis;
 
+FlowAnalysis flow_of_cfg(Cfg *cfg, const BranchProbOptions *options, const Release *release, Arena *arena);
+
 /* With the default options and the module's release. Renumbers the blocks. */
 FlowAnalysis flow_analyse(IrFunction *function, Arena *arena);
 

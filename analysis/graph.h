@@ -1,7 +1,7 @@
 /* A directed graph as two arrays, and the walks that need nothing else. Results live in the caller's arena. */
 #pragma once
 
-#include "support/arena.h"
+#include "support/array.h"
 
 #define NO_NODE UINT32_MAX
 
@@ -25,6 +25,21 @@ static inline uint32_t graph_edge_count(const Graph *graph)
     return graph->first[graph->node_count];
 }
 
+typedef struct {
+    uint32_t source, target;
+} GraphEdge;
+
+typedef ARRAY(GraphEdge) GraphEdges;
+
+/* Each node's edges keep their order. */
+Graph graph_from_edges(uint32_t node_count, const GraphEdges *edges, Arena *arena);
+
+/* `count` times NO_NODE. */
+static inline uint32_t *graph_no_nodes(size_t count, Arena *arena)
+{
+    return (uint32_t *)memset(ARENA_ARRAY(arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
+}
+
 /* Each node's edges come in the order of their sources. */
 Graph graph_reversed(const Graph *graph, Arena *arena);
 
@@ -33,6 +48,7 @@ typedef struct {
     uint32_t count;
     uint32_t *preorder, *postorder;
     uint32_t *number; /* by node: its place in `preorder`, or NO_NODE */
+    uint32_t *finish; /* by node, if it was reached: its place in `postorder` */
     uint32_t *parent; /* by place in `preorder`: the place of the node that it was reached from */
 } DepthFirstWalk;
 

@@ -16,6 +16,7 @@ typedef struct {
     Loop *items;
     uint32_t count;
     uint32_t *innermost; /* by block; NO_LOOP outside all loops */
+    bool is_reducible;   /* every cycle passes through the header of a loop that holds it */
 } Loops;
 
 Loops *loops_compute(const Cfg *cfg, const DomTree *dominators, Arena *arena);
