@@ -35,6 +35,6 @@ typedef ARRAY(const char *) StringArray;
 
 /* `item` points at each element in turn. The array must not grow meanwhile. */
 #define ARRAY_EACH(item, array) \
-    for (__typeof__((array)->items) item = (array)->items; item && item < (array)->items + (array)->count; item++)
+    for (__typeof__(&*(array)->items) item = (array)->items; item && item < (array)->items + (array)->count; item++)
 
 void *array_grow(Arena *arena, const void *items, size_t *capacity, size_t total, size_t item_size);
