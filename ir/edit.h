@@ -6,6 +6,9 @@
 
 void ir_touch(IrInst *inst);
 
+/* The same for a whole body. Accepts NULL. */
+void ir_invalidate_spans(IrFunction *function);
+
 /* An instruction in no block yet. `operands` may be NULL, to be set later. A phi gets room for its blocks, and a call
  * an IrCall with nothing in it. */
 IrInst *ir_inst_create(IrFunction *function, IrOpcode opcode, const IrType *type, IrValue *const *operands,

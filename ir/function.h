@@ -56,7 +56,7 @@ struct IrFunction {
     uint32_t name_suffix;
     BytesMap names;
     struct IrBlockAddress *block_addresses;
-    struct RenderedBody *rendered;
+    struct RenderedBody *rendered; /* one heap block */
 };
 
 static inline IrFunction *ir_as_function(const IrValue *value)
@@ -100,6 +100,9 @@ void ir_body_delete(IrFunction *function);
 /* Gives a declaration an empty, loaded body. */
 void ir_body_begin(IrFunction *function);
 
+/* Frees the body, loaded or retired, and sets the state. For the functions above and the writer. */
+void ir_body_clear(IrFunction *function, IrBodyState state);
+
 /* Makes ids dense again, in layout order. */
 void ir_renumber(IrFunction *function);
 
@@ -115,6 +118,11 @@ static inline IrBlock *ir_single_predecessor(const IrBlock *block)
 {
     const IrUse *use = ir_only_use(&block->value);
     return use ? use->user->block : NULL;
+}
+
+static inline bool ir_block_is_placed(const IrBlock *block)
+{
+    return block->previous || block->function->first == block;
 }
 
 IrInst *ir_first_non_phi(const IrBlock *block);

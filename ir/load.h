@@ -12,6 +12,15 @@ static inline void ir_load_append(IrBlock *block, IrInst *inst)
     block->last = inst;
 }
 
+/* Gives an instruction its first operands. `values` may be NULL. */
+static inline void ir_load_operands(IrFunction *function, IrInst *inst, IrValue *const *values, uint32_t count)
+{
+    inst->operands = ARENA_ARRAY(&function->arena, IrUse, count);
+    inst->operand_count = inst->operand_capacity = count;
+    for (uint32_t i = 0; i < count; i++)
+        ir_use_init(&inst->operands[i], inst, values ? values[i] : NULL);
+}
+
 /* Stands for a value that is defined later. Give it to ir_replace_uses then. */
 IrValue *ir_load_placeholder(IrFunction *function, const IrType *type);
 

@@ -71,6 +71,9 @@ typedef struct MdAttachment {
 /* For md_content only. A node that cannot be loaded reads as an empty tuple, and the module records the error. */
 const MdContent *md_load(const MdNode *node);
 
+/* The content without keeping it: if the node is not loaded, it is read into `scratch`. */
+const MdContent *md_peek(IrModule *module, const MdNode *node, Arena *scratch);
+
 static inline const MdContent *md_content(const MdNode *node)
 {
     uintptr_t content = __atomic_load_n(&node->content, __ATOMIC_ACQUIRE);

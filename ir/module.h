@@ -48,7 +48,7 @@ struct IrModule {
     ARRAY(IrNamedMetadata *) named_metadata;
     uint32_t global_limit; /* the ids of the listed globals are below this */
 
-    /* What the input numbers, in its order. The writer prints all of these, and then whatever else is referred to. */
+    /* What the input numbers, in its order and in memory that the module or its loader frees. The writer prints all of these, and then whatever else is referred to. */
     MdNode *nodes;
     size_t node_count;
     ARRAY(struct IrAttrGroup) attr_groups;
@@ -57,7 +57,7 @@ struct IrModule {
 
     Arena arena; /* while several threads run, only through ir_module_alloc or under `lock` */
     pthread_mutex_t lock;
-    BytesMap globals_by_name, structs_by_name, comdats_by_name;
+    BytesMap globals_by_name, structs_by_name, comdats_by_name, named_metadata_by_name;
     uint32_t name_suffix, struct_suffix, struct_number;
     InternTable *types, *constants, *attr_sets, *uniqued_nodes;
     IrType simple_types[TYPE_INT];
@@ -79,6 +79,24 @@ void ir_module_destroy(IrModule *module);
  * copied. */
 void *ir_module_alloc(IrModule *module, size_t size);
 Bytes ir_module_keep(IrModule *module, Bytes text);
+
+static inline bool ir_module_holds(const IrModule *module, Bytes text)
+{
+    return (uintptr_t)text.data - (uintptr_t)module->input.contents.data < module->input.contents.size;
+}
+
+/* Variables, aliases, ifuncs and functions, in that order, removed ones included. NULL past the last. */
+IrGlobal *ir_module_global_at(const IrModule *module, size_t position);
+
+#define IR_EACH_GLOBAL(global, module) \
+    for (size_t global##_at = 0, global##_go = 1; global##_go; global##_go = 0) \
+        for (IrGlobal *global; (global = ir_module_global_at(module, global##_at)); global##_at++)
+
+/* Numbers the globals that have no name, in the order of printing. */
+void ir_module_number_globals(IrModule *module);
+
+/* The address space that the data layout sets for programs ('P'), allocas ('A') or globals ('G'). */
+uint32_t ir_module_address_space(const IrModule *module, char purpose);
 
 /* Appends a global to its list and gives it an id. A name that is taken gets a ".N" suffix. */
 void ir_module_add(IrModule *module, IrGlobal *global);

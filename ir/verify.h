@@ -10,3 +10,8 @@ const char *ir_inst_fault(const IrFunction *function, const IrInst *inst);
 /* The first instruction that breaks the rules of control flow, and why: the entry has no predecessors, phis come first
  * and list each predecessor, and pads are first in their block and are reached only by unwinding. Else NULL. */
 const IrInst *ir_body_fault(const IrFunction *function, const char **why);
+
+bool ir_cast_is_valid(IrOpcode opcode, const IrType *source, const IrType *target);
+
+/* Fails if an identified struct contains itself or nests more than IR_MAX_NESTING deep. */
+bool ir_check_structs(const IrModule *module, Error *err);
