@@ -91,7 +91,8 @@ const AttrSet *attr_set(IrModule *module, Attr *items, size_t count)
 }
 
 /* `set` without the attribute at `omitted`, and with `more`. */
-static const AttrSet *rebuild(IrModule *module, const AttrSet *set, const Attr *omitted, const Attr *more, size_t more_count)
+static const AttrSet *rebuild(IrModule *module, const AttrSet *set, const Attr *omitted, const Attr *more,
+                              size_t more_count)
 {
     size_t count = 0, old_count = set ? set->count : 0;
     Attr *items = checked_malloc((old_count + more_count) * sizeof(Attr));

@@ -7,7 +7,8 @@ static IrFunction *builder_function(const IrBuilder *builder)
     return builder->point.block->function;
 }
 
-IrInst *ir_build(IrBuilder *builder, IrOpcode opcode, const IrType *type, IrValue *const *operands, uint32_t count, Bytes name)
+IrInst *ir_build(IrBuilder *builder, IrOpcode opcode, const IrType *type, IrValue *const *operands, uint32_t count,
+                 Bytes name)
 {
     IrInst *inst = ir_inst_create(builder_function(builder), opcode, type, operands, count);
     inst->location = builder->location;
@@ -18,7 +19,8 @@ IrInst *ir_build(IrBuilder *builder, IrOpcode opcode, const IrType *type, IrValu
 
 static IrInst *build_branch(IrBuilder *builder, IrValue *const *operands, uint32_t count)
 {
-    return ir_build(builder, OP_BR, ir_type_simple(builder_function(builder)->global.module, TYPE_VOID), operands, count, (Bytes){0});
+    return ir_build(builder, OP_BR, ir_type_simple(builder_function(builder)->global.module, TYPE_VOID), operands,
+                    count, (Bytes){0});
 }
 
 IrInst *ir_build_br(IrBuilder *builder, IrBlock *target)
@@ -49,7 +51,8 @@ IrInst *ir_build_call(IrBuilder *builder, IrFunction *callee, IrValue *const *ar
     const IrType *type = callee->global.value_type;
     IrInst *inst = ir_build(builder, OP_CALL, type->element, NULL, total, (Bytes){0});
     inst->subject = type;
-    *inst->call = (IrCall){.argument_count = count, .bundle_count = bundle_count,
+    *inst->call = (IrCall){.argument_count = count,
+                           .bundle_count = bundle_count,
                            .bundles = ARENA_ARRAY(&builder_function(builder)->arena, IrBundle, bundle_count)};
     for (; next < count; next++)
         ir_set_operand(inst, next, arguments[next]);

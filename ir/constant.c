@@ -40,7 +40,8 @@ static bool same_expression(const IrInst *a, const ConstantKey *key)
     if (has_indices(a))
         return bytes_equal(bytes_make(a->indices.items, a->indices.count * sizeof(uint32_t)),
                            bytes_make(b->indices.items, b->indices.count * sizeof(uint32_t)));
-    return !(a->flags & (IR_INRANGE | IR_INRANGE_INDEX)) || (a->range.low == b->range.low && a->range.high == b->range.high);
+    return !(a->flags & (IR_INRANGE | IR_INRANGE_INDEX)) ||
+           (a->range.low == b->range.low && a->range.high == b->range.high);
 }
 
 static bool same_constant(const void *object, const void *wanted)
@@ -67,7 +68,8 @@ static bool same_constant(const void *object, const void *wanted)
         return assembly->flags == key->number && bytes_equal(assembly->text, key->bytes) &&
                bytes_equal(assembly->constraints, key->constraints);
     case VALUE_BLOCK_ADDRESS:
-        return address->function == key->function && address->origin == key->number && bytes_equal(address->name, key->bytes);
+        return address->function == key->function && address->origin == key->number &&
+               bytes_equal(address->name, key->bytes);
     case VALUE_EXPR:
         return same_expression(object, key);
     default:
@@ -162,7 +164,8 @@ static void *create_constant(Arena *arena, const void *wanted)
 
 static IrValue *intern_constant(IrModule *module, const ConstantKey *key)
 {
-    uint64_t hash = hash_mix_pointer(hash_bytes(key->bytes) + key->kind + key->number + (uintptr_t)key->function, key->type);
+    uint64_t hash =
+        hash_mix_pointer(hash_bytes(key->bytes) + key->kind + key->number + (uintptr_t)key->function, key->type);
     return intern(module->constants, hash, key, same_constant, create_constant);
 }
 
@@ -175,7 +178,8 @@ static IrValue *make_number(IrModule *module, const IrType *type, const uint64_t
         all[i] = i < count ? words[i] : fill;
     if (bits % 64)
         all[size - 1] &= (UINT64_C(1) << bits % 64) - 1;
-    ConstantKey key = {type->kind == TYPE_INT ? VALUE_INT : VALUE_FLOAT, type, bytes_make(all, size * sizeof(uint64_t))};
+    ConstantKey key = {type->kind == TYPE_INT ? VALUE_INT : VALUE_FLOAT, type,
+                       bytes_make(all, size * sizeof(uint64_t))};
     IrValue *value = intern_constant(module, &key);
     if (all != few)
         free(all);
@@ -205,7 +209,8 @@ IrValue *ir_const_bool(IrModule *module, bool value)
 
 IrValue *ir_const_zero(IrModule *module, const IrType *type)
 {
-    return ir_type_scalar_bits(type) ? ir_const_int(module, type, 0) : intern_constant(module, &(ConstantKey){VALUE_ZERO, type});
+    return ir_type_scalar_bits(type) ? ir_const_int(module, type, 0)
+                                     : intern_constant(module, &(ConstantKey){VALUE_ZERO, type});
 }
 
 IrValue *ir_const_undef(IrModule *module, const IrType *type)
@@ -224,10 +229,12 @@ IrValue *ir_const_string(IrModule *module, Bytes bytes)
     size_t zeros = 0;
     while (zeros < bytes.size && bytes.data[zeros] == 0)
         zeros++;
-    return zeros == bytes.size ? ir_const_zero(module, type) : intern_constant(module, &(ConstantKey){VALUE_STRING, type, bytes});
+    return zeros == bytes.size ? ir_const_zero(module, type)
+                               : intern_constant(module, &(ConstantKey){VALUE_STRING, type, bytes});
 }
 
-IrValue *ir_const_compound(IrModule *module, IrValueKind kind, const IrType *type, IrValue *const *elements, uint32_t count)
+IrValue *ir_const_compound(IrModule *module, IrValueKind kind, const IrType *type, IrValue *const *elements,
+                           uint32_t count)
 {
     return intern_constant(module, &(ConstantKey){kind, type, element_bytes(elements, count)});
 }
@@ -240,7 +247,8 @@ static IrValue *uniform_constant(IrModule *module, const IrType *type, IrValue *
         zero = zero && ir_is_zero(elements[i]);
         undefined = undefined && elements[i]->kind == elements[0]->kind;
     }
-    return zero || undefined ? intern_constant(module, &(ConstantKey){zero ? VALUE_ZERO : elements[0]->kind, type}) : NULL;
+    return zero || undefined ? intern_constant(module, &(ConstantKey){zero ? VALUE_ZERO : elements[0]->kind, type})
+                             : NULL;
 }
 
 static IrValue *string_of_elements(IrModule *module, IrValue *const *elements, uint32_t count)
@@ -277,7 +285,8 @@ IrValue *ir_const_splat(IrModule *module, const IrType *vector, IrValue *element
 
 IrValue *ir_const_expr(IrModule *module, const IrInst *shape, IrValue *const *operands, uint32_t count)
 {
-    return intern_constant(module, &(ConstantKey){VALUE_EXPR, shape->value.type, element_bytes(operands, count), .shape = shape});
+    return intern_constant(
+        module, &(ConstantKey){VALUE_EXPR, shape->value.type, element_bytes(operands, count), .shape = shape});
 }
 
 IrValue *ir_const_cast(IrModule *module, IrOpcode opcode, IrValue *value, const IrType *type)
@@ -288,7 +297,8 @@ IrValue *ir_const_cast(IrModule *module, IrOpcode opcode, IrValue *value, const 
 
 IrValue *ir_const_block_address(IrModule *module, const IrType *type, IrFunction *function, Bytes name, uint32_t origin)
 {
-    ConstantKey key = {VALUE_BLOCK_ADDRESS, type, name, .number = name.size ? IR_NO_NUMBER : origin, .function = function};
+    ConstantKey key = {VALUE_BLOCK_ADDRESS, type, name, .number = name.size ? IR_NO_NUMBER : origin,
+                       .function = function};
     return intern_constant(module, &key);
 }
 

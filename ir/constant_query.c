@@ -17,7 +17,8 @@ static bool has_words(const IrValue *value, uint64_t low, uint64_t rest)
 
 bool ir_is_zero(const IrValue *value)
 {
-    return value->kind == VALUE_ZERO || ((value->kind == VALUE_INT || value->kind == VALUE_FLOAT) && has_words(value, 0, 0));
+    return value->kind == VALUE_ZERO ||
+           ((value->kind == VALUE_INT || value->kind == VALUE_FLOAT) && has_words(value, 0, 0));
 }
 
 bool ir_is_one(const IrValue *value)

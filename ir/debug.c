@@ -2,7 +2,8 @@
 
 #include "ir/module.h"
 
-void ir_md_operand_init(IrFunction *function, IrMdOperand *operand, IrValue *const *values, uint32_t count, bool is_list)
+void ir_md_operand_init(IrFunction *function, IrMdOperand *operand, IrValue *const *values, uint32_t count,
+                        bool is_list)
 {
     *operand = (IrMdOperand){.values = ARENA_ARRAY(&function->arena, IrUse, count), .count = count, .is_list = is_list};
     for (uint32_t i = 0; i < count; i++)
@@ -72,7 +73,8 @@ MdNode *ir_location_node(IrModule *module, IrLocation location, bool distinct)
 
 MdNode *ir_scope_subprogram(const MdNode *scope)
 {
-    /* Damaged input can make a cycle, which is found by checking against a scope that is remembered ever more rarely. */
+    /* Damaged input can make a cycle, which is found by checking against a scope that is remembered ever more rarely.
+     */
     const MdNode *remembered = NULL;
     for (size_t steps = 1; md_is(scope, DI_LEXICAL_BLOCK) || md_is(scope, DI_LEXICAL_BLOCK_FILE); steps++) {
         if (scope == remembered)

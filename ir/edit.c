@@ -33,7 +33,8 @@ void ir_touch(IrInst *inst)
         record->source.size = 0;
 }
 
-IrInst *ir_inst_create(IrFunction *function, IrOpcode opcode, const IrType *type, IrValue *const *operands, uint32_t count)
+IrInst *ir_inst_create(IrFunction *function, IrOpcode opcode, const IrType *type, IrValue *const *operands,
+                       uint32_t count)
 {
     IrInst *inst = ARENA_NEW(&function->arena, IrInst);
     inst->value = (IrValue){.kind = VALUE_INST, .opcode = (uint8_t)opcode, .id = function->value_limit++, .type = type};

@@ -6,7 +6,8 @@
 IrBlock *ir_block_create(IrFunction *function, Bytes name)
 {
     IrBlock *block = ARENA_NEW(&function->arena, IrBlock);
-    block->value = (IrValue){.kind = VALUE_BLOCK, .id = function->block_limit++, .type = &function->global.module->simple_types[TYPE_LABEL]};
+    block->value = (IrValue){
+        .kind = VALUE_BLOCK, .id = function->block_limit++, .type = &function->global.module->simple_types[TYPE_LABEL]};
     block->function = function;
     block->origin = IR_NO_NUMBER;
     if (name.size)

@@ -24,16 +24,21 @@ static void index_names(IrFunction *function)
     }
 }
 
-static Bytes numbered_name(IrFunction *function, Bytes base)
+/* `base` with the next number. A number that does not fit shortens `base`, and is passed over. */
+static Bytes numbered_name(IrFunction *function, Bytes *base)
 {
     char digits[10], *end = digits + sizeof digits, *first = end;
     for (uint32_t number = ++function->name_suffix; number; number /= 10)
         *--first = (char)('0' + number % 10);
-    size_t digit_count = (size_t)(end - first), kept = MIN(base.size, LONGEST_NAME - digit_count);
-    char *name = arena_alloc(&function->arena, kept + digit_count);
-    memcpy(name, base.data, kept);
-    memcpy(name + kept, first, digit_count);
-    return bytes_make(name, kept + digit_count);
+    size_t digit_count = (size_t)(end - first);
+    if (base->size + digit_count > LONGEST_NAME) {
+        base->size = LONGEST_NAME - digit_count;
+        return numbered_name(function, base);
+    }
+    char *name = arena_alloc(&function->arena, base->size + digit_count);
+    memcpy(name, base->data, base->size);
+    memcpy(name + base->size, first, digit_count);
+    return bytes_make(name, base->size + digit_count);
 }
 
 static Bytes claim(IrFunction *function, IrValue *value, Bytes wanted)
@@ -41,10 +46,11 @@ static Bytes claim(IrFunction *function, IrValue *value, Bytes wanted)
     if (!function->names_indexed)
         index_names(function);
     wanted = bytes_first(wanted, LONGEST_NAME);
-    Bytes name = bytes_map_get(&function->names, wanted) ? numbered_name(function, wanted) : arena_bytes(&function->arena, wanted);
+    Bytes name = bytes_map_get(&function->names, wanted) ? numbered_name(function, &wanted)
+                                                         : arena_bytes(&function->arena, wanted);
     MapValue *slot;
     while ((slot = bytes_map_put(&function->arena, &function->names, name, NULL))->pointer)
-        name = numbered_name(function, wanted);
+        name = numbered_name(function, &wanted);
     slot->pointer = value;
     return name;
 }

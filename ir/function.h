@@ -11,7 +11,8 @@
 typedef struct {
     IrValue value; /* its id is its position */
     IrFunction *function;
-    Bytes name; /* must outlive the body: the header is printed later */
+    Bytes name;      /* must outlive the body: the header is printed later */
+    uint32_t origin; /* its %N in text */
 } IrArgument;
 
 struct IrBlock {

@@ -8,7 +8,8 @@ bool ir_is_declaration(const IrGlobal *global)
     return function ? !ir_has_body(function) : !global->initializer;
 }
 
-IrGlobal *ir_global_create(IrModule *module, IrValueKind kind, Bytes name, const IrType *value_type, uint32_t address_space)
+IrGlobal *ir_global_create(IrModule *module, IrValueKind kind, Bytes name, const IrType *value_type,
+                           uint32_t address_space)
 {
     IrGlobal *global = ir_module_alloc(module, kind == VALUE_FUNCTION ? sizeof(IrFunction) : sizeof(IrGlobal));
     global->value.kind = (uint8_t)kind;
@@ -32,7 +33,8 @@ void ir_global_set_type(IrGlobal *global, const IrType *value_type, uint32_t add
     function->argument_count = value_type->member_count;
     function->arguments = ir_module_alloc(global->module, function->argument_count * sizeof(IrArgument));
     for (uint32_t i = 0; i < function->argument_count; i++)
-        function->arguments[i] = (IrArgument){{.kind = VALUE_ARGUMENT, .id = i, .type = value_type->members[i]}, function};
+        function->arguments[i] =
+            (IrArgument){{.kind = VALUE_ARGUMENT, .id = i, .type = value_type->members[i]}, function};
 }
 
 void ir_global_attach(IrGlobal *global, MdAttachmentKind kind, MdNode *node)

@@ -9,7 +9,8 @@ static const IrType *operand_type(const IrInst *inst, uint32_t index)
 
 static bool same_length(const IrType *a, const IrType *b)
 {
-    return a->kind == TYPE_VECTOR && b->kind == TYPE_VECTOR && a->length == b->length && a->is_scalable == b->is_scalable;
+    return a->kind == TYPE_VECTOR && b->kind == TYPE_VECTOR && a->length == b->length &&
+           a->is_scalable == b->is_scalable;
 }
 
 static const IrType *binary_type(const IrInst *inst)
@@ -17,7 +18,8 @@ static const IrType *binary_type(const IrInst *inst)
     IrOpcode op = ir_opcode(inst);
     bool is_float = op == OP_FADD || op == OP_FSUB || op == OP_FMUL || op == OP_FDIV || op == OP_FREM;
     const IrType *type = operand_type(inst, 0), *scalar = ir_type_scalar(type);
-    return type == operand_type(inst, 1) && (is_float ? ir_type_is_float(scalar) : scalar->kind == TYPE_INT) ? type : NULL;
+    return type == operand_type(inst, 1) && (is_float ? ir_type_is_float(scalar) : scalar->kind == TYPE_INT) ? type
+                                                                                                             : NULL;
 }
 
 static const IrType *compare_type(IrModule *module, const IrInst *inst)

@@ -71,7 +71,8 @@ const MdContent *md_load(const MdNode *node)
     uintptr_t kept = keep_content(&(Draft){module, read->kind, read->distinct, read->fields, read->count});
     arena_free(&scratch);
     /* If another thread was quicker, its copy stands. */
-    bool first = __atomic_compare_exchange_n(&((MdNode *)node)->content, &seen, kept, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+    bool first =
+        __atomic_compare_exchange_n(&((MdNode *)node)->content, &seen, kept, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
     return (const MdContent *)(first ? kept : seen);
 }
 
@@ -138,7 +139,9 @@ MdNode *md_uniqued(IrModule *module, MdNodeKind kind, const MdField *fields, uin
     uint64_t hash = hash_mix(kind, 0);
     for (uint32_t i = 0; i < count; i++) {
         MdField field = fields[i];
-        hash = hash_mix(hash, has_text(field) ? hash_bytes(md_as_text(field)) : field.kind == MD_NULL ? 0 : field.number);
+        hash = hash_mix(hash, has_text(field)         ? hash_bytes(md_as_text(field))
+                              : field.kind == MD_NULL ? 0
+                                                      : field.number);
     }
     return intern(module->uniqued_nodes, hash, &(Draft){module, kind, false, fields, count}, same_node, create_node);
 }

@@ -29,9 +29,15 @@ void ir_module_destroy(IrModule *module)
         module->loader.destroy(module->loader.state);
     ARRAY_EACH (function, &module->functions)
         ir_body_clear(*function, BODY_NONE);
-    void *heap[] = {module->structs.items,           module->comdats.items,          module->variables.items,
-                    module->aliases.items,           module->ifuncs.items,           module->functions.items,
-                    module->globals_by_name.entries, module->structs_by_name.entries, module->comdats_by_name.entries};
+    void *heap[] = {module->structs.items,
+                    module->comdats.items,
+                    module->variables.items,
+                    module->aliases.items,
+                    module->ifuncs.items,
+                    module->functions.items,
+                    module->globals_by_name.entries,
+                    module->structs_by_name.entries,
+                    module->comdats_by_name.entries};
     for (size_t i = 0; i < COUNT_OF(heap); i++)
         free(heap[i]);
     intern_table_destroy(module->types);
@@ -70,11 +76,15 @@ static void claim_name(IrModule *module, IrGlobal *global)
     slot->pointer = global;
 }
 
-static void release_name(IrModule *module, const IrGlobal *global)
+static void release_name(IrModule *module, IrGlobal *global)
 {
     MapValue *slot = bytes_map_find(&module->globals_by_name, global->name);
-    if (slot && slot->pointer == global)
-        slot->pointer = NULL;
+    if (!slot || slot->pointer != global)
+        return;
+    slot->pointer = NULL;
+    MapValue *former = bytes_map_put(&module->arena, &module->globals_by_former_name, global->name, NULL);
+    if (!former->pointer)
+        former->pointer = global;
 }
 
 void ir_module_add(IrModule *module, IrGlobal *global)
@@ -82,7 +92,9 @@ void ir_module_add(IrModule *module, IrGlobal *global)
     claim_name(module, global);
     global->value.id = module->global_limit++;
     IrValueKind kind = global->value.kind;
-    IrGlobalArray *others = kind == VALUE_VARIABLE ? &module->variables : kind == VALUE_ALIAS ? &module->aliases : &module->ifuncs;
+    IrGlobalArray *others = kind == VALUE_VARIABLE ? &module->variables
+                            : kind == VALUE_ALIAS  ? &module->aliases
+                                                   : &module->ifuncs;
     if (kind == VALUE_FUNCTION)
         ARRAY_PUSH(NULL, &module->functions, (IrFunction *)global);
     else
@@ -130,6 +142,12 @@ IrGlobal *ir_module_find(const IrModule *module, Bytes name)
     return bytes_map_get(&module->globals_by_name, name);
 }
 
+IrGlobal *ir_module_find_as_read(const IrModule *module, Bytes name)
+{
+    IrGlobal *former = bytes_map_get(&module->globals_by_former_name, name);
+    return former ? former : ir_module_find(module, name);
+}
+
 IrFunction *ir_module_find_function(const IrModule *module, Bytes name)
 {
     const IrGlobal *global = ir_module_find(module, name);
@@ -140,7 +158,8 @@ IrFunction *ir_module_declare(IrModule *module, Bytes name, const IrType *type)
 {
     IrFunction *function = ir_module_find_function(module, name);
     if (!function) {
-        function = (IrFunction *)ir_global_create(module, VALUE_FUNCTION, name, type, ir_module_address_space(module, 'P'));
+        function =
+            (IrFunction *)ir_global_create(module, VALUE_FUNCTION, name, type, ir_module_address_space(module, 'P'));
         ir_module_add(module, &function->global);
     }
     return function;

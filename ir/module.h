@@ -48,7 +48,8 @@ struct IrModule {
     ARRAY(IrNamedMetadata *) named_metadata;
     uint32_t global_limit; /* the ids of the listed globals are below this */
 
-    /* What the input numbers, in its order and in memory that the module or its loader frees. The writer prints all of these, and then whatever else is referred to. */
+    /* What the input numbers, in its order and in memory that the module or its loader frees. The writer prints all of
+     * these, and then whatever else is referred to. */
     MdNode *nodes;
     size_t node_count;
     ARRAY(struct IrAttrGroup) attr_groups;
@@ -57,7 +58,7 @@ struct IrModule {
 
     Arena arena; /* while several threads run, only through ir_module_alloc or under `lock` */
     pthread_mutex_t lock;
-    BytesMap globals_by_name, structs_by_name, comdats_by_name, named_metadata_by_name;
+    BytesMap globals_by_name, globals_by_former_name, structs_by_name, comdats_by_name, named_metadata_by_name;
     uint32_t name_suffix, struct_suffix, struct_number;
     InternTable *types, *constants, *attr_sets, *uniqued_nodes;
     IrType simple_types[TYPE_INT];
@@ -88,9 +89,9 @@ static inline bool ir_module_holds(const IrModule *module, Bytes text)
 /* Variables, aliases, ifuncs and functions, in that order, removed ones included. NULL past the last. */
 IrGlobal *ir_module_global_at(const IrModule *module, size_t position);
 
-#define IR_EACH_GLOBAL(global, module) \
+#define IR_EACH_GLOBAL(global, module)                                          \
     for (size_t global##_at = 0, global##_go = 1; global##_go; global##_go = 0) \
-        for (IrGlobal *global; (global = ir_module_global_at(module, global##_at)); global##_at++)
+        for (IrGlobal * global; (global = ir_module_global_at(module, global##_at)); global##_at++)
 
 /* Numbers the globals that have no name, in the order of printing. */
 void ir_module_number_globals(IrModule *module);
@@ -105,6 +106,8 @@ void ir_module_remove(IrModule *module, IrGlobal *global);
 /* A name that is taken gets a ".N" suffix. No body may have been retired. */
 void ir_module_rename(IrModule *module, IrGlobal *global, Bytes name);
 IrGlobal *ir_module_find(const IrModule *module, Bytes name);
+/* For the text loader: the global that had this name in the input, even if it has since been renamed or removed. */
+IrGlobal *ir_module_find_as_read(const IrModule *module, Bytes name);
 IrFunction *ir_module_find_function(const IrModule *module, Bytes name);
 /* The function of that name; a new declaration at the end if there is none. */
 IrFunction *ir_module_declare(IrModule *module, Bytes name, const IrType *type);

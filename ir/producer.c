@@ -8,7 +8,8 @@ typedef struct {
 } FirstVersion;
 
 /* The first 1.N of rustc on each LLVM release. */
-static const FirstVersion rustc[] = {{0, 14}, {65, 15}, {70, 16}, {73, 17}, {78, 18}, {82, 19}, {87, 20}, {91, 21}, {95, 22}};
+static const FirstVersion rustc[] = {{0, 14},  {65, 15}, {70, 16}, {73, 17}, {78, 18},
+                                     {82, 19}, {87, 20}, {91, 21}, {95, 22}};
 
 static bool number_after(Bytes text, Bytes prefix, uint32_t *number)
 {
@@ -33,7 +34,8 @@ static uint32_t release_of_producer(Bytes producer)
     /* Apple's clang has version numbers of its own. */
     if (bytes_starts_with(producer, BYTES("Apple")))
         return 0;
-    bool found = number_after(producer, BYTES("clang version "), &version) || number_after(producer, BYTES("flang version "), &version);
+    bool found = number_after(producer, BYTES("clang version "), &version) ||
+                 number_after(producer, BYTES("flang version "), &version);
     return found ? version : 0;
 }
 

@@ -5,8 +5,9 @@
 
 static bool is_native_object(Bytes contents)
 {
-    static const Bytes magics[] = {BYTES_INIT("\177ELF"), BYTES_INIT("\xcf\xfa\xed\xfe"), BYTES_INIT("\xce\xfa\xed\xfe"),
-                                   BYTES_INIT("\x64\x86"), BYTES_INIT("\x64\xaa"),         BYTES_INIT("\0asm")};
+    static const Bytes magics[] = {BYTES_INIT("\177ELF"),          BYTES_INIT("\xcf\xfa\xed\xfe"),
+                                   BYTES_INIT("\xce\xfa\xed\xfe"), BYTES_INIT("\x64\x86"),
+                                   BYTES_INIT("\x64\xaa"),         BYTES_INIT("\0asm")};
     for (size_t i = 0; i < COUNT_OF(magics); i++)
         if (bytes_starts_with(contents, magics[i]))
             return true;

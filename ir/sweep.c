@@ -10,8 +10,7 @@ typedef struct {
     IrModule *module;
     IrBodyVisitor *visit;
     void *context;
-    size_t failed; /* the earliest function that could not be loaded */
-    Error *err;
+    FirstError failure;
 } Sweep;
 
 uint32_t ir_module_workers(const IrModule *module)
@@ -26,25 +25,18 @@ static void visit_body(void *context, size_t index, uint32_t worker)
 {
     Sweep *sweep = context;
     IrFunction *function = sweep->module->functions.items[index];
-    if (function->state == BODY_NONE || function->state == BODY_RETIRED || index > __atomic_load_n(&sweep->failed, __ATOMIC_RELAXED))
+    if (function->state == BODY_NONE || function->state == BODY_RETIRED || first_error_precedes(&sweep->failure, index))
         return;
     Error err;
-    if (ir_body_load(function, &err)) {
-        if (sweep->visit)
-            sweep->visit(sweep->context, function, index, worker);
-        return;
-    }
-    pthread_mutex_lock(&sweep->module->lock);
-    if (index < sweep->failed) {
-        __atomic_store_n(&sweep->failed, index, __ATOMIC_RELAXED);
-        *sweep->err = err;
-    }
-    pthread_mutex_unlock(&sweep->module->lock);
+    if (!ir_body_load(function, &err))
+        first_error_record(&sweep->failure, index, &err);
+    else if (sweep->visit)
+        sweep->visit(sweep->context, function, index, worker);
 }
 
 bool ir_module_each_body(IrModule *module, IrBodyVisitor *visit, void *context, Error *err)
 {
-    Sweep sweep = {module, visit, context, SIZE_MAX, err};
+    Sweep sweep = {module, visit, context, first_error_into(err)};
     parallel_for(module->functions.count, ir_module_workers(module), visit_body, &sweep);
-    return sweep.failed == SIZE_MAX;
+    return !first_error_happened(&sweep.failure);
 }

@@ -78,21 +78,25 @@ const IrType *ir_type_array(IrModule *module, const IrType *element, uint64_t le
 
 const IrType *ir_type_vector(IrModule *module, const IrType *element, uint64_t length, bool scalable)
 {
-    return ir_type_intern(module,
-                          &(IrType){.kind = TYPE_VECTOR, .element = element, .length = length, .is_scalable = scalable});
+    return ir_type_intern(
+        module, &(IrType){.kind = TYPE_VECTOR, .element = element, .length = length, .is_scalable = scalable});
 }
 
 const IrType *ir_type_struct(IrModule *module, const IrType *const *fields, uint32_t count, bool packed)
 {
-    IrType shape = {.kind = TYPE_STRUCT, .members = (const IrType **)fields, .member_count = count, .is_packed = packed};
+    IrType shape = {
+        .kind = TYPE_STRUCT, .members = (const IrType **)fields, .member_count = count, .is_packed = packed};
     return ir_type_intern(module, &shape);
 }
 
 const IrType *ir_type_function(IrModule *module, const IrType *result, const IrType *const *parameters, uint32_t count,
                                bool vararg)
 {
-    IrType shape = {.kind = TYPE_FUNCTION, .element = result, .members = (const IrType **)parameters,
-                    .member_count = count, .is_vararg = vararg};
+    IrType shape = {.kind = TYPE_FUNCTION,
+                    .element = result,
+                    .members = (const IrType **)parameters,
+                    .member_count = count,
+                    .is_vararg = vararg};
     return ir_type_intern(module, &shape);
 }
 

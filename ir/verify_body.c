@@ -19,7 +19,8 @@ static bool phi_lists_predecessors(const IrInst *phi, int32_t *balance)
 
 static bool is_unwind_edge(const IrInst *from, uint32_t slot)
 {
-    return ir_opcode(from) == OP_INVOKE ? slot == 1 : ir_opcode(from) == OP_CLEANUPRET || ir_opcode(from) == OP_CATCHSWITCH;
+    return ir_opcode(from) == OP_INVOKE ? slot == 1
+                                        : ir_opcode(from) == OP_CLEANUPRET || ir_opcode(from) == OP_CATCHSWITCH;
 }
 
 static const char *terminator_fault(const IrInst *inst)
@@ -30,7 +31,8 @@ static const char *terminator_fault(const IrInst *inst)
         if (target == target->function->first)
             return "the entry block cannot be a target";
         if (first && ir_is_eh_pad(first) != is_unwind_edge(inst, slot))
-            return ir_is_eh_pad(first) ? "an exception pad can be reached only by unwinding" : "the unwind target is not an exception pad";
+            return ir_is_eh_pad(first) ? "an exception pad can be reached only by unwinding"
+                                       : "the unwind target is not an exception pad";
     }
     return NULL;
 }
@@ -43,7 +45,8 @@ static const char *placement_fault(const IrInst *inst, int32_t *balance)
     if (ir_opcode(inst) == OP_PHI) {
         if (!leads)
             return "a phi must come before the other instructions of its block";
-        return phi_lists_predecessors(inst, balance) ? NULL : "a phi must have one entry for each predecessor of its block";
+        return phi_lists_predecessors(inst, balance) ? NULL
+                                                     : "a phi must have one entry for each predecessor of its block";
     }
     if (ir_is_eh_pad(inst) && !leads)
         return "an exception pad must be the first instruction after the phis";

@@ -15,7 +15,8 @@ static bool is_pointer(const IrInst *inst, uint32_t index)
 
 static bool is_storable(const IrType *type)
 {
-    return type->kind != TYPE_VOID && type->kind != TYPE_LABEL && type->kind != TYPE_METADATA && type->kind != TYPE_FUNCTION;
+    return type->kind != TYPE_VOID && type->kind != TYPE_LABEL && type->kind != TYPE_METADATA &&
+           type->kind != TYPE_FUNCTION;
 }
 
 static uint64_t lanes(const IrType *type)
@@ -34,7 +35,8 @@ static bool bitcast_is_valid(const IrType *source, const IrType *target)
 {
     const IrType *from = ir_type_scalar(source), *to = ir_type_scalar(target);
     if (from->kind == TYPE_POINTER || to->kind == TYPE_POINTER)
-        return from->kind == to->kind && from->address_space == to->address_space && MAX(lanes(source), 2) == MAX(lanes(target), 2);
+        return from->kind == to->kind && from->address_space == to->address_space &&
+               MAX(lanes(source), 2) == MAX(lanes(target), 2);
     return source == target || (total_bits(source) && total_bits(source) == total_bits(target));
 }
 
@@ -113,10 +115,12 @@ static const char *opcode_fault(const IrFunction *function, const IrInst *inst)
     const IrType *result = function->global.value_type->element;
     switch (ir_opcode(inst)) {
     case OP_RET:
-        return unless(count ? count == 1 && ir_types_compatible(operand_type(inst, 0), result) : result->kind == TYPE_VOID,
+        return unless(count ? count == 1 && ir_types_compatible(operand_type(inst, 0), result)
+                            : result->kind == TYPE_VOID,
                       "the value does not match the function's result type");
     case OP_BR:
-        return unless(count == 1 || (count == 3 && ir_type_is_int(operand_type(inst, 0), 1)), "a branch needs an i1 condition");
+        return unless(count == 1 || (count == 3 && ir_type_is_int(operand_type(inst, 0), 1)),
+                      "a branch needs an i1 condition");
     case OP_SWITCH:
         return switch_fault(inst);
     case OP_INDIRECTBR:
@@ -129,21 +133,26 @@ static const char *opcode_fault(const IrFunction *function, const IrInst *inst)
         return unless(count >= 1 && operand_type(inst, 0)->kind == TYPE_TOKEN, "the pad is not a token");
     case OP_INVOKE:
     case OP_CALLBR:
-        return count < inst->call->argument_count + (ir_opcode(inst) == OP_INVOKE ? 3 : 2) ? "a target is missing" : call_fault(inst);
+        return count < inst->call->argument_count + (ir_opcode(inst) == OP_INVOKE ? 3 : 2) ? "a target is missing"
+                                                                                           : call_fault(inst);
     case OP_CALL:
         return call_fault(inst);
     case OP_PHI:
         return phi_fault(inst);
     case OP_ALLOCA:
-        return unless(count == 1 && operand_type(inst, 0)->kind == TYPE_INT && is_storable(inst->subject) && !inst->subject->is_opaque,
+        return unless(count == 1 && operand_type(inst, 0)->kind == TYPE_INT && is_storable(inst->subject) &&
+                          !inst->subject->is_opaque,
                       "an alloca needs a sized type and an integer count");
     case OP_LOAD:
     case OP_VA_ARG:
-        return unless(count == 1 && is_pointer(inst, 0) && is_storable(inst->value.type), "a value can be read only through a pointer");
+        return unless(count == 1 && is_pointer(inst, 0) && is_storable(inst->value.type),
+                      "a value can be read only through a pointer");
     case OP_STORE:
-        return unless(count == 2 && is_pointer(inst, 1) && is_storable(operand_type(inst, 0)), "a value can be stored only through a pointer");
+        return unless(count == 2 && is_pointer(inst, 1) && is_storable(operand_type(inst, 0)),
+                      "a value can be stored only through a pointer");
     default:
-        return unless(!ir_opcode_is_cast(ir_opcode(inst)) || (count == 1 && ir_cast_is_valid(ir_opcode(inst), operand_type(inst, 0), inst->value.type)),
+        return unless(!ir_opcode_is_cast(ir_opcode(inst)) ||
+                          (count == 1 && ir_cast_is_valid(ir_opcode(inst), operand_type(inst, 0), inst->value.type)),
                       "the cast cannot convert between these types");
     }
 }

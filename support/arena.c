@@ -56,6 +56,14 @@ void *arena_grow(Arena *arena, size_t size)
     return chunk->data;
 }
 
+void arena_reserve(Arena *arena, size_t size)
+{
+#ifdef __SANITIZE_ADDRESS__
+    size = 0;
+#endif
+    arena->at = (uintptr_t)arena_alloc(arena, size);
+}
+
 Bytes arena_bytes(Arena *arena, Bytes bytes)
 {
     char *copy = arena_alloc(arena, bytes.size + 1);

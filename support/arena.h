@@ -46,6 +46,9 @@ static inline void *arena_copy(Arena *arena, const void *data, size_t size)
     return size ? memcpy(block, data, size) : block;
 }
 
+/* Makes the next `size` bytes come from one chunk. */
+void arena_reserve(Arena *arena, size_t size);
+
 /* Both results are followed by a NUL that their size does not count. */
 Bytes arena_bytes(Arena *arena, Bytes bytes);
 Bytes arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);

@@ -1,8 +1,9 @@
 /* Independent tasks on several threads. Results must not depend on which worker runs which task. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "support/error.h"
+
+#include <pthread.h>
 
 /* `requested`, or one per available core if that is 0, but no more than `most_useful`, and at least 1. */
 uint32_t parallel_workers(uint32_t requested, size_t most_useful);
@@ -11,3 +12,32 @@ typedef void ParallelTask(void *context, size_t index, uint32_t worker);
 
 /* Runs task 0 to count - 1, started in that order, with `worker` below `workers`. The caller is worker 0. */
 void parallel_for(size_t count, uint32_t workers, ParallelTask *task, void *context);
+
+/* The same, and `consume` follows each task: one call at a time, in order, while later tasks still run. */
+void parallel_for_in_order(size_t count, uint32_t workers, ParallelTask *produce, ParallelTask *consume, void *context);
+
+/* Keeps the error of the earliest task that failed, so that the message does not depend on timing. */
+typedef struct {
+    size_t index;
+    Error *err;
+    pthread_mutex_t lock;
+} FirstError;
+
+static inline FirstError first_error_into(Error *err)
+{
+    FirstError first = {SIZE_MAX, err, PTHREAD_MUTEX_INITIALIZER};
+    return first;
+}
+
+void first_error_record(FirstError *first, size_t index, const Error *err);
+
+/* If so, task `index` need not run. */
+static inline bool first_error_precedes(const FirstError *first, size_t index)
+{
+    return __atomic_load_n(&first->index, __ATOMIC_RELAXED) < index;
+}
+
+static inline bool first_error_happened(const FirstError *first)
+{
+    return first_error_precedes(first, SIZE_MAX);
+}

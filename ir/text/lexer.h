@@ -1,0 +1,143 @@
+/* Tokens of textual IR. The input is followed by INPUT_PADDING zero bytes, so nothing here checks for its end. */
+#pragma once
+
+#include "ir/text/words.h"
+#include "support/arena.h"
+#include "support/error.h"
+#include "support/simd.h"
+
+#include <setjmp.h>
+
+/* Punctuation stands for itself: = , * | : ! and the brackets. */
+typedef enum {
+    TOKEN_END = 128,
+    TOKEN_DOTS,
+    TOKEN_WORD,
+    TOKEN_INT_TYPE, /* `number` is the width */
+    TOKEN_INT,      /* `number` is the magnitude, unless `is_huge` */
+    TOKEN_FLOAT,
+    TOKEN_STRING,
+    TOKEN_RECORD,     /* #dbg_value */
+    TOKEN_ATTR_GROUP, /* #7 */
+    TOKEN_SUMMARY,    /* ^7 */
+    TOKEN_COMDAT,
+    /* Each of these has a name in `text`, and the kind after it a `number`. */
+    TOKEN_LABEL,
+    TOKEN_LABEL_NUMBER,
+    TOKEN_LOCAL,
+    TOKEN_LOCAL_NUMBER,
+    TOKEN_GLOBAL,
+    TOKEN_GLOBAL_NUMBER,
+    TOKEN_MD_NAME,
+    TOKEN_MD_NUMBER,
+} TokenKind;
+
+typedef struct {
+    const char *path;
+    Bytes text;
+    const WordTable *words;
+} TextSource;
+
+typedef struct {
+    int kind;
+    bool is_negative, is_huge;
+    const char *start, *end; /* of the current token */
+    const char *previous_end;
+    Bytes text; /* without sigil, quotes or escapes */
+    uint64_t number;
+    const Word *word; /* what a word, or an unquoted label, metadata name or record, means; never NULL */
+
+    const TextSource *source;
+    Arena *arena; /* for text that had escapes */
+    Error *err;
+    jmp_buf on_failure; /* everything is in arenas, so a failure can jump straight out */
+} Lexer;
+
+static inline void lex_init(Lexer *lex, const TextSource *source, Arena *arena, Error *err)
+{
+    lex->source = source;
+    lex->arena = arena;
+    lex->err = err;
+}
+
+/* Sets the error to "path:line:column: cause" and jumps to `on_failure`. */
+void lex_fail(Lexer *lex, const char *at, const char *format, ...) PRINTF_LIKE(3) __attribute__((noreturn));
+/* Fails at the current token with "expected WHAT, found ...". */
+void lex_fail_expected(Lexer *lex, const char *what) __attribute__((noreturn));
+void lex_fail_punctuation(Lexer *lex, int kind) __attribute__((noreturn));
+
+void lex_next(Lexer *lex);
+
+static inline void lex_seek(Lexer *lex, const char *at)
+{
+    lex->end = at;
+    lex_next(lex);
+}
+
+/* These two return where the construct that starts at `at` ends. */
+const char *lex_skip_comment(Lexer *lex, const char *at);
+const char *lex_skip_string(Lexer *lex, const char *at);
+
+/* At an opening bracket: moves to the token after the one that closes it, without looking at what is between.
+ * While `*saw_star` is false, a `*` outside strings and comments sets it. */
+void lex_skip_group(Lexer *lex, bool *saw_star);
+
+static inline bool lex_accept(Lexer *lex, int kind)
+{
+    if (lex->kind != kind)
+        return false;
+    lex_next(lex);
+    return true;
+}
+
+static inline void lex_expect(Lexer *lex, int punctuation)
+{
+    if (lex->kind != punctuation)
+        lex_fail_punctuation(lex, punctuation);
+    lex_next(lex);
+}
+
+/* The current word's value in that class, or -1. */
+static inline int lex_meaning(const Lexer *lex, WordClass word_class)
+{
+    return lex->kind == TOKEN_WORD ? lex->word->meaning[word_class] - 1 : -1;
+}
+
+/* Takes a word of that class and returns its value; without one, returns `otherwise`. */
+static inline int lex_accept_word(Lexer *lex, WordClass word_class, int otherwise)
+{
+    int meaning = lex_meaning(lex, word_class);
+    if (meaning < 0)
+        return otherwise;
+    lex_next(lex);
+    return meaning;
+}
+
+static inline bool lex_at_keyword(const Lexer *lex, Keyword keyword)
+{
+    return lex_meaning(lex, WORD_KEYWORD) == (int)keyword;
+}
+
+static inline bool lex_accept_keyword(Lexer *lex, Keyword keyword)
+{
+    return lex_at_keyword(lex, keyword) && lex_accept(lex, TOKEN_WORD);
+}
+
+void lex_expect_keyword(Lexer *lex, Keyword keyword);
+int lex_expect_word(Lexer *lex, WordClass word_class, const char *what);
+Bytes lex_expect_string(Lexer *lex);
+uint64_t lex_expect_unsigned(Lexer *lex, uint64_t largest);
+int64_t lex_expect_signed(Lexer *lex);
+
+/* Where the run of letters, digits and "-$._" at `at` ends. */
+static inline const char *text_skip_name(const char *at)
+{
+    for (;; at += sizeof(Bytes16)) {
+        Bytes16 c = bytes16_load(at);
+        Matches16 inside =
+            ((Bytes16)((c | 0x20) - 'a') < 26) | (((Bytes16)(c - '-') < 13) & (c != '/')) | (c == '_') | (c == '$');
+        uint32_t outside = ~matches16_bits(inside) & 0xffff;
+        if (outside)
+            return at + __builtin_ctz(outside);
+    }
+}

@@ -1,0 +1,215 @@
+/* Valid IR need not be laid out in lines, but nearly all is. So the text is cut at lines that look like the start of an
+ * entity and the parts are scanned in parallel; a part is scanned again if the one before it ends elsewhere. */
+#include "ir/text/scan.h"
+
+#include "support/memory.h"
+#include "support/parallel.h"
+
+enum { SMALLEST_PART = 512 * 1024, PARTS_PER_WORKER = 8 };
+
+typedef struct {
+    Lexer lex;
+    ScanPart *part;
+    const char *base;
+} Scanner;
+
+static uint32_t position(const Scanner *s, const char *at)
+{
+    return (uint32_t)(at - s->base);
+}
+
+static bool is_opening(int kind)
+{
+    return kind == '(' || kind == '{' || kind == '[' || kind == '<';
+}
+
+static bool is_defined_by_equals(int kind)
+{
+    return kind == TOKEN_SUMMARY || kind == TOKEN_COMDAT || kind >= TOKEN_LOCAL;
+}
+
+/* The kind of entity that the current keyword starts, or -1. */
+static int keyword_entity(const Lexer *lex)
+{
+    switch (lex_meaning(lex, WORD_KEYWORD)) {
+    case KW_DEFINE:
+        return ENTITY_DEFINITION;
+    case KW_DECLARE:
+        return ENTITY_DECLARATION;
+    case KW_ATTRIBUTES:
+        return ENTITY_ATTR_GROUP;
+    case KW_USELISTORDER:
+    case KW_USELISTORDER_BB:
+        return ENTITY_USE_ORDER;
+    case KW_TARGET: /* unless it is the type target(...) */
+        return lex->end[strspn(lex->end, " \t")] == '(' ? -1 : ENTITY_PROPERTY;
+    case KW_SOURCE_FILENAME:
+    case KW_MODULE:
+        return ENTITY_PROPERTY;
+    default:
+        return -1;
+    }
+}
+
+/* Takes one token or bracketed group. False, and nothing is taken, at the start of the next entity. */
+static bool step(Scanner *s, Entity *entity)
+{
+    Lexer *lex = &s->lex;
+    const char *start = lex->start;
+    int kind = lex->kind;
+    if (kind == TOKEN_END || keyword_entity(lex) >= 0)
+        return false;
+    s->part->saw_star |= kind == '*';
+    s->part->saw_ptr |= lex_at_keyword(lex, KW_PTR);
+    if (entity->kind == ENTITY_VARIABLE && (lex_at_keyword(lex, KW_ALIAS) || lex_at_keyword(lex, KW_IFUNC)))
+        entity->kind = lex_at_keyword(lex, KW_ALIAS) ? ENTITY_ALIAS : ENTITY_IFUNC;
+    if (is_opening(kind))
+        lex_skip_group(lex, &s->part->saw_star);
+    else
+        lex_next(lex);
+    if (lex->kind == '=' && is_defined_by_equals(kind)) {
+        lex_seek(lex, start);
+        return false;
+    }
+    if ((kind == TOKEN_GLOBAL || kind == TOKEN_GLOBAL_NUMBER) && entity->name_at == UINT32_MAX)
+        entity->name_at = position(s, start);
+    entity->body_at = kind == '{' ? position(s, start) : 0;
+    entity->end = position(s, lex->previous_end);
+    return true;
+}
+
+static void scan_node(Scanner *s)
+{
+    Lexer *lex = &s->lex;
+    ScannedNode node = {(uint32_t)lex->number, position(s, lex->start)};
+    lex_next(lex);
+    lex_expect(lex, '=');
+    lex_accept_keyword(lex, KW_DISTINCT);
+    int opening = lex->kind == '!' ? '{' : '(';
+    if (!lex_accept(lex, TOKEN_MD_NAME) && !lex_accept(lex, '!'))
+        lex_fail_expected(lex, "a metadata node");
+    if (lex->kind != opening)
+        lex_fail_punctuation(lex, opening);
+    lex_skip_group(lex, &s->part->saw_star);
+    node.size = position(s, lex->previous_end) - node.at;
+    ARRAY_PUSH(NULL, &s->part->nodes, node);
+}
+
+static EntityKind named_entity(Lexer *lex)
+{
+    switch (lex->kind) {
+    case TOKEN_LOCAL:
+    case TOKEN_LOCAL_NUMBER:
+        return ENTITY_TYPE;
+    case TOKEN_GLOBAL:
+    case TOKEN_GLOBAL_NUMBER:
+        return ENTITY_VARIABLE;
+    case TOKEN_COMDAT:
+        return ENTITY_COMDAT;
+    case TOKEN_MD_NAME:
+        return ENTITY_NAMED_METADATA;
+    case TOKEN_SUMMARY:
+        return ENTITY_SUMMARY;
+    default:
+        lex_fail_expected(lex, "a function, global, type, attribute group or metadata");
+    }
+}
+
+static void scan_entity(Scanner *s)
+{
+    Lexer *lex = &s->lex;
+    const char *start = lex->start;
+    int by_keyword = keyword_entity(lex);
+    Entity entity = {by_keyword >= 0 ? (EntityKind)by_keyword : named_entity(lex), position(s, start)};
+    entity.name_at = by_keyword >= 0 ? UINT32_MAX : entity.at;
+    lex_next(lex);
+    if (by_keyword < 0)
+        lex_expect(lex, '=');
+    entity.end = position(s, lex->previous_end);
+    while (step(s, &entity))
+        continue;
+    if ((entity.kind == ENTITY_DEFINITION || entity.kind == ENTITY_DECLARATION) && entity.name_at == UINT32_MAX)
+        lex_fail(lex, start, "this function has no name");
+    ARRAY_PUSH(NULL, &s->part->entities, entity);
+}
+
+typedef struct {
+    const TextSource *source;
+    const char *base;
+    Scan *scan;
+} Job;
+
+static void scan_entities(Scanner *s, const char *limit)
+{
+    if (_setjmp(s->lex.on_failure)) {
+        s->part->failed = true;
+        return;
+    }
+    for (lex_seek(&s->lex, s->part->start); s->lex.kind != TOKEN_END && s->lex.start < limit;) {
+        if (s->lex.kind == TOKEN_MD_NUMBER)
+            scan_node(s);
+        else
+            scan_entity(s);
+    }
+    s->part->stop = s->lex.start;
+}
+
+static void scan_part(void *context, size_t index, uint32_t worker)
+{
+    (void)worker;
+    const Job *job = context;
+    Arena scratch = {0};
+    Scanner s = {.part = &job->scan->parts[index], .base = job->base};
+    lex_init(&s.lex, job->source, &scratch, &s.part->err);
+    scan_entities(&s, index + 1 < job->scan->count ? s.part[1].start : job->source->text.data + job->source->text.size);
+    arena_free(&scratch);
+}
+
+/* The first line in `text` that looks like the start of an entity, or NULL. */
+static const char *likely_start(Bytes text)
+{
+    for (bytes_split(&text, '\n'); text.size; bytes_split(&text, '\n'))
+        if (text.data[0] == '!' || text.data[0] == '@' || bytes_starts_with(text, BYTES("define ")))
+            return text.data;
+    return NULL;
+}
+
+bool scan_text(const TextSource *source, const char *base, uint32_t threads, Scan *scan, Error *err)
+{
+    Bytes text = source->text;
+    uint32_t workers = parallel_workers(threads, text.size / SMALLEST_PART);
+    size_t most = workers == 1 ? 1 : MIN((size_t)workers * PARTS_PER_WORKER, text.size / SMALLEST_PART);
+    *scan = (Scan){checked_calloc(most, sizeof(ScanPart)), 1};
+    scan->parts[0].start = text.data;
+    for (size_t i = 1; i < most; i++) {
+        const char *start = likely_start(bytes_first(bytes_after(text, text.size / most * i), text.size / most));
+        if (start)
+            scan->parts[scan->count++].start = start;
+    }
+    Job job = {source, base, scan};
+    parallel_for(scan->count, workers, scan_part, &job);
+    for (size_t i = 0; i < scan->count; i++) {
+        ScanPart *part = &scan->parts[i];
+        if (i > 0 && part->start != part[-1].stop) {
+            part->start = part[-1].stop;
+            part->entities.count = part->nodes.count = 0;
+            part->saw_star = part->saw_ptr = part->failed = false;
+            scan_part(&job, i, 0);
+        }
+        if (part->failed) {
+            *err = part->err;
+            return false;
+        }
+    }
+    return true;
+}
+
+void scan_free(Scan *scan)
+{
+    for (size_t i = 0; i < scan->count; i++) {
+        free(scan->parts[i].entities.items);
+        free(scan->parts[i].nodes.items);
+    }
+    free(scan->parts);
+    *scan = (Scan){0};
+}
