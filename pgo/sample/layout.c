@@ -1,6 +1,7 @@
 #include "pgo/sample/layout.h"
 
 #include "pgo/sample/build.h"
+#include "pgo/sample/order.h"
 #include "support/saturate.h"
 #include "support/sort.h"
 
@@ -51,6 +52,7 @@ void sample_flatten(SampleProfile *profile)
 {
     SampleProfile source = {.traits = profile->traits, .functions = sample_profile_take_functions(profile)};
     sample_flatten_into(&source, profile);
+    sample_profile_order_as_llvm(profile);
 }
 
 typedef struct ContextNode ContextNode;

@@ -1,5 +1,6 @@
 #include "pgo/sample/merge.h"
 
+#include "pgo/sample/order.h"
 #include "pgo/sample/rename.h"
 #include "support/input.h"
 #include "support/lines.h"
@@ -73,6 +74,7 @@ bool sample_merge_add(SampleMerge *merge, SampleProfile *input, uint64_t weight,
         return error_prefix(err, "%s", path);
     for (Bytes rest = input->symbol_list, symbol; sample_symbols_next(&rest, &symbol);)
         add_symbol(merge, symbol);
+    sample_profile_order_as_llvm(input);
     if (merge->input_count)
         add_traits(merge, input);
     else
@@ -107,6 +109,7 @@ void sample_merge_finish(SampleMerge *merge)
     SampleProfile *sum = &merge->sum;
     if (merge->mixes_hashed_names)
         sample_recover_names(sum);
+    sample_profile_order_as_llvm(sum);
     sort_bytes(merge->symbols.items, merge->symbols.count);
     Buffer list = {0};
     ARRAY_EACH (symbol, &merge->symbols) {

@@ -4,6 +4,7 @@
 
 #include "pgo/sample/build.h"
 #include "pgo/sample/merge.h"
+#include "pgo/sample/order.h"
 #include "pgo/sample/rename.h"
 #include "pgo/sample/summarize.h"
 #include "pgo/sample/writers.h"
@@ -234,12 +235,11 @@ static void print_row(const Row *row, const SampleMasses *program, Buffer *text)
     buffer_char(text, '\n');
 }
 
-static void compare_and_print(Overlap *overlap, const SampleProfile *base, const SampleProfile *test, Arena *scratch,
+static void compare_and_print(Overlap *overlap, const SampleProfile *base, const SampleProfile *test,
                               SamplePrinter *printer)
 {
-    FunctionSamples **ranked = sample_profile_ranked(test, scratch);
-    for (size_t i = 0; i < test->functions.count; i++)
-        compare_function(overlap, sample_profile_find_like(base, ranked[i]), ranked[i]);
+    ARRAY_EACH (function, &test->functions)
+        compare_function(overlap, sample_profile_find_like(base, *function), *function);
     ARRAY_EACH (function, &base->functions)
         if (!sample_profile_find_like(test, *function))
             compare_function(overlap, *function, NULL);
@@ -279,13 +279,14 @@ bool sample_overlap(SampleProfile *base, SampleProfile *test, const SampleOverla
         return false;
     if (base->traits.hashed_names != test->traits.hashed_names)
         sample_hash_names(base->traits.hashed_names ? test : base);
+    sample_profile_order_as_llvm(test);
     Overlap overlap = {options};
     Arena scratch = {0};
     SamplePrinter printer = {output};
     bool ok = measure_side(&overlap, base, BASE, &scratch, &printer.text, err) &&
               measure_side(&overlap, test, TEST, &scratch, &printer.text, err);
     if (ok && overlap.program.total[BASE] && overlap.program.total[TEST])
-        compare_and_print(&overlap, base, test, &scratch, &printer);
+        compare_and_print(&overlap, base, test, &printer);
     printer_finish(&printer);
     arena_free(&scratch);
     return ok;

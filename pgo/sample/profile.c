@@ -131,7 +131,7 @@ typedef FunctionSamples *Function;
 
 static bool ranks_before(const Function *a, const Function *b)
 {
-    return (*a)->total != (*b)->total ? (*a)->total > (*b)->total : samples_compare_contexts(*a, *b) < 0;
+    return samples_rank_before(*a, *b);
 }
 
 DEFINE_STABLE_SORT(sort_by_rank, Function, ranks_before)

@@ -127,6 +127,12 @@ void samples_print_context(const FunctionSamples *samples, Buffer *out);
 /* LLVM's order of contexts, and of names where there are none. */
 int samples_compare_contexts(const FunctionSamples *a, const FunctionSamples *b);
 
+/* The order of a file: the largest total first, then by context. */
+static inline bool samples_rank_before(const FunctionSamples *a, const FunctionSamples *b)
+{
+    return a->total != b->total ? a->total > b->total : samples_compare_contexts(a, b) < 0;
+}
+
 /* These find or add. A record stays where it is until another is added to the same array. */
 SampleRecord *sample_records_at(Arena *arena, SampleRecords *records, SampleLocation location);
 SampleTarget *sample_record_target(Arena *arena, SampleRecord *record, const SampleName *name);

@@ -132,14 +132,23 @@ static void show_hot_function(const SampleProfile *profile, const FunctionSample
     buffer_char(text, '\n');
 }
 
+typedef FunctionSamples *Function;
+
+static bool has_more_samples(const Function *a, const Function *b)
+{
+    return (*a)->total > (*b)->total;
+}
+
+DEFINE_STABLE_SORT(sort_by_total, Function, has_more_samples)
+
 void sample_show_hot_functions(const SampleProfile *profile, const Summary *summary, uint32_t limit, Output *output)
 {
     enum { HOT_CUTOFF = 990000 };
     const SummaryEntry *entry = summary_entry_at(summary, HOT_CUTOFF);
     uint64_t threshold = entry && entry->cutoff == HOT_CUTOFF ? entry->min_count : 0;
     Arena scratch = {0};
-    FunctionSamples **hot = sample_profile_ranked(profile, &scratch);
     size_t count = profile->functions.count, hot_count = 0;
+    Function *hot = ARENA_COPY(&scratch, Function, profile->functions.items, count);
     uint64_t all_samples = 0, hot_samples = 0;
     for (size_t i = 0; i < count; i++) {
         all_samples = saturating_add(all_samples, hot[i]->total);
@@ -148,6 +157,7 @@ void sample_show_hot_functions(const SampleProfile *profile, const Summary *summ
             hot[hot_count++] = hot[i];
         }
     }
+    sort_by_total(hot, hot_count);
     SamplePrinter printer = {output};
     buffer_printf(&printer.text,
                   "%zu out of %zu functions with profile (%.2f%%) are considered hot functions (max sample >= %" PRIu64

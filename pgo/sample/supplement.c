@@ -77,7 +77,8 @@ static Subject *index_records(Matcher *m, InstrRecord *records, size_t count)
     Subject *subjects = ARENA_ZEROED(&m->arena, Subject, count);
     for (size_t i = 0; i < count; i++) {
         bool added;
-        bytes_map_put(&m->arena, &m->by_name, records[i].name, &added)->pointer = added ? &subjects[i] : NULL;
+        MapValue *slot = bytes_map_put(&m->arena, &m->by_name, records[i].name, &added);
+        slot->pointer = added ? &subjects[i] : NULL;
     }
     for (size_t i = 0; i < count; i++) {
         if (bytes_map_get(&m->by_name, records[i].name)) {

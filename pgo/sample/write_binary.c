@@ -19,7 +19,8 @@ typedef struct {
     Buffer out;
     SampleNameList names; /* sorted */
     uint32_t *name_index; /* by id */
-    Entry *ranked;
+    Entry *entries;       /* in the order of the profile */
+    Entry **ranked;
     Entry **by_context; /* only if the profile is context-sensitive */
     size_t count;
     uint32_t metadata_flags;
@@ -40,6 +41,12 @@ static bool context_precedes(const EntryPointer *a, const EntryPointer *b)
     return samples_compare_contexts((*a)->samples, (*b)->samples) < 0;
 }
 
+static bool entry_ranks_before(const EntryPointer *a, const EntryPointer *b)
+{
+    return samples_rank_before((*a)->samples, (*b)->samples);
+}
+
+DEFINE_STABLE_SORT(sort_by_rank, EntryPointer, entry_ranks_before)
 DEFINE_STABLE_SORT(sort_names, Name, name_precedes)
 DEFINE_STABLE_SORT(sort_contexts, EntryPointer, context_precedes)
 
@@ -52,15 +59,17 @@ static void number_names_and_contexts(Encoder *e)
         e->name_index[e->names.items[i]->id] = (uint32_t)i;
 
     e->count = e->profile->functions.count;
-    e->ranked = ARENA_ARRAY(&e->arena, Entry, e->count);
-    FunctionSamples **ranked = sample_profile_ranked(e->profile, &e->arena);
-    for (size_t i = 0; i < e->count; i++)
-        e->ranked[i] = (Entry){ranked[i], e->name_index[ranked[i]->name->id], 0};
+    e->entries = ARENA_ARRAY(&e->arena, Entry, e->count);
+    e->ranked = ARENA_ARRAY(&e->arena, EntryPointer, e->count);
+    for (size_t i = 0; i < e->count; i++) {
+        const FunctionSamples *samples = e->profile->functions.items[i];
+        e->entries[i] = (Entry){samples, e->name_index[samples->name->id], 0};
+        e->ranked[i] = &e->entries[i];
+    }
+    sort_by_rank(e->ranked, e->count);
     if (!e->profile->traits.context_sensitive)
         return;
-    e->by_context = ARENA_ARRAY(&e->arena, EntryPointer, e->count);
-    for (size_t i = 0; i < e->count; i++)
-        e->by_context[i] = &e->ranked[i];
+    e->by_context = ARENA_COPY(&e->arena, EntryPointer, e->ranked, e->count);
     sort_contexts(e->by_context, e->count);
     for (size_t i = 0; i < e->count; i++)
         e->by_context[i]->index = (uint32_t)i;
@@ -184,7 +193,8 @@ static bool belongs(const Encoder *e, const Entry *entry, const SampleSection *s
 static void put_functions(Encoder *e, const SampleSection *section)
 {
     size_t start = e->out.size;
-    for (Entry *entry = e->ranked; entry < e->ranked + e->count; entry++) {
+    for (size_t i = 0; i < e->count; i++) {
+        Entry *entry = e->ranked[i];
         if (!belongs(e, entry, section))
             continue;
         entry->offset = e->out.size - start;
@@ -198,10 +208,10 @@ static uint32_t put_offsets(Encoder *e, const SampleSection *section)
 {
     size_t count = 0;
     for (size_t i = 0; i < e->count; i++)
-        count += belongs(e, &e->ranked[i], section);
+        count += belongs(e, e->ranked[i], section);
     put(e, count);
     for (size_t i = 0; i < e->count; i++) {
-        const Entry *entry = e->by_context ? e->by_context[i] : &e->ranked[i];
+        const Entry *entry = e->by_context ? e->by_context[i] : e->ranked[i];
         if (belongs(e, entry, section)) {
             put(e, entry->index);
             put(e, entry->offset);
@@ -229,8 +239,8 @@ static void put_function_metadata(Encoder *e, const FunctionSamples *samples)
 static uint32_t put_metadata(Encoder *e)
 {
     for (size_t i = 0; e->metadata_flags && i < e->count; i++) {
-        put(e, e->ranked[i].index);
-        put_function_metadata(e, e->ranked[i].samples);
+        put(e, e->entries[i].index);
+        put_function_metadata(e, e->entries[i].samples);
     }
     return e->metadata_flags;
 }
