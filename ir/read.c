@@ -1,5 +1,6 @@
 #include "ir/read.h"
 
+#include "ir/bitcode/load.h"
 #include "ir/text/load.h"
 #include "ir/verify.h"
 
@@ -23,7 +24,7 @@ static bool load(IrModule *module, Error *err)
         return error_set(err, "%s: this is a native object file, which holds no IR; build it with -flto", module->path);
     if (bytes_starts_with(contents, BYTES("!<arch>\n")))
         return error_set(err, "%s: this is an archive; extract its members with `ar x`", module->path);
-    return text_load(module, err);
+    return bitcode_has_magic(contents) ? bitcode_load(module, err) : text_load(module, err);
 }
 
 static IrModule *read_input(const char *name, Input input, IrReadOptions options, Error *err)

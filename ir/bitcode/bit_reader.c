@@ -51,6 +51,11 @@ bool bit_fail_unknown(BitReader *r)
     return bit_fail(r, "unknown record %u", r->code);
 }
 
+bool bit_fail_misplaced(BitReader *r)
+{
+    return bit_fail(r, "misplaced %s", block_names[r->inner.id]);
+}
+
 bool bit_finish(const BitReader *r, Error *err)
 {
     return !r->fault || error_set(err, "%s", r->fault);
@@ -137,9 +142,22 @@ void bit_open(BitReader *r, const BitStream *stream, BitBlock block, Arena *aren
     start(r, stream, block, block.id < BLOCK_LIMIT ? stream->predefined[block.id] : (BitAbbreviations){0}, arena);
 }
 
-void bit_fork(BitReader *r, const BitReader *from, Arena *arena)
+BitVisit bit_remember(const BitReader *r, Arena *arena)
 {
-    start(r, from->stream, from->block, from->abbreviations, arena);
+    BitVisit visit = {r->block, r->abbreviations};
+    size_t shared = r->stream->predefined[r->block.id].count, count = r->abbreviations.count;
+    if (count > shared)
+        visit.abbreviations.items = ARENA_COPY(arena, BitAbbreviation, r->abbreviations.items, count);
+    for (size_t i = shared; i < count; i++) {
+        BitAbbreviation *own = &visit.abbreviations.items[i];
+        own->fields = ARENA_COPY(arena, BitField, own->fields, own->count);
+    }
+    return visit;
+}
+
+void bit_revisit(BitReader *r, const BitStream *stream, const BitVisit *visit, Arena *arena)
+{
+    start(r, stream, visit->block, visit->abbreviations, arena);
 }
 
 static bool field_is_valid(const BitField *fields, uint32_t index, uint32_t count)
@@ -287,7 +305,7 @@ static bool step_over_block(BitReader *r)
 
 BitEntry bit_next(BitReader *r)
 {
-    while (!r->fault) {
+    while (!r->fault && r->block.end) {
         r->entry_at = r->at;
         if (r->at + r->block.width > r->block.end) {
             overrun(r);
@@ -313,7 +331,7 @@ BitEntry bit_next(BitReader *r)
 bool bit_next_record(BitReader *r)
 {
     BitEntry entry = bit_next(r);
-    return entry == BIT_INNER_BLOCK ? bit_fail(r, "misplaced %s", block_names[r->inner.id]) : entry == BIT_RECORD;
+    return entry == BIT_INNER_BLOCK ? bit_fail_misplaced(r) : entry == BIT_RECORD;
 }
 
 bool bit_record_at(BitReader *r, uint64_t at)

@@ -26,7 +26,7 @@ typedef struct {
     BitAbbreviations predefined[BLOCK_LIMIT];
 } BitStream;
 
-/* Positions are in bits from the magic. `end` is 0 for a block that is absent. */
+/* Positions are in bits from the magic. `end` is 0 for a block that is absent, which reads as an empty one. */
 typedef struct {
     uint64_t at, end;
     uint32_t id, width;
@@ -55,8 +55,15 @@ BitBlock bit_top_level(const BitStream *stream);
 /* Operands, abbreviations and the fault live in `arena`. */
 void bit_open(BitReader *r, const BitStream *stream, BitBlock block, Arena *arena);
 
-/* A second reader of the same block, which knows the abbreviations that `from` has met so far. */
-void bit_fork(BitReader *r, const BitReader *from, Arena *arena);
+/* A block with the abbreviations that a reader met in it: all that it takes to come back to one of its records. */
+typedef struct {
+    BitBlock block;
+    BitAbbreviations abbreviations;
+} BitVisit;
+
+/* The result lives in `arena`. */
+BitVisit bit_remember(const BitReader *r, Arena *arena);
+void bit_revisit(BitReader *r, const BitStream *stream, const BitVisit *visit, Arena *arena);
 
 /* BIT_DONE at the block's end and after a fault. */
 BitEntry bit_next(BitReader *r);
@@ -70,11 +77,24 @@ bool bit_record_at(BitReader *r, uint64_t at);
 /* Records a fault at the current entry, unless there is one already. Each returns false. */
 bool bit_fail(BitReader *r, const char *format, ...) PRINTF_LIKE(2) __attribute__((cold));
 bool bit_fail_unknown(BitReader *r) __attribute__((cold));
+bool bit_fail_misplaced(BitReader *r) __attribute__((cold)); /* of the inner block */
 
 /* Fails unless the record has at least `count` operands. */
 static inline bool bit_need(BitReader *r, uint64_t count)
 {
     return r->count >= count || bit_fail(r, "record %u is too short", r->code);
+}
+
+/* Fails if it has more: a later release added something that would be lost. */
+static inline bool bit_allow(BitReader *r, uint64_t count)
+{
+    return r->count <= count || bit_fail(r, "record %u has unknown operands", r->code);
+}
+
+/* Takes over the fault, if any, of the reader of an inner block. */
+static inline void bit_inherit_fault(BitReader *r, const BitReader *inner)
+{
+    r->fault = r->fault ? r->fault : inner->fault;
 }
 
 /* False after a fault, which becomes "function block, byte 1234: cause". */

@@ -10,6 +10,11 @@
 /* Archives and wrappers may pad a file by less than the smallest block. */
 enum { SMALLEST_BLOCK_BITS = 96 };
 
+enum {
+    MISPLACED_IN_MODULE = 1 << BLOCK_MODULE | 1 << BLOCK_IDENTIFICATION | 1 << BLOCK_ATTACHMENTS |
+                          1 << BLOCK_STRING_TABLE | 1 << BLOCK_SYMBOL_TABLE
+};
+
 bool bitcode_has_magic(Bytes contents)
 {
     return bytes_starts_with(contents, BYTES(BITCODE_MAGIC)) || bytes_starts_with(contents, BYTES(WRAPPER_MAGIC));
@@ -96,7 +101,7 @@ static bool read_top_level(BitcodeOutline *outline, BitBlock *module, Arena *are
         else if (r.inner.id == BLOCK_SYMBOL_TABLE)
             ok = read_table(r.stream, r.inner, &outline->symbol_table, arena, err);
         else
-            bit_fail(&r, "misplaced block %u", r.inner.id);
+            bit_fail_misplaced(&r);
     }
     if (!outline->module_count)
         bit_fail(&r, "there is no module");
@@ -239,18 +244,19 @@ static void read_module_record(BitcodeOutline *outline, BitReader *r)
 
 static bool read_module(BitcodeOutline *outline, BitBlock block, Arena *arena, Error *err)
 {
-    BitReader *r = &outline->module;
+    BitReader reader, *r = &reader;
     bit_open(r, &outline->stream, block, arena);
     for (BitEntry entry; (entry = bit_next(r)) != BIT_DONE;) {
         if (entry == BIT_RECORD)
             read_module_record(outline, r);
         else if (r->inner.id == BLOCK_FUNCTION)
             ARRAY_PUSH(arena, &outline->bodies, r->inner);
-        else if (outline->blocks[r->inner.id].end)
-            bit_fail(r, "block %u is repeated", r->inner.id);
+        else if (outline->blocks[r->inner.id].end || (MISPLACED_IN_MODULE >> r->inner.id & 1))
+            bit_fail_misplaced(r);
         else
             outline->blocks[r->inner.id] = r->inner;
     }
+    outline->module = bit_remember(r, arena);
     BitBlock info = outline->blocks[BLOCK_INFO];
     return bit_finish(r, err) && (!info.end || bit_read_block_info(&outline->stream, info, arena, err));
 }

@@ -8,7 +8,7 @@
 /* A symbol's index is its value number. */
 typedef struct {
     Bytes name;
-    uint64_t record_at; /* for bit_record_at on a fork of `module` */
+    uint64_t record_at; /* in `module` */
     uint32_t comdat;    /* index + 1, or 0 */
     uint32_t section;   /* index + 1, or 0 */
     uint32_t target;    /* the value number + 1 of the initializer, aliasee or resolver, or 0 */
@@ -17,7 +17,6 @@ typedef struct {
     bool dso_local, is_constant, is_declaration;
 } BitcodeSymbol;
 
-/* Points into itself, so it must not be moved. */
 typedef struct {
     BitStream stream;
     Bytes producer;        /* "LLVM22.1.0"; empty in a ThinLTO index */
@@ -25,7 +24,7 @@ typedef struct {
     uint32_t module_count; /* 2 in a split LTO unit; all else here describes the first */
     Bytes string_table, symbol_table;
 
-    BitReader module; /* read to its end */
+    BitVisit module;
     Bytes source_filename, triple, data_layout, assembly;
     BytesArray sections, collectors;
     ARRAY(IrComdat) comdats;

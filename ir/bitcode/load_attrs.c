@@ -1,0 +1,278 @@
+/* Attribute groups, each of which belongs to one position of a function, and the lists that combine them. */
+#include "ir/bitcode/loader.h"
+
+#include "ir/bitcode/attr_text.h"
+
+#include <inttypes.h>
+
+/* By their numbers in bitcode. */
+static const uint8_t kinds[] = {ATTR_NONE,
+                                ATTR_ALIGN,
+                                ATTR_ALWAYSINLINE,
+                                ATTR_BYVAL,
+                                ATTR_INLINEHINT,
+                                ATTR_INREG,
+                                ATTR_MINSIZE,
+                                ATTR_NAKED,
+                                ATTR_NEST,
+                                ATTR_NOALIAS,
+                                ATTR_NOBUILTIN,
+                                ATTR_NOCAPTURE,
+                                ATTR_NODUPLICATE,
+                                ATTR_NOIMPLICITFLOAT,
+                                ATTR_NOINLINE,
+                                ATTR_NONLAZYBIND,
+                                ATTR_NOREDZONE,
+                                ATTR_NORETURN,
+                                ATTR_NOUNWIND,
+                                ATTR_OPTSIZE,
+                                ATTR_READNONE,
+                                ATTR_READONLY,
+                                ATTR_RETURNED,
+                                ATTR_RETURNS_TWICE,
+                                ATTR_SIGNEXT,
+                                ATTR_ALIGNSTACK,
+                                ATTR_SSP,
+                                ATTR_SSPREQ,
+                                ATTR_SSPSTRONG,
+                                ATTR_SRET,
+                                ATTR_SANITIZE_ADDRESS,
+                                ATTR_SANITIZE_THREAD,
+                                ATTR_SANITIZE_MEMORY,
+                                ATTR_UWTABLE,
+                                ATTR_ZEROEXT,
+                                ATTR_BUILTIN,
+                                ATTR_COLD,
+                                ATTR_OPTNONE,
+                                ATTR_INALLOCA,
+                                ATTR_NONNULL,
+                                ATTR_JUMPTABLE,
+                                ATTR_DEREFERENCEABLE,
+                                ATTR_DEREFERENCEABLE_OR_NULL,
+                                ATTR_CONVERGENT,
+                                ATTR_SAFESTACK,
+                                ATTR_ARGMEMONLY,
+                                ATTR_SWIFTSELF,
+                                ATTR_SWIFTERROR,
+                                ATTR_NORECURSE,
+                                ATTR_INACCESSIBLEMEMONLY,
+                                ATTR_INACCESSIBLEMEM_OR_ARGMEMONLY,
+                                ATTR_ALLOCSIZE,
+                                ATTR_WRITEONLY,
+                                ATTR_SPECULATABLE,
+                                ATTR_STRICTFP,
+                                ATTR_SANITIZE_HWADDRESS,
+                                ATTR_NOCF_CHECK,
+                                ATTR_OPTFORFUZZING,
+                                ATTR_SHADOWCALLSTACK,
+                                ATTR_SPECULATIVE_LOAD_HARDENING,
+                                ATTR_IMMARG,
+                                ATTR_WILLRETURN,
+                                ATTR_NOFREE,
+                                ATTR_NOSYNC,
+                                ATTR_SANITIZE_MEMTAG,
+                                ATTR_PREALLOCATED,
+                                ATTR_NOMERGE,
+                                ATTR_NULL_POINTER_IS_VALID,
+                                ATTR_NOUNDEF,
+                                ATTR_BYREF,
+                                ATTR_MUSTPROGRESS,
+                                ATTR_NOCALLBACK,
+                                ATTR_HOT,
+                                ATTR_NOPROFILE,
+                                ATTR_VSCALE_RANGE,
+                                ATTR_SWIFTASYNC,
+                                ATTR_NOSANITIZE_COVERAGE,
+                                ATTR_ELEMENTTYPE,
+                                ATTR_DISABLE_SANITIZER_INSTRUMENTATION,
+                                ATTR_NOSANITIZE_BOUNDS,
+                                ATTR_ALLOCALIGN,
+                                ATTR_ALLOCPTR,
+                                ATTR_ALLOCKIND,
+                                ATTR_PRESPLITCOROUTINE,
+                                ATTR_FN_RET_THUNK_EXTERN,
+                                ATTR_SKIPPROFILE,
+                                ATTR_MEMORY,
+                                ATTR_NOFPCLASS,
+                                ATTR_OPTDEBUG,
+                                ATTR_WRITABLE,
+                                ATTR_CORO_ONLY_DESTROY_WHEN_COMPLETE,
+                                ATTR_DEAD_ON_UNWIND,
+                                ATTR_RANGE,
+                                ATTR_SANITIZE_NUMERICAL_STABILITY,
+                                ATTR_INITIALIZES,
+                                ATTR_HYBRID_PATCHABLE,
+                                ATTR_SANITIZE_REALTIME,
+                                ATTR_SANITIZE_REALTIME_BLOCKING,
+                                ATTR_CORO_ELIDE_SAFE,
+                                ATTR_NOEXT,
+                                ATTR_NODIVERGENCESOURCE,
+                                ATTR_SANITIZE_TYPE,
+                                ATTR_CAPTURES,
+                                ATTR_DEAD_ON_RETURN,
+                                ATTR_SANITIZE_ALLOC_TOKEN,
+                                ATTR_NOCREATEUNDEFORPOISON};
+
+enum { FORM_PLAIN, FORM_NUMBER, FORM_KEY = 3, FORM_KEY_AND_TEXT, FORM_TYPE = 6, FORM_RANGE, FORM_RANGE_LIST };
+
+#define POSITION_FUNCTION UINT32_MAX
+enum { POSITION_RESULT, POSITION_FIRST_PARAMETER, MAX_POSITION = 1 << 20 };
+
+typedef struct {
+    uint32_t position;
+    const AttrSet *attrs;
+} Group;
+
+typedef struct {
+    const BitcodeLoader *loader;
+    BitReader *r;
+    uint32_t next;
+    Buffer text;
+} GroupReader;
+
+static uint64_t take(GroupReader *g)
+{
+    return bit_need(g->r, (uint64_t)g->next + 1) ? g->r->operands[g->next++] : 0;
+}
+
+static Bytes take_string(GroupReader *g)
+{
+    uint32_t first = g->next;
+    while (take(g))
+        continue;
+    return bit_text_between(g->r, first, g->next - 1, g->r->arena);
+}
+
+static void take_range(GroupReader *g, uint64_t width)
+{
+    IrValue *bounds[2];
+    bitcode_read_range(g->loader->module, g->r, width, &g->next, bounds);
+    attr_text_bounds(bounds[0], bounds[1], &g->text);
+}
+
+static void take_range_list(GroupReader *g)
+{
+    uint64_t count = take(g), width = take(g);
+    for (uint64_t i = 0; i < count && !g->r->fault; i++) {
+        buffer_text(&g->text, i ? ", (" : "(");
+        take_range(g, width);
+        buffer_char(&g->text, ')');
+    }
+}
+
+/* False if the form does not suit the attribute. */
+static bool take_argument(GroupReader *g, uint64_t form, Attr *attr)
+{
+    AttrArgument expected = attr_argument(attr->kind);
+    uint64_t number = form == FORM_NUMBER || form == FORM_TYPE || form == FORM_RANGE ? take(g) : 0;
+    switch (form) {
+    case FORM_PLAIN:
+        return expected == ATTR_TAKES_NONE || attr->kind == ATTR_UWTABLE;
+    case FORM_NUMBER:
+        if (expected != ATTR_TAKES_NUMBER)
+            return attr_text_from_number(attr->kind, number, &g->loader->module->release, &g->text);
+        attr->number = number;
+        return (attr->kind != ATTR_ALIGN && attr->kind != ATTR_ALIGNSTACK) || __builtin_popcountll(number) == 1;
+    case FORM_TYPE:
+        attr->type = bitcode_type(g->loader, g->r, number);
+        return expected == ATTR_TAKES_TYPE;
+    case FORM_RANGE:
+        buffer_printf(&g->text, "i%" PRIu64 " ", number);
+        take_range(g, number);
+        return attr->kind == ATTR_RANGE;
+    case FORM_RANGE_LIST:
+        take_range_list(g);
+        return attr->kind == ATTR_INITIALIZES;
+    default:
+        return false;
+    }
+}
+
+static Attr take_attribute(GroupReader *g)
+{
+    uint64_t form = take(g);
+    Attr attr = {.kind = ATTR_STRING};
+    if (form == FORM_KEY || form == FORM_KEY_AND_TEXT) {
+        attr.key = take_string(g);
+        if (form == FORM_KEY_AND_TEXT)
+            attr.text = take_string(g);
+        return attr;
+    }
+    uint64_t code = take(g);
+    attr.kind = code < COUNT_OF(kinds) ? kinds[code] : ATTR_NONE;
+    g->text.size = 0;
+    if (attr.kind == ATTR_NONE)
+        bit_fail(g->r, "unknown attribute %" PRIu64, code);
+    else if (!take_argument(g, form, &attr))
+        bit_fail(g->r, "attribute %s has an invalid argument", attr_name(attr.kind));
+    if (g->text.size)
+        attr.text = arena_bytes(g->r->arena, buffer_view(&g->text));
+    return attr;
+}
+
+static void read_groups(const BitcodeLoader *loader, BitReader *r, IntMap *groups)
+{
+    GroupReader g = {loader, r};
+    ARRAY(Attr) attrs = {0};
+    while (bit_next_record(r) && (r->code == BC_ATTRIBUTE_GROUP || bit_fail_unknown(r))) {
+        g.next = 0;
+        uint64_t number = take(&g), position = take(&g);
+        if (position > MAX_POSITION && position != POSITION_FUNCTION)
+            bit_fail(r, "attributes for parameter %" PRIu64, position);
+        for (attrs.count = 0; g.next < r->count && !r->fault;)
+            ARRAY_PUSH(r->arena, &attrs, take_attribute(&g));
+        if (r->fault)
+            break;
+        Group group = {(uint32_t)position, attr_set(loader->module, attrs.items, attrs.count)};
+        int_map_put(r->arena, groups, number, NULL)->pointer = ARENA_COPY(r->arena, Group, &group, 1);
+    }
+    buffer_free(&g.text);
+}
+
+static AttrList read_list(BitcodeLoader *loader, BitReader *r, const IntMap *groups)
+{
+    AttrList list = {0};
+    for (uint32_t i = 0; i < r->count; i++) {
+        const MapValue *found = int_map_find(groups, r->operands[i]);
+        if (!found) {
+            bit_fail(r, "undefined attribute group %" PRIu64, r->operands[i]);
+            return list;
+        }
+        uint32_t position = ((const Group *)found->pointer)->position;
+        if (position != POSITION_FUNCTION)
+            list.parameter_count = MAX(list.parameter_count, position);
+    }
+    list.parameters = ARENA_ZEROED(&loader->arena, const AttrSet *, list.parameter_count);
+    for (uint32_t i = 0; i < r->count; i++) {
+        const Group *group = int_map_find(groups, r->operands[i])->pointer;
+        if (group->position == POSITION_FUNCTION)
+            list.function = group->attrs;
+        else if (group->position == POSITION_RESULT)
+            list.result = group->attrs;
+        else
+            list.parameters[group->position - POSITION_FIRST_PARAMETER] = group->attrs;
+    }
+    return list;
+}
+
+void bitcode_read_attributes(BitcodeLoader *loader, BitReader *groups, BitReader *lists)
+{
+    IntMap by_number = {0};
+    read_groups(loader, groups, &by_number);
+    /* Each parameter takes bits in some function type or call, so the file's size bounds what the lists need. */
+    uint64_t budget = (uint64_t)lists->stream->bytes.size * 8;
+    while (bit_next_record(lists) && (lists->code == BC_ATTRIBUTE_LIST || bit_fail_unknown(lists))) {
+        ARRAY_PUSH(&loader->arena, &loader->attribute_lists, read_list(loader, lists, &by_number));
+        if (__builtin_sub_overflow(budget, ARRAY_LAST(&loader->attribute_lists).parameter_count, &budget))
+            bit_fail(lists, "attributes for more parameters than the file can hold");
+    }
+}
+
+AttrList bitcode_attribute_list(const BitcodeLoader *loader, BitReader *r, uint64_t number)
+{
+    if (number - 1 < loader->attribute_lists.count)
+        return loader->attribute_lists.items[number - 1];
+    if (number)
+        bit_fail(r, "undefined attribute list %" PRIu64, number);
+    return (AttrList){0};
+}

@@ -1,0 +1,235 @@
+/* One metadata node, from its record to the fields that text would have. */
+#include "ir/bitcode/loader.h"
+
+#include "ir/bitcode/node_layout.h"
+#include "ir/text/write.h"
+
+enum {
+    ENUMERATOR_IS_UNSIGNED = 2,
+    ENUMERATOR_WIDTH = 1,
+    FIXED_POINT_KIND = 7,
+    KIND_RATIONAL = 2,
+    SUBPROGRAM_FLAGS = 9,
+    VIRTUALITY_BITS = 3
+};
+enum { OPERATION_CONSTS = 0x11 };
+
+/* Printing a number takes time in the square of its length. */
+enum { MAX_NUMBER_BITS = 1 << 16 };
+
+typedef struct {
+    const BitcodeLoader *loader;
+    const BitcodeScope *scope;
+    const NodeLayout *layout;
+    BitReader *r;
+} NodeReader;
+
+/* In place of a field that text leaves out. */
+static const MdField hidden = {.key = KEY_LIMIT};
+
+static MdField reference(const NodeReader *n, uint64_t operand)
+{
+    return operand ? bitcode_metadata(n->loader, n->scope, n->r, operand - 1) : md_node_field(NULL);
+}
+
+static MdField string(const NodeReader *n, uint64_t operand)
+{
+    MdField field = operand ? reference(n, operand) : md_string_field(BYTES(""));
+    if (field.kind != MD_STRING)
+        bit_fail(n->r, "a field of a %s is not a string", md_node_kind_name(n->layout->kind));
+    return field;
+}
+
+static MdField signed_field(int64_t value)
+{
+    return md_field(value < 0 ? MD_SIGNED : MD_UNSIGNED, (uint64_t)value, 0);
+}
+
+static MdField bool_field(bool value)
+{
+    return md_word_field(value ? BYTES("true") : BYTES("false"));
+}
+
+static MdField wide_number(const NodeReader *n, uint64_t width, bool is_unsigned, uint64_t first, uint64_t count)
+{
+    IrModule *module = n->loader->module;
+    if (width == 0 || width > MAX_NUMBER_BITS) {
+        bit_fail(n->r, "a number's width is invalid");
+        return hidden;
+    }
+    /* Words are stored without their sign, so one more bit makes any of them positive. */
+    IrValue *value = bitcode_wide_integer(
+        module, n->r, ir_type_int(module, (uint32_t)width + (is_unsigned && width > 64)), first, count);
+    if (width <= 64)
+        return is_unsigned ? md_number_field(ir_int_value(value)) : signed_field(ir_int_signed(value));
+    Buffer text = {0};
+    ir_value_text(value, NULL, &text);
+    MdField field = md_word_field(arena_bytes(n->r->arena, buffer_view(&text)));
+    buffer_free(&text);
+    uint64_t number;
+    return bytes_parse_u64(md_as_text(field), 10, &number) ? md_number_field(number) : field;
+}
+
+static MdField ratio_part(const NodeReader *n, const FieldLayout *field)
+{
+    const uint64_t *operands = n->r->operands;
+    uint64_t at = field->operand + (field->key == KEY_DENOMINATOR ? 1 + (operands[field->operand] >> 32) : 0);
+    if (operands[FIXED_POINT_KIND] != KIND_RATIONAL || !bit_need(n->r, at + 1))
+        return hidden;
+    return wide_number(n, (uint32_t)operands[at], true, at + 1, operands[at] >> 32);
+}
+
+static MdField size_field(const NodeReader *n, uint64_t operand)
+{
+    if (!(n->r->operands[0] & n->layout->size_bit))
+        return md_number_field(operand);
+    MdField field = reference(n, operand);
+    if (!md_is_int_constant(field))
+        return field;
+    return md_as_number(field) ? md_number_field(md_as_number(field)) : hidden;
+}
+
+static MdField bound(const NodeReader *n, uint64_t operand)
+{
+    MdField field = reference(n, operand);
+    return md_is_int_constant(field) ? signed_field(ir_int_signed(field.value)) : field;
+}
+
+static MdField generic_bound(const NodeReader *n, uint64_t operand)
+{
+    const BitcodeScope *owner = n->scope;
+    const MetadataSlot *slot = bitcode_slot(n->loader, &owner, operand - 1);
+    if (slot && slot->kind == SLOT_EXPRESSION) {
+        BitReader r;
+        bit_revisit(&r, n->r->stream, &owner->metadata, n->r->arena);
+        if (bit_record_at(&r, owner->base + owner->expression_places.items[slot->index]) && r.count == 3 &&
+            r.operands[1] == OPERATION_CONSTS)
+            return signed_field((int64_t)r.operands[2]);
+    }
+    return reference(n, operand);
+}
+
+static MdField language(const NodeReader *n, uint64_t operand)
+{
+    const Release *release = &n->loader->module->release;
+    if (operand >> 63)
+        return md_keyed(KEY_SOURCE_LANGUAGE_NAME, dwarf_word(WORDS_LANGUAGE_NAME, operand << 1 >> 1, release));
+    return dwarf_word(WORDS_LANGUAGE, operand, release);
+}
+
+static void read_references(const NodeReader *n, uint32_t first, MdField *fields)
+{
+    for (uint32_t i = first; i < n->r->count; i++)
+        fields[i - first] = reference(n, n->r->operands[i]);
+}
+
+static MdField rest_as_tuple(const NodeReader *n, uint32_t first)
+{
+    if (n->r->count <= first)
+        return hidden;
+    MdField *fields = ARENA_ARRAY(n->r->arena, MdField, n->r->count - first);
+    read_references(n, first, fields);
+    return md_node_field(md_tuple(n->loader->module, fields, n->r->count - first));
+}
+
+static MdField read_field(const NodeReader *n, const FieldLayout *field, uint64_t value)
+{
+    BitReader *r = n->r;
+    switch ((FieldForm)field->form) {
+    case FIELD_REFERENCE:
+        return reference(n, value);
+    case FIELD_STRING:
+        return string(n, value);
+    case FIELD_NODE:
+        return md_node_field(bitcode_node(n->loader, n->scope, r, value));
+    case FIELD_NUMBER:
+        return md_number_field(value);
+    case FIELD_SIGNED:
+        return signed_field((int32_t)value);
+    case FIELD_PLUS_ONE:
+        return md_number_field(value - 1);
+    case FIELD_BOOL:
+    case FIELD_PACKED_BOOL:
+        return bool_field(value);
+    case FIELD_WORD:
+        return dwarf_word(field->words, value, &n->loader->module->release);
+    case FIELD_FLAGS:
+        return dwarf_flags((uint32_t)value, r->arena);
+    case FIELD_SUBPROGRAM_FLAGS:
+        return dwarf_subprogram_flags((uint32_t)value, r->arena);
+    case FIELD_SIZE:
+        return size_field(n, value);
+    case FIELD_BOUND:
+        return bound(n, value);
+    case FIELD_GENERIC_BOUND:
+        return generic_bound(n, value);
+    case FIELD_LANGUAGE:
+        return language(n, value);
+    case FIELD_VIRTUAL_INDEX:
+        return value || (r->operands[SUBPROGRAM_FLAGS] & VIRTUALITY_BITS) ? md_number_field(value) : hidden;
+    case FIELD_ENUMERATOR:
+        return wide_number(n, r->operands[ENUMERATOR_WIDTH], r->operands[0] & ENUMERATOR_IS_UNSIGNED, field->operand,
+                           MAX(r->count, field->operand) - field->operand);
+    case FIELD_RATIO:
+        return ratio_part(n, field);
+    case FIELD_REST:
+        return rest_as_tuple(n, field->operand);
+    }
+    return hidden;
+}
+
+static uint32_t read_fields(const NodeReader *n, MdField *fields)
+{
+    uint32_t count = 0;
+    for (const FieldLayout *field = n->layout->fields, *end = field + n->layout->field_count; field < end; field++) {
+        uint64_t whole = n->r->operands[field->operand];
+        uint64_t value = field->bits ? whole >> field->shift & ((UINT64_C(1) << field->bits) - 1) : whole;
+        if (!field->always &&
+            ((field->form == FIELD_PACKED_BOOL ? whole : value) == field->usual || field->operand >= n->r->count))
+            continue;
+        MdField read = read_field(n, field, value);
+        if (read.key != hidden.key)
+            fields[count++] = read.key ? read : md_keyed(field->key, read);
+    }
+    return count;
+}
+
+static MdContent *read_node(const NodeReader *n)
+{
+    BitReader *r = n->r;
+    const NodeLayout *layout = n->layout;
+    MdContent *content =
+        arena_alloc(r->arena, sizeof(MdContent) + MAX(r->count, layout->field_count) * sizeof(MdField));
+    *content =
+        (MdContent){(uint8_t)layout->kind, layout->header_bits ? r->operands[0] & 1 : r->code == BC_MD_DISTINCT_NODE};
+    bit_allow(r, layout->operand_limit);
+    if (layout->header_bits && bit_need(r, 1) && (r->operands[0] & ~(uint64_t)layout->header_bits))
+        bit_fail(r, "unknown version of a %s", md_node_kind_name(layout->kind));
+    if (r->fault)
+        return NULL;
+    if (layout->kind == MD_TUPLE) {
+        content->count = r->count;
+        read_references(n, 0, content->fields);
+    } else if (layout->kind == DI_EXPRESSION) {
+        content->count = r->count - 1;
+        dwarf_expression(r->operands + 1, content->count, &n->loader->module->release, r->arena, content->fields);
+    } else if (layout->fields) {
+        content->count = read_fields(n, content->fields);
+    }
+    return content;
+}
+
+const MdContent *bitcode_load_node(void *state, const MdNode *node, Arena *scratch, Error *err)
+{
+    const BitcodeLoader *loader = state;
+    const BitcodeScope *scope = &loader->scopes[loader->scope_of_node[node - loader->module->nodes]];
+    uint64_t at = scope->base + node->source.at;
+    bool in_place = at < scope->metadata.block.at || at >= scope->metadata.block.end;
+    BitReader r;
+    bit_revisit(&r, &loader->outline.stream, in_place ? &scope->body : &scope->metadata, scratch);
+    const MdContent *content = NULL;
+    if (bit_record_at(&r, at))
+        content =
+            read_node(&(NodeReader){loader, scope, in_place ? &node_layout_of_debug_loc : node_layout(r.code), &r});
+    return bitcode_finish(loader, &r, err) ? content : NULL;
+}
