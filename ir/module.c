@@ -104,7 +104,7 @@ void ir_module_add(IrModule *module, IrGlobal *global)
 void ir_module_remove(IrModule *module, IrGlobal *global)
 {
     release_name(module, global);
-    global->removed = true;
+    global->removed = module->has_removed_globals = true;
     if (global->value.kind == VALUE_FUNCTION)
         ir_body_delete((IrFunction *)global);
 }
@@ -158,8 +158,7 @@ IrFunction *ir_module_declare(IrModule *module, Bytes name, const IrType *type)
 {
     IrFunction *function = ir_module_find_function(module, name);
     if (!function) {
-        function =
-            (IrFunction *)ir_global_create(module, VALUE_FUNCTION, name, type, ir_module_address_space(module, 'P'));
+        function = (IrFunction *)ir_global_create(module, VALUE_FUNCTION, name, type, module->program_address_space);
         ir_module_add(module, &function->global);
     }
     return function;

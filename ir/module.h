@@ -38,6 +38,7 @@ struct IrModule {
     Release release;
     IrReleaseOrigin release_origin;
     bool typed_pointers;
+    uint32_t program_address_space; /* where functions are unless they say otherwise */
 
     Bytes source_filename, data_layout, triple;
     Bytes assembly; /* each line ends in a newline */
@@ -54,6 +55,7 @@ struct IrModule {
     size_t node_count;
     ARRAY(struct IrAttrGroup) attr_groups;
 
+    bool has_removed_globals;
     bool spans_stale; /* a global's name or number changed, or -reprint asked: no text may be copied */
 
     Arena arena; /* while several threads run, only through ir_module_alloc or under `lock` */

@@ -40,6 +40,7 @@ static IrModule *read_input(const char *name, Input input, IrReadOptions options
         ir_module_destroy(module);
         return NULL;
     }
+    module->program_address_space = ir_module_address_space(module, 'P');
     ir_module_number_globals(module);
     return module;
 }

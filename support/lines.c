@@ -43,3 +43,11 @@ bool lines_next(LineReader *reader, Bytes *line)
     }
     return true;
 }
+
+TextPosition text_position(Bytes text, size_t offset)
+{
+    TextPosition position = {1, offset + 1};
+    for (Bytes rest = bytes_first(text, offset); bytes_find(rest, BYTES("\n")) != BYTES_NOT_FOUND; position.line++)
+        position.column -= bytes_split(&rest, '\n').size + 1;
+    return position;
+}

@@ -18,3 +18,10 @@ bool lines_open(LineReader *reader, Bytes text, Error *err);
 
 /* The next line, without its line end and trailing blanks. Leading blanks stay. False at the end. */
 bool lines_next(LineReader *reader, Bytes *line);
+
+/* Both count from 1. */
+typedef struct {
+    size_t line, column;
+} TextPosition;
+
+TextPosition text_position(Bytes text, size_t offset);

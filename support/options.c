@@ -192,8 +192,10 @@ static void describe(const Option *option, const char *target, Buffer *out)
 void options_describe(const OptionGroup *groups, size_t group_count, Buffer *out)
 {
     for (size_t g = 0; g < group_count; g++) {
-        bool titled = false;
-        for (const Option *option = groups[g].options; option->name; option++) {
+        bool titled = false, repeated = false;
+        for (size_t earlier = 0; earlier < g; earlier++)
+            repeated |= groups[earlier].options == groups[g].options;
+        for (const Option *option = groups[g].options; option->name && !repeated; option++) {
             if (option->kind == OPTION_REFUSED)
                 continue;
             if (!titled)

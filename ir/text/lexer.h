@@ -129,14 +129,16 @@ Bytes lex_expect_string(Lexer *lex);
 uint64_t lex_expect_unsigned(Lexer *lex, uint64_t largest);
 int64_t lex_expect_signed(Lexer *lex);
 
-/* Where the run of letters, digits and "-$._" at `at` ends. */
+/* Letters, digits and "-$._". */
+static inline Matches16 text_name_characters(Bytes16 c)
+{
+    return ((Bytes16)((c | 0x20) - 'a') < 26) | (((Bytes16)(c - '-') < 13) & (c != '/')) | (c == '_') | (c == '$');
+}
+
 static inline const char *text_skip_name(const char *at)
 {
     for (;; at += sizeof(Bytes16)) {
-        Bytes16 c = bytes16_load(at);
-        Matches16 inside =
-            ((Bytes16)((c | 0x20) - 'a') < 26) | (((Bytes16)(c - '-') < 13) & (c != '/')) | (c == '_') | (c == '$');
-        uint32_t outside = ~matches16_bits(inside) & 0xffff;
+        uint32_t outside = ~matches16_bits(text_name_characters(bytes16_load(at))) & 0xffff;
         if (outside)
             return at + __builtin_ctz(outside);
     }

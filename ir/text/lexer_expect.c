@@ -1,21 +1,20 @@
 /* Requiring a token, and saying where and why when it is missing. */
 #include "ir/text/lexer.h"
 
+#include "support/lines.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 void lex_fail(Lexer *lex, const char *at, const char *format, ...)
 {
-    size_t line = 1;
-    const char *line_start = lex->source->text.data;
-    for (const char *next; (next = memchr(line_start, '\n', (size_t)(at - line_start))); line++)
-        line_start = next + 1;
+    TextPosition position = text_position(lex->source->text, (size_t)(at - lex->source->text.data));
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(lex->err->message, sizeof lex->err->message, format, arguments);
     va_end(arguments);
-    error_prefix(lex->err, "%s:%zu:%td", lex->source->path, line, at - line_start + 1);
+    error_prefix(lex->err, "%s:%zu:%zu", lex->source->path, position.line, position.column);
     _longjmp(lex->on_failure, 1);
 }
 

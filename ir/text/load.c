@@ -391,7 +391,7 @@ static bool load_entities(Loading *loading, const Scan *scan, Error *err)
         return false;
     ir_load_set_release(module, ir_release_named_by(module));
     module->typed_pointers = has_typed_pointers(module, scan);
-    text->program_address_space = ir_module_address_space(module, 'P');
+    module->program_address_space = ir_module_address_space(module, 'P');
     return run_stage(loading, STAGE_GROUPS, err) && run_stage(loading, STAGE_HEADS, err) &&
            run_stage(loading, STAGE_RESTS, err);
 }

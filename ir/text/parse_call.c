@@ -103,7 +103,7 @@ void parse_call(Parser *p, IrInst *inst)
     IrCall *call = inst->call = ARENA_NEW(&p->function->arena, IrCall);
     call->convention = parse_convention(p);
     call->attrs.result = parse_attrs(p, ATTRS_OF_VALUE);
-    uint32_t space = parse_address_space(p, ir_opcode(inst) == OP_CALLBR ? 0 : p->text->program_address_space);
+    uint32_t space = parse_address_space(p, ir_opcode(inst) == OP_CALLBR ? 0 : p->module->program_address_space);
     const char *type_start = lex->start;
     const IrType *stated = parse_type(p);
     if (stated->kind == TYPE_LABEL)

@@ -204,7 +204,7 @@ static void parse_function_head(Parser *p, IrFunction *function)
     LocalNames names = {0};
     bool vararg = parse_parameters(p, function, &names);
     global->unnamed_addr = (uint8_t)lex_accept_word(lex, WORD_UNNAMED_ADDR, UNNAMED_ADDR_NONE);
-    uint32_t space = parse_address_space(p, p->text->program_address_space);
+    uint32_t space = parse_address_space(p, p->module->program_address_space);
     ir_global_set_type(global, ir_type_function(p->module, result, p->types.items, (uint32_t)p->types.count, vararg),
                        space);
     if (ir_has_body(function))

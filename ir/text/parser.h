@@ -22,7 +22,6 @@ typedef struct {
     IntMap sparse_nodes; /* those whose number is not their place in the module's list */
     BytesMap type_aliases;
     Buffer assembly;
-    uint32_t program_address_space;
     WordTable words;
 } TextModule;
 

@@ -1,0 +1,144 @@
+/* A body's blocks and debug records, and keeping the result until it is written. */
+#include "ir/text/printer.h"
+#include "support/sort.h"
+
+enum { PREDECESSOR_COLUMN = 50 };
+
+IrNumbering ir_number_locals(const IrFunction *function, Arena *arena)
+{
+    IrNumbering numbering = {ARENA_ZEROED(arena, uint32_t, MAX(function->value_limit, function->argument_count)),
+                             ARENA_ZEROED(arena, uint32_t, function->block_limit)};
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < function->argument_count; i++)
+        if (function->arguments[i].name.size == 0)
+            numbering.values[i] = next++;
+    IR_EACH_BLOCK (block, function) {
+        if (block->name.size == 0)
+            numbering.blocks[block->value.id] = next++;
+        IR_EACH_INST (inst, block)
+            if (inst->name.size == 0 && inst->value.type->kind != TYPE_VOID)
+                numbering.values[inst->value.id] = next++;
+    }
+    return numbering;
+}
+
+static void print_next_node(Printer *pr, const MdNode *node)
+{
+    PRINT(pr, ", ");
+    print_node_reference(pr, node);
+}
+
+static void print_record(Printer *pr, const IrRecord *record)
+{
+    print_char(pr, '#');
+    print_word(pr, WORD_RECORD, record->kind);
+    print_char(pr, '(');
+    if (record->kind == RECORD_LABEL) {
+        print_node_reference(pr, record->variable);
+    } else {
+        print_md_operand(pr, &record->value);
+        print_next_node(pr, record->variable);
+        print_next_node(pr, record->expression);
+    }
+    if (record->kind == RECORD_ASSIGN) {
+        print_next_node(pr, record->assignment->id);
+        PRINT(pr, ", ");
+        print_md_operand(pr, &record->assignment->address);
+        print_next_node(pr, record->assignment->address_expression);
+    }
+    print_next_node(pr, record->location);
+    print_char(pr, ')');
+}
+
+static void print_block_heading(Printer *pr, const IrBlock *block)
+{
+    if (!block->previous && block->name.size == 0)
+        return;
+    buffer_repeat(&pr->text, '\n', block->previous ? 2 : 1);
+    size_t start = pr->text.size, count = 0;
+    print_label(pr, block);
+    print_char(pr, ':');
+    if (!block->previous)
+        return;
+    size_t width = pr->text.size - start;
+    buffer_repeat(&pr->text, ' ', width < PREDECESSOR_COLUMN ? PREDECESSOR_COLUMN - width : 1);
+    IR_EACH_USE (use, &block->value) {
+        if (count++)
+            PRINT(pr, ", %");
+        else
+            PRINT(pr, "; preds = %");
+        print_label(pr, use->user->block);
+    }
+    if (count == 0)
+        PRINT(pr, "; No predecessors!");
+}
+
+static void print_blocks(Printer *pr, const IrFunction *function)
+{
+    PRINT(pr, " {");
+    IR_EACH_BLOCK (block, function) {
+        print_block_heading(pr, block);
+        IR_EACH_INST (inst, block) {
+            IR_EACH_RECORD (record, inst)
+                if (!print_source(pr, BYTES("\n    "), record->source))
+                    print_record(pr, record);
+            if (!print_source(pr, BYTES("\n  "), inst->source))
+                print_instruction(pr, inst);
+        }
+    }
+    PRINT(pr, "\n}");
+}
+
+#define ORIGIN_LESS(a, b) ((a)->origin < (b)->origin)
+DEFINE_STABLE_SORT(sort_relabellings, Relabelling, ORIGIN_LESS)
+
+typedef ARRAY(Relabelling) Relabellings;
+
+/* A body that is not loaded yet may take the address of any block, so all that changed are listed. */
+static Relabellings list_relabellings(Printer *pr, IrFunction *function)
+{
+    Relabellings list = {0};
+    IR_EACH_BLOCK (block, function) {
+        if (block->origin == IR_NO_NUMBER ||
+            (block->name.size == 0 && pr->numbering->blocks[block->value.id] == block->origin))
+            continue;
+        uint32_t at = (uint32_t)pr->text.size;
+        print_label(pr, block);
+        ARRAY_PUSH(&function->arena, &list, (Relabelling){block->origin, at, (uint32_t)pr->text.size - at});
+    }
+    sort_relabellings(list.items, list.count);
+    return list;
+}
+
+static void *pack(char **at, const void *data, size_t size)
+{
+    *at += size;
+    return size ? memcpy(*at - size, data, size) : *at;
+}
+
+void ir_body_retire(IrFunction *function)
+{
+    if (function->state != BODY_LOADED)
+        return;
+    Printer pr = printer_for(function->global.module);
+    IrNumbering numbering = ir_number_locals(function, &function->arena);
+    pr.numbering = &numbering;
+    pr.may_copy &= !function->spans_stale;
+    buffer_reserve(&pr.text, pr.may_copy ? function->stored.size / 2 : function->stored.size);
+    ARRAY_RESERVE(NULL, &pr.pieces, 4 * function->block_limit);
+    print_blocks(&pr, function);
+    size_t text_size = pr.text.size;
+    Relabellings relabellings = list_relabellings(&pr, function);
+
+    size_t piece_size = pr.pieces.count * sizeof(Piece), relabelling_size = relabellings.count * sizeof(Relabelling);
+    RenderedBody *body = checked_malloc(sizeof(RenderedBody) + piece_size + relabelling_size + pr.text.size);
+    char *at = (char *)(body + 1);
+    body->pieces = pack(&at, pr.pieces.items, piece_size);
+    body->relabellings = pack(&at, relabellings.items, relabelling_size);
+    body->text = bytes_make(pack(&at, pr.text.data, pr.text.size), text_size);
+    body->piece_count = pr.pieces.count;
+    body->relabelling_count = relabellings.count;
+    printer_free(&pr);
+    ir_body_clear(function, BODY_RETIRED);
+    function->rendered = body;
+}

@@ -1,0 +1,103 @@
+#include "ir/text/printer.h"
+
+#include "ir/text/lexer.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+Printer printer_for(IrModule *module)
+{
+    return (Printer){
+        .module = module, .may_copy = !module->spans_stale, .globals_changed = module->has_removed_globals};
+}
+
+void printer_free(Printer *pr)
+{
+    buffer_free(&pr->text);
+    free(pr->pieces.items);
+}
+
+void print_piece(Printer *pr, PieceKind kind, const void *object)
+{
+    if (pr->module)
+        ARRAY_PUSH(NULL, &pr->pieces, (Piece){(uint32_t)pr->text.size, kind, .object = object});
+    else
+        print_char(pr, '?');
+}
+
+bool print_source(Printer *pr, Bytes lead, IrSpan span)
+{
+    const char *input = pr->module->input.contents.data;
+    if (!pr->may_copy || span.size == 0 || (pr->globals_changed && memchr(input + span.at, '@', span.size))) {
+        buffer_bytes(&pr->text, lead);
+        return false;
+    }
+    Piece *last = pr->pieces.count ? &ARRAY_LAST(&pr->pieces) : NULL;
+    bool continues = last && last->kind == PIECE_SOURCE && last->at == pr->text.size &&
+                     last->span.at + last->span.size + lead.size == span.at;
+    for (size_t i = 0; continues && i < lead.size; i++)
+        continues = input[span.at - lead.size + i] == lead.data[i];
+    if (continues) {
+        last->span.size = span.at + span.size - last->span.at;
+    } else {
+        buffer_bytes(&pr->text, lead);
+        ARRAY_PUSH(NULL, &pr->pieces, (Piece){(uint32_t)pr->text.size, PIECE_SOURCE, .span = span});
+    }
+    return true;
+}
+
+/* How many bytes at the start of `text` pass `test`, which looks at 16 at a time. */
+static inline size_t leading_run(Bytes text, Matches16 (*test)(Bytes16))
+{
+    size_t at = 0;
+    for (; at + sizeof(Bytes16) <= text.size; at += sizeof(Bytes16))
+        if (matches16_bits(test(bytes16_load(text.data + at))) != 0xffff)
+            break;
+    Bytes16 tail = {0};
+    if (at < text.size)
+        memcpy(&tail, text.data + at, MIN(text.size - at, sizeof tail));
+    return at + (size_t)__builtin_ctz(~matches16_bits(test(tail)));
+}
+
+static inline Matches16 needs_no_escape(Bytes16 c)
+{
+    return ((Bytes16)(c - ' ') < 95) & (c != '"') & (c != '\\');
+}
+
+static inline Matches16 needs_no_quotes(Bytes16 c)
+{
+    return text_name_characters(c) & (c != '$');
+}
+
+void print_quoted(Printer *pr, Bytes text)
+{
+    print_char(pr, '"');
+    while (text.size) {
+        size_t run = leading_run(text, needs_no_escape);
+        buffer_append(&pr->text, text.data, run);
+        if (run == text.size)
+            break;
+        unsigned char c = (unsigned char)text.data[run];
+        const char escape[] = {'\\', c == '\\' ? '\\' : "0123456789ABCDEF"[c >> 4], "0123456789ABCDEF"[c & 15]};
+        buffer_append(&pr->text, escape, c == '\\' ? 2 : 3);
+        text = bytes_after(text, run + 1);
+    }
+    print_char(pr, '"');
+}
+
+void print_name(Printer *pr, Bytes name)
+{
+    if (name.size && !isdigit((unsigned char)name.data[0]) && leading_run(name, needs_no_quotes) == name.size)
+        buffer_bytes(&pr->text, name);
+    else
+        print_quoted(pr, name);
+}
+
+void print_flag_words(Printer *pr, WordClass word_class, uint32_t flags, const char *before, const char *after)
+{
+    for (; flags; flags &= flags - 1) {
+        buffer_text(&pr->text, before);
+        print_word(pr, word_class, (uint32_t)__builtin_ctz(flags));
+        buffer_text(&pr->text, after);
+    }
+}

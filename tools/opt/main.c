@@ -1,0 +1,134 @@
+#include "ir/read.h"
+#include "ir/text/write.h"
+#include "passes/verify.h"
+#include "tools/common/tool.h"
+#include "tools/opt/pipeline.h"
+
+typedef struct {
+    const char *output, *passes, *triple;
+    IrReadOptions read;
+    bool text, no_output, reprint, verify;
+} Args;
+
+#define AT(field) offsetof(Args, field)
+
+static const Option general_options[] = {
+    {"passes", "p", OPTION_STRING, AT(passes), "the passes to run, separated by commas"},
+    {"o", NULL, OPTION_STRING, AT(output), "where to write the module; standard output by default"},
+    {"S", NULL, OPTION_FLAG, AT(text), "write textual IR, the only kind of output there is"},
+    {"disable-output", NULL, OPTION_FLAG, AT(no_output), "write no module"},
+    {"llvm-version", NULL, OPTION_U32, AT(read.release),
+     "behave as this release; by default the IR's own, else the newest"},
+    {"mtriple", NULL, OPTION_STRING, AT(triple), "replace the module's target triple"},
+    {"threads", "j", OPTION_U32, AT(read.threads), "the most threads to use; one per core by default"},
+    {"reprint", NULL, OPTION_FLAG, AT(reprint), "print everything anew instead of copying untouched text"},
+    {"verify", NULL, OPTION_FLAG, AT(verify), "load and check all of the module, before and after the passes"},
+    {0},
+};
+
+static bool run_verify(void *state, IrModule *module, PassContext *context, Error *err)
+{
+    (void)state;
+    (void)context;
+    return verify_module(module, err);
+}
+
+static const PassEntry general_passes[] = {{"verify", "load and check all of the module", run_verify}, {0}};
+static const PassFamily general_family = {.passes = general_passes};
+
+static const char *describe(const Family *families, size_t count, Buffer *text)
+{
+    BUFFER_LITERAL(text, "Runs profile passes on one LLVM IR file, text or bitcode, as opt does.\n\nPasses:");
+    for (size_t i = 0; i < count; i++)
+        for (const PassEntry *entry = families[i].family->passes; entry->name; entry++)
+            buffer_printf(text, "\n  %-30s  %s", entry->name, entry->help);
+    return buffer_c_string(text);
+}
+
+static bool check_args(const Args *args, const StringArray *inputs, Error *err)
+{
+    if (inputs->count > 1)
+        return error_set(err, "only one input can be given, but there are '%s' and '%s'", inputs->items[0],
+                         inputs->items[1]);
+    if (args->read.release && !release_is_supported(args->read.release))
+        return error_set(err, "--llvm-version must be from %d to %d", OLDEST_RELEASE, NEWEST_RELEASE);
+    return args->text || args->no_output || error_set(err, "writing bitcode is not implemented; add -S to write text");
+}
+
+static bool write_module(IrModule *module, const char *path, Error *err)
+{
+    Output *output = output_open(path, err);
+    if (output && ir_write_text(module, output, err))
+        return output_commit(output, err);
+    output_discard(output);
+    return false;
+}
+
+static void release_body(void *context, IrFunction *function, size_t index, uint32_t worker)
+{
+    (void)context;
+    (void)index;
+    (void)worker;
+    ir_body_release(function);
+}
+
+static bool transform(const Args *args, const char *path, const Pipeline *pipeline, PassContext *context, Error *err)
+{
+    IrModule *module = ir_read_file(path, args->read, err);
+    if (!module || (args->verify && !verify_module(module, err)))
+        return false;
+    if (args->triple)
+        module->triple = bytes_of(args->triple);
+    module->spans_stale |= args->reprint;
+    for (size_t i = 0; i < pipeline->count; i++) {
+        context->may_retire = i + 1 == pipeline->count && !args->verify;
+        if (!pipeline->items[i].entry->run(pipeline->items[i].state, module, context, err))
+            return false;
+    }
+    if (args->verify && pipeline->count && !verify_module(module, err))
+        return false;
+    if (!args->no_output)
+        return write_module(module, args->output, err);
+    return (pipeline->count || ir_module_each_body(module, release_body, NULL, err)) &&
+           ir_module_check_metadata(module, err);
+}
+
+int main(int argc, char **argv)
+{
+    tool_start(&argc, &argv);
+    Arena arena = {0};
+    Args args = {.output = "-", .passes = ""};
+    Family families[] = {{&instr_family}, {&inline_family}, {&sample_family}, {&general_family}};
+    OptionGroups groups = {0};
+    ARRAY_PUSH(&arena, &groups, (OptionGroup){"Options", general_options, &args});
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (families[i].family->create)
+            families[i].state = families[i].family->create(&arena, &groups);
+
+    Buffer summary = {0};
+    Command command = {
+        "pgo-opt", "[OPTIONS] [FILE]", describe(families, COUNT_OF(families), &summary),
+        "  pgo-opt -passes=pgo-instr-gen x.ll -S -o gen.ll\n"
+        "  pgo-opt -passes=pgo-instr-use -pgo-test-profile-file=p.profdata x.ll -S -o use.ll\n"
+        "  pgo-opt -passes='require<profile-summary>,cgscc(inline)' -pass-remarks=inline use.ll -disable-output\n"
+        "  pgo-opt -passes=sample-profile -sample-profile-file=p.prof x.ll -S -o use.ll\n"};
+    StringArray inputs = {0};
+    tool_parse(&command, groups.items, groups.count, argc, argv, &arena, &inputs);
+
+    Error err;
+    Pipeline pipeline = {0};
+    PassContext context = {.diagnostics = &tool_diagnostics};
+    bool ok = check_args(&args, &inputs, &err) &&
+              pipeline_parse(args.passes, families, COUNT_OF(families), &arena, &pipeline, &err);
+    size_t started = 0;
+    for (; ok && started < COUNT_OF(families); started += ok)
+        ok = !families[started].family->start ||
+             families[started].family->start(families[started].state, &context, &err);
+    ok = ok && transform(&args, inputs.count ? inputs.items[0] : "-", &pipeline, &context, &err);
+    for (size_t i = 0; i < started; i++) {
+        Error ignored;
+        if (families[i].family->finish)
+            ok = families[i].family->finish(families[i].state, ok, ok ? &err : &ignored) && ok;
+    }
+    tool_exit(ok ? 0 : tool_fail(&err));
+}
