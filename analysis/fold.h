@@ -18,8 +18,9 @@ IrValue *fold_cast(IrLayout *layout, IrOpcode opcode, IrValue *operand, const Ir
 IrValue *fold_compare(IrLayout *layout, IrPredicate predicate, IrValue *left, IrValue *right);
 IrValue *fold_select(IrLayout *layout, IrValue *condition, IrValue *if_true, IrValue *if_false);
 
-/* A load through a pointer into a constant global. */
+/* A load through a pointer into a constant global. Here the pointer may also be an instruction. */
 IrValue *fold_load(IrLayout *layout, IrValue *pointer, const IrType *type);
+IrValue *fold_load_at(IrLayout *layout, const IrGlobal *global, int64_t offset, const IrType *type);
 
 /* Whether constant arguments could be enough: LLVM's canConstantFoldCallTo. */
 bool fold_call_is_possible(const IrInst *call, const IrFunction *callee);

@@ -11,7 +11,7 @@ bool pointer_gep_offset(IrLayout *layout, const IrInst *gep, IrValue *const *ope
 /* Looks through casts, aliases, `returned` arguments and GEPs with constant indices, adding to `offset`. */
 IrValue *pointer_strip_offsets(IrLayout *layout, const IrValue *pointer, bool inbounds_only, int64_t *offset);
 
-/* The object that the pointer is based on, as far as six steps lead. */
+/* The object that the pointer is based on, as far as ten steps lead. */
 IrValue *pointer_underlying_object(const IrValue *pointer);
 
 /* The argument that a call's result points into, or NULL. */
@@ -26,5 +26,5 @@ bool pointer_object_size(IrLayout *layout, const IrValue *object, uint64_t *size
 /* The value of a call of llvm.objectsize that asks for no computation at run time. Never NULL. */
 IrValue *pointer_lower_objectsize(IrLayout *layout, const IrInst *call);
 
-/* The alignment that the pointer is known to have, at least 1. */
+/* The alignment that the pointer's own definition promises, at least 1. */
 uint64_t pointer_alignment(IrLayout *layout, const IrValue *pointer);

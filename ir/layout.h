@@ -16,12 +16,13 @@ typedef struct {
     IrModule *module;
     bool big_endian;
     uint32_t alloca_address_space;
-    uint32_t function_pointer_alignment; /* 0 if unstated */
+    uint32_t stack_alignment, function_pointer_alignment; /* 0 if unstated */
     bool function_pointers_follow_functions;
     IrLayoutRule aggregate;
     IrLayoutRules integers, floats, vectors, pointers; /* sorted by key */
     U32Array native_widths, non_integral_spaces;
     IntMap structs;
+    IntMap canonical; /* constant folding keeps the expressions that it has seen here */
     Arena arena;
 } IrLayout;
 
