@@ -10,11 +10,19 @@ typedef struct {
     IntMap constants; /* how often each compound constant is used */
 } GlobalUses;
 
-/* Counts the initialisers, the aliases, the function headers and every loaded body. */
+/* A global, or a constant that has parts. */
+static inline bool may_hold_global(const IrValue *value)
+{
+    return ir_as_global(value) || value->kind >= VALUE_AGGREGATE;
+}
+
+/* Counts the initialisers, the aliases and the function headers. */
+void global_uses_count_headers(GlobalUses *uses, const IrModule *module);
+/* Counts those, and every loaded body. */
 void global_uses_count_module(GlobalUses *uses, const IrModule *module);
 void global_uses_free(GlobalUses *uses);
 
-/* `delta` is 1 for what is new and -1 for what is about to go. */
+/* `delta` is positive for what is new and negative for what is about to go. */
 void global_uses_note_value(GlobalUses *uses, const IrValue *value, int delta);
 void global_uses_note_inst(GlobalUses *uses, const IrInst *inst, int delta);
 void global_uses_note_body(GlobalUses *uses, const IrFunction *function, int delta);

@@ -39,6 +39,7 @@ typedef struct {
     const char *pass, *name;
     const IrFunction *function;
     const MdNode *location; /* a DILocation, a DISubprogram or NULL */
+    bool is_verbose;        /* shown only if it has a hotness, but always written */
     bool has_hotness;
     uint64_t hotness;
     ARRAY(RemarkArgument) arguments;
@@ -86,6 +87,9 @@ static inline bool remark_is_wanted(const RemarkPass *pass, RemarkKind kind)
     return pass->destinations[kind] != 0;
 }
 
+/* Whether a -pass-remarks flag matches. */
+bool remark_is_shown(const RemarkPass *pass, RemarkKind kind);
+
 /* NULL if nobody wants it. One remark at a time. `name` and all keys must be literals; values are copied. */
 Remark *remark_begin(Remarks *remarks, const RemarkPass *pass, RemarkKind kind, const char *name,
                      const IrFunction *function, const MdNode *location);
@@ -105,8 +109,12 @@ void remark_end_message(Remark *remark);
 /* The profile count of the block that the remark is about. Ignored unless remarks_need_hotness. */
 void remark_set_hotness(Remark *remark, uint64_t count);
 
+/* Copies it, if there is a listener. */
+void remark_set_decision(Remark *remark, const InlineDecision *decision);
+
 void remark_emit(Remark *remark);
 
 /* For listeners. */
 RemarkPlace remark_place(const MdNode *location);
+Bytes remark_function_name(const IrFunction *function);
 void remark_message(const Remark *remark, Buffer *out);

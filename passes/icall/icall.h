@@ -1,8 +1,8 @@
 /* pgo-icall-prom: hot targets of indirect calls become guarded direct calls. */
 #pragma once
 
-#include "passes/context.h"
-#include "summary/thresholds.h"
+#include "passes/remarks.h"
+#include "pgo/names.h"
 
 typedef struct {
     bool disabled;
@@ -12,6 +12,7 @@ typedef struct {
     uint32_t cutoff, skip; /* for bisecting: stop after so many promotions; leave the first call sites alone */
     bool calls_only, invokes_only;
     bool hot_only, allow_declarations, allow_candidate_skip;
+    NameOptions names; /* its flags are name_flags */
 } IcallOptions;
 
 IcallOptions icall_default_options(void);
@@ -19,3 +20,9 @@ IcallOptions icall_default_options(void);
 /* Different modules may be processed at the same time. */
 bool icall_run(IrModule *module, const IcallOptions *options, const SummaryOptions *summary, PassContext *context,
                Error *err);
+
+/* Promotes one target that `count` of the call's `total` executions reach, and returns the direct call. */
+IrInst *icall_promote(IrInst *call, IrFunction *target, uint64_t count, uint64_t total, bool sampled);
+
+/* The wording of a "Promoted" remark. */
+void icall_describe_promotion(Remark *remark, const IrFunction *target, uint64_t count, uint64_t total);

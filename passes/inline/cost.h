@@ -24,6 +24,14 @@ typedef struct {
 
 InlineCostOptions inline_cost_default_options(void);
 
+/* Taken off the cost of a local function's last use. */
+enum { LAST_CALL_BONUS = 15000 };
+
+/* On a call, it multiplies the cost. */
+#define COST_MULTIPLIER_ATTRIBUTE "function-inline-cost-multiplier"
+
+#define RECURSIVE_STACK_REASON "recursive and allocates too much stack space"
+
 /* The rule that last set a threshold. */
 typedef enum {
     THRESHOLD_DEFAULT,
@@ -55,6 +63,8 @@ typedef struct {
     ThresholdRule rule;
     int32_t base_threshold;  /* what `rule` gave, before bonuses */
     int32_t last_call_bonus; /* taken off the cost because the callee would disappear */
+    int32_t spare;           /* how far an acceptable cost stays below the threshold, whatever decided; else 0 */
+    bool found_obstacle;     /* an instruction ended the analysis with `reason` */
     bool is_partial;         /* counting stopped at the threshold, so the whole cost may be higher */
     bool by_cost_benefit;    /* decided by `cycle_savings` against `size` */
     uint64_t cycle_savings, size;
@@ -80,18 +90,46 @@ static inline bool inline_cost_allows(const InlineCost *cost)
 /* Holds what is known about each function between questions. One thread at a time. */
 typedef struct CostModel CostModel;
 
-/* Borrows everything. With a NULL `hotness`, neither counts nor block frequencies play a part, as in LLVM's sample
- * loader; with a zeroed one, only frequencies do. `uses` tells which call is a local function's last use. */
+/* Borrows everything. With a NULL `hotness`, the profile plays no part, as in LLVM's sample loader.
+ * `uses` tells which call is a local function's last use. */
 CostModel *cost_model_create(IrModule *module, const InlineCostOptions *options, const Hotness *hotness,
                              const GlobalUses *uses);
 void cost_model_destroy(CostModel *model);
 
-/* `callee` is what the call would reach, even if it is still indirect. Both bodies must be loaded, and so must those
- * of functions whose address is passed. Changes no IR. */
+/* `callee` is what the call would reach, even if it is still indirect. Both bodies must be loaded; those of
+ * functions whose address is passed get loaded. Changes no IR. */
 InlineCost cost_model_evaluate(CostModel *model, IrInst *call, IrFunction *callee);
+
+/* What the attributes alone say: COST_VARIABLE if they leave it open. */
+InlineCost cost_model_check_attributes(CostModel *model, const IrInst *call, const IrFunction *callee);
+
+/* Lets block frequencies play a part. */
+void cost_model_use_frequencies(CostModel *model);
+
+/* By block id, on the heap. Computed once, and then kept until cost_model_forget, so whoever edits the body may keep
+ * them up to date. Threads may ask about different functions, each with its own `scratch`. */
+U64Array *cost_model_frequencies(CostModel *model, IrFunction *function, Arena *scratch);
+
+/* From those frequencies and the function's entry count. */
+ProfileCount cost_model_block_count(CostModel *model, const IrBlock *block);
+
+/* Like cost_model_forget, but keeps the frequencies. `self_uses_changed` says whether the function may have gained or
+ * lost a mention of itself. */
+void cost_model_note_edit(CostModel *model, const IrFunction *function, bool self_uses_changed);
 
 /* Call after changing a function's body or attributes. */
 void cost_model_forget(CostModel *model, const IrFunction *function);
 
+/* A string attribute's value as a decimal number. `attr` may be NULL. */
+bool attr_as_int(const Attr *attr, int32_t *out);
+
 /* Why a loaded function can never be inlined, in LLVM's words, or NULL. */
 const char *inline_obstacle(const IrFunction *function);
+/* The same, but only what would make the result wrong: calling itself does not. */
+const char *inline_hazard(const IrFunction *function);
+
+static inline bool inline_is_unsplit_coroutine(const IrFunction *function)
+{
+    return ir_function_has_attr(function, ATTR_PRESPLITCOROUTINE) ||
+           attr_find_string(function->attrs.function, BYTES("coroutine.presplit"));
+}

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "ir/module.h"
-#include "support/buffer.h"
+#include "passes/inline/call_site.h"
 
 typedef enum { REPLAY_SCOPE_FUNCTION, REPLAY_SCOPE_MODULE } ReplayScope;
 typedef enum { REPLAY_FALLBACK_ORIGINAL, REPLAY_FALLBACK_ALWAYS, REPLAY_FALLBACK_NEVER } ReplayFallback;
-typedef enum { SITE_LINE, SITE_LINE_COLUMN, SITE_LINE_DISCRIMINATOR, SITE_LINE_COLUMN_DISCRIMINATOR } SiteFormat;
 
 /* The `choices` of their flags. */
 #define REPLAY_SCOPE_CHOICES "Function|Module"
@@ -38,6 +37,3 @@ typedef enum {
 
 /* A NULL `replay` has no advice. For any thread. */
 ReplayAdvice replay_advise(const Replay *replay, const IrFunction *caller, Bytes callee, const MdNode *location);
-
-/* "f:1:2 @ g:3:4.1": lines count from the start of each function. */
-void call_site_text(const MdNode *location, SiteFormat format, Buffer *out);
