@@ -78,7 +78,8 @@ Summary summary_finish(SummaryBuilder *builder, SummaryKind kind, const uint32_t
 {
     uint32_t *ascending = ARENA_COPY(arena, uint32_t, cutoffs, cutoff_count);
     sort_u32(ascending, cutoff_count);
-    sort_u64(builder->large.items, builder->large.count);
+    if (cutoff_count)
+        sort_u64(builder->large.items, builder->large.count);
 
     Summary summary = builder->totals;
     SummaryEntry *entries = ARENA_ARRAY(arena, SummaryEntry, cutoff_count);

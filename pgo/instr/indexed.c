@@ -2,6 +2,7 @@
 
 #include "pgo/instr/format.h"
 #include "pgo/instr/value_data.h"
+#include "pgo/names.h"
 #include "support/hash.h"
 #include "support/saturate.h"
 
@@ -161,7 +162,7 @@ bool indexed_decode(const IndexedProfile *profile, const IndexedEntry *entry, Ar
 {
     Cursor cursor = cursor_over(entry->encoded_records);
     do {
-        InstrRecord record = {.name = entry->name};
+        InstrRecord record = {.name = entry->name, .name_hash = entry->name_hash};
         if (!decode_record(profile->version, &cursor, arena, &record, err))
             return error_prefix(err, "records: function '%.*s'", BYTES_ARG(bytes_first(entry->name, 1024)));
         ARRAY_PUSH(arena, out, record);
@@ -169,7 +170,7 @@ bool indexed_decode(const IndexedProfile *profile, const IndexedEntry *entry, Ar
     return true;
 }
 
-bool indexed_find_all(const IndexedProfile *profile, Bytes name, Arena *arena, InstrRecordArray *out, Error *err)
+static bool find_exactly(const IndexedProfile *profile, Bytes name, Arena *arena, InstrRecordArray *out, Error *err)
 {
     *out = (InstrRecordArray){0};
     uint64_t name_hash = hash_md5(name);
@@ -188,6 +189,34 @@ bool indexed_find_all(const IndexedProfile *profile, Bytes name, Arena *arena, I
             return indexed_decode(profile, &entry, arena, out, err);
     }
     return true;
+}
+
+bool indexed_use_remapper(IndexedProfile *profile, NameRemapper *remapper, char separator, Error *err)
+{
+    profile->remapper = remapper;
+    profile->name_separator = separator;
+    IndexedWalk walk = indexed_walk(profile);
+    for (IndexedEntry entry; indexed_next(&walk, &entry, err);)
+        remapper_add(remapper, profile_name_mangled_part(entry.name, separator));
+    return !walk.failed;
+}
+
+/* `name` with its mangled part spelt as the profile spells it, or empty. */
+static Bytes remapped_name(const IndexedProfile *profile, Bytes name, Arena *arena)
+{
+    Bytes mangled = profile_name_mangled_part(name, profile->name_separator), equivalent;
+    if (!remapper_find(profile->remapper, mangled, &equivalent))
+        return BYTES("");
+    Bytes before = bytes_between(name.data, mangled.data), after = bytes_after(name, before.size + mangled.size);
+    return arena_printf(arena, "%.*s%.*s%.*s", BYTES_ARG(before), BYTES_ARG(equivalent), BYTES_ARG(after));
+}
+
+bool indexed_find_all(const IndexedProfile *profile, Bytes name, Arena *arena, InstrRecordArray *out, Error *err)
+{
+    Bytes remapped = profile->remapper ? remapped_name(profile, name, arena) : BYTES("");
+    if (remapped.size && !find_exactly(profile, remapped, arena, out, err))
+        return false;
+    return (remapped.size && out->count) || find_exactly(profile, name, arena, out, err);
 }
 
 static uint64_t counter_sum(const InstrRecord *record)

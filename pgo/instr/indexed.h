@@ -4,6 +4,7 @@
 #pragma once
 
 #include "pgo/instr/record.h"
+#include "pgo/remap/remapper.h"
 #include "summary/summary.h"
 #include "support/cursor.h"
 #include "support/error.h"
@@ -33,10 +34,16 @@ typedef struct {
     const uint8_t *buckets;
     size_t records_start, records_end;
     uint64_t binary_ids_offset, traces_offset, vtable_names_offset; /* 0 if absent; not checked yet */
+    const NameRemapper *remapper;
+    char name_separator;
 } IndexedProfile;
 
 /* Borrows `file`; the summaries live in `arena`. The error for a raw or text profile says to merge it first. */
 bool indexed_open(IndexedProfile *profile, Bytes file, Arena *arena, Error *err);
+
+/* From now on, lookups also find the names that `remapper` equates with the one asked for. Adds the profile's names to
+ * it and borrows it. `separator` is the release's name_separator. */
+bool indexed_use_remapper(IndexedProfile *profile, NameRemapper *remapper, char separator, Error *err);
 
 /* Sets `out` to all records of that name, in `arena`: none if the name is absent. False if the file is damaged. */
 bool indexed_find_all(const IndexedProfile *profile, Bytes name, Arena *arena, InstrRecordArray *out, Error *err);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/array.h"
+#include "support/hash.h"
 
 /* The upper half of a profile's version word. */
 #define VARIANT_LOOP_ENTRIES (UINT64_C(1) << 55)
@@ -40,7 +41,8 @@ typedef struct {
 
 typedef struct {
     Bytes name;
-    uint64_t hash; /* of the control flow */
+    uint64_t name_hash; /* hash_md5 of the name */
+    uint64_t hash;      /* of the control flow */
     uint64_t *counters;
     uint8_t *bitmap;  /* MC/DC test vectors */
     ValueSite *sites; /* those of all kinds, in the order of the kinds */
@@ -74,3 +76,46 @@ static inline bool record_has_pseudo_count(const InstrRecord *record)
 {
     return record->counter_count > 0 && record->counters[0] > LARGEST_COUNT;
 }
+
+static inline bool record_has_counts(const InstrRecord *record)
+{
+    for (uint32_t i = 0; i < record->counter_count; i++)
+        if (record->counters[i])
+            return true;
+    return false;
+}
+
+static inline uint64_t record_largest_count(const InstrRecord *record)
+{
+    uint64_t largest = 0;
+    for (uint32_t i = 0; i < record->counter_count; i++)
+        largest = MAX(largest, record->counters[i]);
+    return largest;
+}
+
+/* Stands for the name and the hash together, in tables. */
+static inline uint64_t record_key(const InstrRecord *record)
+{
+    return hash_mix(hash_mix(0, record->name_hash), record->hash);
+}
+
+/* A copy that shares nothing with `record`. */
+InstrRecord record_copy(const InstrRecord *record, Arena *arena);
+
+typedef enum {
+    CONFLICT_COUNTERS = 1, /* nothing was added */
+    CONFLICT_PSEUDO = 2,   /* one record has real counts and the other does not; nothing was added */
+    CONFLICT_BITMAP = 4,   /* only the counters were added */
+    CONFLICT_SITES = 8,    /* the values of some kind were not added */
+    CONFLICT_OVERFLOW = 16,
+} Conflict;
+
+/* Both return a set of Conflict bits. */
+unsigned record_scale(InstrRecord *record, uint64_t weight);
+/* Sites grow in `arena`. Leaves the values of both records ordered by value. */
+unsigned record_add(InstrRecord *sum, InstrRecord *record, uint64_t weight, Arena *arena);
+
+/* Ascending; of equal values, the larger count comes first. */
+void site_sort_by_value(ValueSite *site);
+/* Descending; equal counts keep their order. */
+void site_sort_by_count(ValueSite *site);

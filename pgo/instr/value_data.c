@@ -70,6 +70,17 @@ bool value_data_read(Cursor *cursor, bool big_endian, Arena *arena, InstrRecord 
     return true;
 }
 
+size_t value_data_size(const InstrRecord *record)
+{
+    size_t size = HEADER_SIZE;
+    for (int kind = 0; kind < VALUE_KIND_COUNT; kind++)
+        if (record->site_count[kind])
+            size += HEADER_SIZE + (((size_t)record->site_count[kind] + 7) & ~(size_t)7);
+    for (size_t i = 0, count = record_total_sites(record); i < count; i++)
+        size += (size_t)record->sites[i].count * PAIR_SIZE;
+    return size;
+}
+
 static void write_kind(ValueKind kind, const ValueSite *sites, uint32_t site_count, Buffer *out)
 {
     buffer_le32(out, kind);
@@ -85,12 +96,12 @@ static void write_kind(ValueKind kind, const ValueSite *sites, uint32_t site_cou
     }
 }
 
-void value_data_write(const InstrRecord *record, unsigned kind_count, Buffer *out)
+void value_data_write(const InstrRecord *record, Buffer *out)
 {
     size_t start = out->size;
     buffer_extend(out, HEADER_SIZE);
     uint32_t written = 0;
-    for (ValueKind kind = 0; kind < kind_count; kind++) {
+    for (ValueKind kind = 0; kind < VALUE_KIND_COUNT; kind++) {
         if (record->site_count[kind]) {
             write_kind(kind, record_sites(record, kind), record->site_count[kind], out);
             written++;

@@ -8,5 +8,6 @@
 /* Fills the sites of `record`, in `arena`. */
 bool value_data_read(Cursor *cursor, bool big_endian, Arena *arena, InstrRecord *record, Error *err);
 
-/* Writes the first `kind_count` kinds. No site may have more than MAX_VALUES_PER_SITE values. */
-void value_data_write(const InstrRecord *record, unsigned kind_count, Buffer *out);
+/* For both, no site may have more than MAX_VALUES_PER_SITE values. */
+size_t value_data_size(const InstrRecord *record);
+void value_data_write(const InstrRecord *record, Buffer *out);

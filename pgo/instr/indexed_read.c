@@ -1,0 +1,89 @@
+#include "pgo/instr/indexed.h"
+#include "pgo/instr/readers.h"
+#include "pgo/instr/sections.h"
+
+#include <inttypes.h>
+
+static bool read_records(const IndexedProfile *index, InstrProfile *profile, uint32_t threads, Error *err)
+{
+    ARRAY_RESERVE(NULL, &profile->records, index->name_count);
+    InstrRecordArray same_name = {0};
+    IndexedWalk walk = indexed_walk(index);
+    for (IndexedEntry entry; indexed_next(&walk, &entry, err); same_name.count = 0) {
+        if (!indexed_decode(index, &entry, &profile->arena, &same_name, err))
+            return false;
+        ARRAY_EACH (record, &same_name) {
+            if (record->name.size == 0 || record->counter_count == 0)
+                return error_set(err, "records: a function has no %s", record->name.size ? "counters" : "name");
+            ARRAY_PUSH(NULL, &profile->records, *record);
+        }
+    }
+    if (walk.failed)
+        return false;
+    if (walk.left_in_bucket || cursor_left(&walk.cursor) >= sizeof(uint64_t))
+        return error_set(err, "hash table: it counts %" PRIu64 " names, but there are more", index->name_count);
+    hash_record_names(&profile->records, threads);
+    return true;
+}
+
+/* A section that starts with its size. */
+static bool find_section(const IndexedProfile *index, uint64_t offset, const char *title, Bytes *section, Error *err)
+{
+    Cursor cursor = cursor_over(bytes_after(index->file, offset));
+    uint64_t size = cursor_u64(&cursor);
+    *section = cursor_bytes(&cursor, size);
+    return !cursor.failed ||
+           error_set(err,
+                     "%s: truncated or damaged: %" PRIu64 " bytes at offset %" PRIu64 " do not fit in the file's %zu",
+                     title, size + sizeof size, offset, index->file.size);
+}
+
+static bool read_binary_ids(const IndexedProfile *index, InstrProfile *profile, Error *err)
+{
+    Bytes section;
+    return index->version < INDEXED_SINCE_BINARY_IDS ||
+           (find_section(index, index->binary_ids_offset, "binary ids", &section, err) &&
+            binary_ids_read(section, false, profile, err));
+}
+
+static bool read_vtable_names(const IndexedProfile *index, InstrProfile *profile, Error *err)
+{
+    Bytes section;
+    if (index->version < INDEXED_SINCE_VTABLES)
+        return true;
+    return find_section(index, index->vtable_names_offset, "vtable names", &section, err) &&
+           (name_section_read(section, 1, profile, &profile->vtable_names, err) || error_prefix(err, "vtable names"));
+}
+
+static bool read_traces(const IndexedProfile *index, InstrProfile *profile, Error *err)
+{
+    if (index->version < INDEXED_SINCE_TRACES || !(index->variant & VARIANT_TEMPORAL))
+        return true;
+    Cursor cursor = cursor_over(bytes_after(index->file, index->traces_offset));
+    uint64_t count = cursor_u64(&cursor);
+    profile->traces_seen = cursor_u64(&cursor);
+    for (; count > 0; count--) {
+        uint64_t weight = cursor_u64(&cursor), length = cursor_u64(&cursor);
+        const uint8_t *stored = cursor_take(&cursor, length, sizeof(uint64_t));
+        if (cursor.failed)
+            break;
+        Trace trace = {weight, ARENA_ARRAY(&profile->arena, uint64_t, length), length};
+        for (size_t i = 0; i < length; i++)
+            trace.functions[i] = load_le64(stored + i * sizeof(uint64_t));
+        ARRAY_PUSH(NULL, &profile->traces, trace);
+    }
+    return !cursor.failed ||
+           error_set(err, "temporal traces: truncated or damaged: they do not end within the file's %zu bytes",
+                     index->file.size);
+}
+
+bool indexed_read(InstrProfile *profile, const char *name, const ReadOptions *options, Error *err)
+{
+    IndexedProfile index;
+    bool ok = indexed_open(&index, profile->input.contents, &profile->arena, err) &&
+              read_records(&index, profile, options->threads, err) && read_binary_ids(&index, profile, err) &&
+              read_vtable_names(&index, profile, err) && read_traces(&index, profile, err);
+    profile->version = index.version;
+    profile->variant = index.variant;
+    return ok || error_prefix(err, "%s", name);
+}

@@ -1,0 +1,220 @@
+/* The file is: header, summaries, records, hash table, binary ids, vtable names, traces. Sizes are worked out first,
+ * so that it can be written from start to end, to a pipe too. */
+#include "pgo/instr/indexed.h"
+#include "pgo/instr/indexed_table.h"
+#include "pgo/instr/sections.h"
+#include "pgo/instr/value_data.h"
+#include "pgo/instr/writers.h"
+#include "support/output_parallel.h"
+#include "support/parallel.h"
+
+enum { WORD = sizeof(uint64_t), SUMMARY_FIELD_COUNT = 6, RECORDS_PER_WORKER = 4096 };
+
+typedef struct {
+    const InstrProfile *profile;
+    const Release *release;
+    uint32_t version;
+    IndexedTable table;
+    Arena table_arena;
+    Buffer summaries;
+} Writer;
+
+/* Offsets in the file. */
+typedef struct {
+    uint64_t table, binary_ids, vtable_names, traces;
+} Offsets;
+
+static uint64_t record_size(const InstrRecord *record, uint32_t version)
+{
+    uint64_t bitmap_words = version >= INDEXED_SINCE_BITMAPS ? 1 + (uint64_t)record->bitmap_size : 0;
+    return (2 + (uint64_t)record->counter_count + bitmap_words) * WORD + value_data_size(record);
+}
+
+static void write_words(const uint64_t *words, size_t count, Buffer *out)
+{
+    char *at = buffer_extend(out, count * WORD);
+    for (size_t i = 0; i < count; i++)
+        store_le64(at + i * WORD, words[i]);
+}
+
+static void write_record(const InstrRecord *record, uint32_t version, Buffer *out)
+{
+    buffer_le64(out, record->hash);
+    buffer_le64(out, record->counter_count);
+    write_words(record->counters, record->counter_count, out);
+    if (version >= INDEXED_SINCE_BITMAPS) {
+        buffer_le64(out, record->bitmap_size);
+        for (uint32_t i = 0; i < record->bitmap_size; i++)
+            buffer_le64(out, record->bitmap[i]);
+    }
+    value_data_write(record, out);
+}
+
+/* The order of the table is random in memory. */
+static void prefetch_ahead(const IndexedTable *table, size_t i)
+{
+    enum { DISTANCE = 8 };
+    if (i + 2 * DISTANCE >= table->entry_count)
+        return;
+    const InstrRecord *far = table->entries[i + 2 * DISTANCE].record, *near = table->entries[i + DISTANCE].record;
+    __builtin_prefetch(far);
+    __builtin_prefetch(&far->site_count[VALUE_KIND_COUNT - 1]);
+    __builtin_prefetch(near->name.data);
+    __builtin_prefetch(near->name.data + near->name.size);
+    __builtin_prefetch(near->counters);
+    __builtin_prefetch(near->counters + near->counter_count);
+}
+
+static void write_entries(const void *context, size_t first, size_t end, Buffer *out)
+{
+    const Writer *writer = context;
+    const IndexedTable *table = &writer->table;
+    for (size_t i = first; i < end; i++) {
+        prefetch_ahead(table, i);
+        const TableEntry *entry = &table->entries[i];
+        size_t bucket = entry->name_hash & (table->bucket_count - 1);
+        if (i == table_bucket_start(table, bucket)) {
+            uint16_t length = htole16((uint16_t)(table->bucket_ends[bucket] - i));
+            buffer_append(out, &length, sizeof length);
+        }
+        Bytes name = entry->record->name;
+        const uint64_t header[3] = {entry->name_hash, name.size, entry->size - name.size - sizeof header};
+        write_words(header, COUNT_OF(header), out);
+        buffer_bytes(out, name);
+        write_record(entry->record, writer->version, out);
+        for (const InstrRecord **other = table->more_records + entry->others; *other; other++)
+            write_record(*other, writer->version, out);
+    }
+}
+
+static void write_summary(const InstrProfile *profile, bool context_sensitive, Buffer *out)
+{
+    SummaryBuilder builder = {0};
+    ARRAY_EACH (record, &profile->records)
+        if (record_is_context_sensitive(record) == context_sensitive && !record_has_pseudo_count(record))
+            summary_add_counters(&builder, record->counters, record->counter_count);
+    Arena arena = {0};
+    Summary s = summary_finish(&builder, SUMMARY_INSTR, default_cutoffs, DEFAULT_CUTOFF_COUNT, &arena);
+    const uint64_t fields[] = {SUMMARY_FIELD_COUNT,  s.entry_count, s.num_functions,      s.num_counts,
+                               s.max_function_count, s.max_count,   s.max_internal_count, s.total_count};
+    write_words(fields, COUNT_OF(fields), out);
+    for (size_t i = 0; i < s.entry_count; i++) {
+        const uint64_t entry[] = {s.entries[i].cutoff, s.entries[i].min_count, s.entries[i].num_counts};
+        write_words(entry, COUNT_OF(entry), out);
+    }
+    arena_free(&arena);
+}
+
+/* The table and the summaries do not depend on each other. */
+static void prepare_part(void *context, size_t part, uint32_t worker)
+{
+    (void)worker;
+    Writer *writer = context;
+    if (part == 0) {
+        writer->table =
+            indexed_table_build(&writer->profile->records, writer->release, record_size, &writer->table_arena);
+        return;
+    }
+    write_summary(writer->profile, false, &writer->summaries);
+    if (writer->profile->variant & VARIANT_CONTEXT_SENSITIVE)
+        write_summary(writer->profile, true, &writer->summaries);
+}
+
+static void write_header(const Writer *writer, const Offsets *offsets, Buffer *out)
+{
+    /* The third word is unused, and a 0 in the fourth means MD5. */
+    const uint64_t first[] = {INDEXED_MAGIC, writer->version | writer->profile->variant, 0, 0, offsets->table};
+    write_words(first, COUNT_OF(first), out);
+    if (writer->version >= INDEXED_SINCE_MEMORY_PROFILE)
+        buffer_le64(out, 0);
+    if (writer->version >= INDEXED_SINCE_BINARY_IDS)
+        buffer_le64(out, offsets->binary_ids);
+    if (writer->version >= INDEXED_SINCE_TRACES)
+        buffer_le64(out, offsets->traces);
+    if (writer->version >= INDEXED_SINCE_VTABLES)
+        buffer_le64(out, offsets->vtable_names);
+    buffer_bytes(out, buffer_view(&writer->summaries));
+}
+
+/* `offset` is where the records start, and afterwards where they end. */
+static bool write_buckets(const IndexedTable *table, uint64_t *offset, Buffer *out, Error *err)
+{
+    buffer_reserve(out, (table->bucket_count + 2) * WORD);
+    buffer_le64(out, table->bucket_count);
+    buffer_le64(out, table->entry_count);
+    for (size_t bucket = 0, i = 0; bucket < table->bucket_count; bucket++) {
+        size_t length = table->bucket_ends[bucket] - i;
+        if (length > UINT16_MAX)
+            return error_set(err, "%zu names fall into one bucket, which holds at most %d", length, UINT16_MAX);
+        buffer_le64(out, length ? *offset : 0);
+        *offset += length ? sizeof(uint16_t) : 0;
+        for (; i < table->bucket_ends[bucket]; i++)
+            *offset += table->entries[i].size;
+    }
+    return true;
+}
+
+/* Fills in the size that was left open at `start`, and pads the section. */
+static void end_section(size_t start, Buffer *out)
+{
+    size_t size = out->size - start - WORD;
+    store_le64(out->data + start, size);
+    buffer_repeat(out, 0, -size % WORD);
+}
+
+/* `out` starts at the table. */
+static void write_sections(const Writer *writer, Offsets *offsets, Buffer *out)
+{
+    const InstrProfile *profile = writer->profile;
+    if (writer->version >= INDEXED_SINCE_BINARY_IDS) {
+        offsets->binary_ids = offsets->table + out->size;
+        buffer_extend(out, WORD);
+        binary_ids_write(&profile->binary_ids, out);
+        end_section(offsets->binary_ids - offsets->table, out);
+    }
+    if (writer->version >= INDEXED_SINCE_VTABLES) {
+        offsets->vtable_names = offsets->table + out->size;
+        buffer_extend(out, WORD);
+        name_section_write(profile->vtable_names.items, profile->vtable_names.count, out);
+        end_section(offsets->vtable_names - offsets->table, out);
+    }
+    if (!(profile->variant & VARIANT_TEMPORAL))
+        return;
+    offsets->traces = offsets->table + out->size;
+    buffer_le64(out, profile->traces.count);
+    buffer_le64(out, profile->traces_seen);
+    ARRAY_EACH (trace, &profile->traces) {
+        buffer_le64(out, trace->weight);
+        buffer_le64(out, trace->length);
+        write_words(trace->functions, trace->length, out);
+    }
+}
+
+bool indexed_write(const InstrProfile *profile, const WriteOptions *options, Output *output, Error *err)
+{
+    Writer writer = {profile, &options->release, options->release.indexed_version};
+    parallel_for(2, parallel_workers(options->threads, profile->records.count / RECORDS_PER_WORKER), prepare_part,
+                 &writer);
+
+    Buffer header = {0}, tail = {0};
+    Offsets offsets = {0};
+    write_header(&writer, &offsets, &header);
+    uint64_t records_end = header.size;
+    bool ok = write_buckets(&writer.table, &records_end, &tail, err);
+    if (ok) {
+        static const char padding[WORD];
+        offsets.table = records_end + -records_end % WORD;
+        write_sections(&writer, &offsets, &tail);
+        header.size = 0;
+        write_header(&writer, &offsets, &header);
+        output_write(output, buffer_view(&header));
+        output_write_items(output, writer.table.entry_count, options->threads, write_entries, &writer);
+        output_write(output, bytes_make(padding, offsets.table - records_end));
+        output_write(output, buffer_view(&tail));
+    }
+    buffer_free(&header);
+    buffer_free(&tail);
+    buffer_free(&writer.summaries);
+    arena_free(&writer.table_arena);
+    return ok;
+}

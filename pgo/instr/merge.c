@@ -1,0 +1,268 @@
+#include "pgo/instr/merge.h"
+
+#include "pgo/instr/table_order.h"
+#include "support/memory.h"
+#include "support/saturate.h"
+
+#include <inttypes.h>
+
+/* LLVM 18 rescaled block frequencies, which moves counters to other edges without changing a function's hash. */
+typedef enum { PLACEMENT_OLD, PLACEMENT_NEW, PLACEMENT_UNKNOWN } Placement;
+enum { RAW_SINCE_NEW_PLACEMENT = 9, INDEXED_SINCE_NEW_PLACEMENT = 11 };
+
+typedef struct {
+    uint8_t reported;   /* Conflict bits */
+    uint8_t placements; /* a bit for each Placement that went into the sum */
+} RecordState;
+
+/* An input being added. */
+typedef struct {
+    const char *name;
+    uint64_t weight;
+    Placement placement;
+} Source;
+
+struct Merger {
+    MergeOptions options;
+    const Diagnostics *diagnostics;
+    InstrProfile sum;
+    ARRAY(RecordState) states; /* one for each record of the sum */
+    IntMap positions;
+    BytesMap binary_ids, vtable_names;
+    const char *layout_example, *placement_examples[PLACEMENT_UNKNOWN];
+    bool placement_is_guessed, dropped_traces, cut_traces;
+    Arena scratch;
+};
+
+MergeOptions merge_default_options(void)
+{
+    return (MergeOptions){.max_traces = 100, .max_trace_length = 10000};
+}
+
+Merger *merger_create(const MergeOptions *options, const Diagnostics *diagnostics)
+{
+    Merger *merger = checked_calloc(1, sizeof *merger);
+    merger->options = *options;
+    merger->diagnostics = diagnostics;
+    return merger;
+}
+
+static const char *conflict_text(Conflict conflict)
+{
+    switch (conflict) {
+    case CONFLICT_COUNTERS:
+        return "function basic block count change detected (counter mismatch); the earlier record is kept";
+    case CONFLICT_PSEUDO:
+        return "real counts and a supplemented hot or warm mark cannot be added (counter mismatch); the earlier "
+               "record is kept";
+    case CONFLICT_BITMAP:
+        return "function bitmap size change detected (bitmap size mismatch); the earlier bitmap and values are kept";
+    case CONFLICT_SITES:
+        return "function value site count change detected (counter mismatch); the earlier values are kept";
+    case CONFLICT_OVERFLOW:
+        break;
+    }
+    return "counter overflow; the count stops at its largest value";
+}
+
+static void note_outcome(Merger *merger, size_t position, const Source *source, unsigned conflicts)
+{
+    RecordState *state = &merger->states.items[position];
+    state->placements |= 1U << source->placement;
+    for (unsigned fresh = conflicts & ~state->reported; fresh; fresh &= fresh - 1)
+        diagnostics_printf(merger->diagnostics, SEVERITY_WARNING, "%s: %.*s: %s", source->name,
+                           BYTES_ARG(merger->sum.records.items[position].name), conflict_text(fresh & -fresh));
+    state->reported |= conflicts;
+}
+
+static bool is_same_function(const InstrRecord *a, const InstrRecord *b)
+{
+    return a->name_hash == b->name_hash && a->hash == b->hash;
+}
+
+/* Where the record's sum is. One that is new gets the position after the last. */
+static size_t find_position(Merger *merger, const InstrRecord *record)
+{
+    for (uint64_t key = record_key(record);; key++) {
+        bool is_new;
+        MapValue *position = int_map_put(NULL, &merger->positions, key, &is_new);
+        if (is_new)
+            position->number = merger->sum.records.count;
+        if (is_new || is_same_function(&merger->sum.records.items[position->number], record))
+            return position->number;
+    }
+}
+
+/* If `owned`, the records' data belong to the sum already. They may then even be in the sum's own array. */
+static void add_records(Merger *merger, InstrRecord *records, size_t count, const Source *source, bool owned)
+{
+    InstrRecordArray *sums = &merger->sum.records;
+    int_map_reserve(NULL, &merger->positions, count);
+    ARRAY_RESERVE(NULL, &merger->states, count);
+    /* Runs of one program list their functions in the same order, which saves the search. */
+    for (size_t i = 0, at = 0; i < count; i++, at++) {
+        InstrRecord *record = &records[i];
+        if (at >= sums->count || !is_same_function(&sums->items[at], record))
+            at = find_position(merger, record);
+        if (at < sums->count) {
+            note_outcome(merger, at, source, record_add(&sums->items[at], record, source->weight, &merger->sum.arena));
+            continue;
+        }
+        ARRAY_PUSH(NULL, sums, owned ? *record : record_copy(record, &merger->sum.arena));
+        ARRAY_PUSH(NULL, &merger->states, (RecordState){0});
+        note_outcome(merger, at, source, record_scale(&sums->items[at], source->weight));
+    }
+}
+
+static void add_distinct(Merger *merger, const Bytes *items, size_t count, BytesMap *seen, BytesArray *list)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (bytes_map_find(seen, items[i]))
+            continue;
+        ARRAY_PUSH(NULL, list, arena_bytes(&merger->sum.arena, items[i]));
+        bytes_map_put(&merger->scratch, seen, ARRAY_LAST(list), NULL);
+    }
+}
+
+/* Keeps the first traces, so that merging in parts gives the same ones. */
+static void add_traces(Merger *merger, const InstrProfile *profile, uint64_t weight)
+{
+    InstrProfile *sum = &merger->sum;
+    bool any = false;
+    ARRAY_EACH (trace, &profile->traces) {
+        size_t length = MIN(trace->length, merger->options.max_trace_length);
+        if (length == 0)
+            continue;
+        any = true;
+        if (sum->traces.count >= merger->options.max_traces) {
+            merger->dropped_traces = true;
+            continue;
+        }
+        merger->cut_traces |= length < trace->length;
+        ARRAY_PUSH(NULL, &sum->traces,
+                   (Trace){profile->format == INSTR_FORMAT_RAW ? weight : trace->weight,
+                           ARENA_COPY(&sum->arena, uint64_t, trace->functions, length), length});
+    }
+    if (any)
+        sum->traces_seen = saturating_add(sum->traces_seen, profile->traces_seen);
+}
+
+static bool adopt_variant(Merger *merger, const InstrProfile *profile, const char *name, Error *err)
+{
+    InstrProfile *sum = &merger->sum;
+    if (profile->variant & VARIANT_MEMORY_PROFILE)
+        return error_set(err, "%s: memory profiles (MemProf) are not supported, and merging would drop this one", name);
+    /* A profile without records has no counters to misread. */
+    if (!merger->layout_example) {
+        sum->variant = profile->records.count ? sum->variant & ~VARIANT_LAYOUT : sum->variant;
+        sum->variant |= profile->variant;
+        merger->layout_example = profile->records.count ? arena_bytes(&merger->scratch, bytes_of(name)).data : NULL;
+        return true;
+    }
+    if (profile->records.count && ((sum->variant ^ profile->variant) & VARIANT_LAYOUT))
+        return error_set(err, "cannot merge profiles whose counter layouts differ: %s has %s; %s has %s",
+                         merger->layout_example, layout_name(sum->variant).text, name,
+                         layout_name(profile->variant).text);
+    sum->variant |= profile->variant & ~VARIANT_LAYOUT;
+    return true;
+}
+
+static Placement note_placement(Merger *merger, const InstrProfile *profile, const char *name)
+{
+    bool follows_frequencies = (profile->variant & VARIANT_IR) && !(profile->variant & VARIANT_BYTE_COVERAGE);
+    if (!follows_frequencies || profile->format == INSTR_FORMAT_TEXT || profile->records.count == 0)
+        return PLACEMENT_UNKNOWN;
+    bool is_raw = profile->format == INSTR_FORMAT_RAW;
+    uint32_t first_new = is_raw ? RAW_SINCE_NEW_PLACEMENT : INDEXED_SINCE_NEW_PLACEMENT;
+    Placement placement = profile->version >= first_new ? PLACEMENT_NEW : PLACEMENT_OLD;
+    if (!merger->placement_examples[placement]) {
+        merger->placement_examples[placement] = arena_bytes(&merger->scratch, bytes_of(name)).data;
+        merger->placement_is_guessed |= !is_raw;
+    }
+    return placement;
+}
+
+static void add_vtable_names(Merger *merger, BytesArray *names)
+{
+    order_as_string_set(names);
+    add_distinct(merger, names->items, names->count, &merger->vtable_names, &merger->sum.vtable_names);
+}
+
+/* Takes over the records and their storage instead of copying them: with one large input, that is most of the work. */
+static void adopt_records(Merger *merger, InstrProfile *profile, const Source *source)
+{
+    InstrProfile *sum = &merger->sum, empty = *sum;
+    sum->records = profile->records;
+    sum->arena = profile->arena;
+    sum->blocks = profile->blocks;
+    sum->input = profile->input;
+    profile->records = empty.records;
+    profile->arena = empty.arena;
+    profile->blocks = empty.blocks;
+    profile->input = empty.input;
+    size_t count = sum->records.count;
+    sum->records.count = 0;
+    add_records(merger, sum->records.items, count, source, true);
+}
+
+bool merger_add(Merger *merger, InstrProfile *profile, const char *name, uint64_t weight, Error *err)
+{
+    bool ok = adopt_variant(merger, profile, name, err);
+    if (ok) {
+        InstrProfile *sum = &merger->sum;
+        Source source = {name, weight, note_placement(merger, profile, name)};
+        if (!sum->arena.chunk && sum->records.count == 0 && profile->records.count > 0)
+            adopt_records(merger, profile, &source);
+        else
+            add_records(merger, profile->records.items, profile->records.count, &source, false);
+        add_distinct(merger, profile->binary_ids.items, profile->binary_ids.count, &merger->binary_ids,
+                     &sum->binary_ids);
+        if (merger->options.keep_vtable_names)
+            add_vtable_names(merger, &profile->vtable_names);
+        add_traces(merger, profile, weight);
+    }
+    instr_profile_free(profile);
+    return ok;
+}
+
+static void warn_of_mixed_placement(const Merger *merger)
+{
+    const unsigned both = 1U << PLACEMENT_OLD | 1U << PLACEMENT_NEW;
+    size_t mixed = 0;
+    for (size_t i = 0; i < merger->states.count; i++)
+        mixed += (merger->states.items[i].placements & both) == both && merger->sum.records.items[i].counter_count > 1;
+    diagnostics_printf(merger->diagnostics, SEVERITY_WARNING,
+                       "%s is from LLVM 17 or earlier and %s from LLVM 18 or later%s; their counter placement differs, "
+                       "so the sums of the %zu functions with several counters that are in both are unreliable",
+                       merger->placement_examples[PLACEMENT_OLD], merger->placement_examples[PLACEMENT_NEW],
+                       merger->placement_is_guessed ? ", judging by their format versions" : "", mixed);
+}
+
+InstrProfile merger_finish(Merger *merger)
+{
+    if (merger->placement_examples[PLACEMENT_OLD] && merger->placement_examples[PLACEMENT_NEW])
+        warn_of_mixed_placement(merger);
+    if (merger->dropped_traces)
+        diagnostics_printf(merger->diagnostics, SEVERITY_NOTE,
+                           "kept the first %" PRIu64 " temporal traces; see --temporal-profile-trace-reservoir-size",
+                           merger->options.max_traces);
+    if (merger->cut_traces)
+        diagnostics_printf(merger->diagnostics, SEVERITY_NOTE,
+                           "cut temporal traces to %" PRIu64 " functions; see --temporal-profile-max-trace-length",
+                           merger->options.max_trace_length);
+    InstrProfile sum = merger->sum;
+    free(merger->states.items);
+    free(merger->positions.entries);
+    arena_free(&merger->scratch);
+    free(merger);
+    return sum;
+}
+
+void instr_profile_coalesce(InstrProfile *profile, const char *name, const Diagnostics *diagnostics)
+{
+    Merger *merger = merger_create(&(MergeOptions){0}, diagnostics);
+    merger->sum = *profile;
+    merger->sum.records.count = 0;
+    add_records(merger, profile->records.items, profile->records.count, &(Source){name, 1, PLACEMENT_UNKNOWN}, true);
+    *profile = merger_finish(merger);
+}

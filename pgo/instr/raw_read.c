@@ -1,0 +1,318 @@
+#include "pgo/instr/raw_layout.h"
+#include "pgo/instr/readers.h"
+#include "pgo/instr/sections.h"
+#include "pgo/instr/value_data.h"
+#include "support/sort.h"
+
+#include <inttypes.h>
+
+/* No program counts this far, so a larger counter is damage. */
+#define LARGEST_RAW_COUNT (UINT64_C(1) << 56)
+
+/* Records may share counters. This bounds the memory that their copies take, in counters per byte of the file. */
+enum { COUNTERS_PER_BYTE = 4, TIMESTAMP_SIZE = 8 };
+
+typedef struct {
+    uint64_t time, name_hash;
+} FirstCall;
+
+/* The run-time address of a function or vtable. */
+typedef RawVtable Located;
+typedef ARRAY(Located) LocatedArray;
+
+typedef struct {
+    InstrProfile *profile;
+    const char *name;
+    const ReadOptions *options;
+    Arena scratch;
+    uint64_t counter_budget;
+    ARRAY(FirstCall) first_calls;
+
+    /* The program or library being read. */
+    RawLayout layout;
+    Cursor values;
+    InstrRecord *records;
+    size_t record_count;
+    uint64_t identity; /* of its names and functions */
+    IntMap name_at_address;
+    LocatedArray vtables; /* by address */
+    const InstrRecord *huge_record;
+    uint64_t huge_count;
+} Reader;
+
+#define EARLIER_CALL(a, b) ((a)->time < (b)->time || ((a)->time == (b)->time && (a)->name_hash < (b)->name_hash))
+#define LOWER_ADDRESS(a, b) ((a)->address < (b)->address)
+DEFINE_STABLE_SORT(sort_calls, FirstCall, EARLIER_CALL)
+DEFINE_STABLE_SORT(sort_by_address, Located, LOWER_ADDRESS)
+
+static bool slice(Reader *r, Bytes section, uint64_t offset, uint64_t count, size_t size, Bytes *out, Error *err)
+{
+    *out = bytes_first(bytes_after(section, offset), count * size);
+    if (out->size != count * size)
+        return error_set(err, "%" PRIu64 " bytes at offset %" PRId64 " are outside the section's %zu", count * size,
+                         (int64_t)offset, section.size);
+    if (count > r->counter_budget)
+        return error_set(err, "the functions claim far more than the file holds");
+    r->counter_budget -= count;
+    return true;
+}
+
+static void note_first_call(Reader *r, Bytes *stored, uint64_t name_hash)
+{
+    uint64_t time = raw_u64(&r->layout, stored->data);
+    if (time != 0 && time != UINT64_MAX)
+        ARRAY_PUSH(&r->scratch, &r->first_calls, (FirstCall){time, name_hash});
+    *stored = bytes_after(*stored, TIMESTAMP_SIZE);
+}
+
+static void copy_counters(Reader *r, const char *stored, InstrRecord *record)
+{
+    uint64_t *counters = record->counters = ARENA_ARRAY(&r->profile->arena, uint64_t, record->counter_count);
+    uint64_t largest = 0;
+    if (r->layout.counter_size == 1) {
+        /* The program clears the byte of a block that it reaches. */
+        for (size_t i = 0, count = record->counter_count; i < count; i++)
+            counters[i] = stored[i] == 0;
+        return;
+    }
+    for (size_t i = 0, count = record->counter_count; i < count; i++) {
+        uint64_t counter = raw_u64(&r->layout, stored + i * sizeof(uint64_t));
+        counters[i] = counter;
+        largest = MAX(largest, counter);
+    }
+    if (largest > LARGEST_RAW_COUNT && !r->huge_record) {
+        r->huge_record = record;
+        r->huge_count = largest;
+    }
+}
+
+static bool read_counters(Reader *r, const RawFunction *function, InstrRecord *record, Error *err)
+{
+    const RawLayout *layout = &r->layout;
+    Bytes stored;
+    if (!slice(r, layout->counters, function->counters_offset, function->counter_count, layout->counter_size, &stored,
+               err))
+        return error_prefix(err, "counters section");
+    bool is_temporal = layout->variant & VARIANT_TEMPORAL;
+    if (stored.size <= (is_temporal ? TIMESTAMP_SIZE : 0))
+        return error_set(err, "data section: the number of counters is zero");
+    if (is_temporal)
+        note_first_call(r, &stored, function->name_hash);
+    record->counter_count = (uint32_t)(layout->counter_size == 1 ? stored.size : stored.size / sizeof(uint64_t));
+    copy_counters(r, stored.data, record);
+    return true;
+}
+
+static bool read_bitmap(Reader *r, const RawFunction *function, InstrRecord *record, Error *err)
+{
+    Bytes stored;
+    if (!slice(r, r->layout.bitmaps, function->bitmap_offset, function->bitmap_size, 1, &stored, err))
+        return error_prefix(err, "bitmap section");
+    record->bitmap = arena_copy(&r->profile->arena, stored.data, stored.size);
+    record->bitmap_size = function->bitmap_size;
+    return true;
+}
+
+/* Applies `action` to every value of one kind. */
+static inline void each_value(Reader *r, const InstrRecord *record, ValueKind kind,
+                              void (*action)(Reader *, uint64_t *))
+{
+    const ValueSite *sites = record_sites(record, kind);
+    for (uint32_t i = 0; i < record->site_count[kind]; i++)
+        for (uint32_t v = 0; v < sites[i].count; v++)
+            action(r, &sites[i].values[v].value);
+}
+
+static void want_function(Reader *r, uint64_t *address)
+{
+    int_map_put(&r->scratch, &r->name_at_address, *address, NULL);
+}
+
+static void resolve_function(Reader *r, uint64_t *address)
+{
+    *address = int_map_find(&r->name_at_address, *address)->number;
+}
+
+/* An object points into its vtable, not at the start. */
+static void resolve_vtable(Reader *r, uint64_t *address)
+{
+    size_t low = 0, high = r->vtables.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (r->vtables.items[middle].address <= *address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const Located *vtable = low ? &r->vtables.items[low - 1] : NULL;
+    *address = vtable && *address - vtable->address <= vtable->size ? vtable->name_hash : 0;
+}
+
+/* Turns the addresses in value sites into name hashes. */
+static void resolve_addresses(Reader *r, const LocatedArray *functions)
+{
+    ARRAY_EACH (function, functions) {
+        MapValue *wanted = int_map_find(&r->name_at_address, function->address);
+        if (wanted && wanted->number == 0)
+            wanted->number = function->name_hash;
+    }
+    for (size_t i = 0; i < r->layout.vtables.size / r->layout.vtable_size; i++) {
+        RawVtable vtable = raw_vtable(&r->layout, i);
+        if (vtable.address)
+            ARRAY_PUSH(&r->scratch, &r->vtables, vtable);
+    }
+    sort_by_address(r->vtables.items, r->vtables.count);
+    for (size_t i = 0; i < r->record_count; i++) {
+        if (r->records[i].sites) {
+            each_value(r, &r->records[i], VALUE_CALL_TARGET, resolve_function);
+            each_value(r, &r->records[i], VALUE_VTABLE, resolve_vtable);
+        }
+    }
+}
+
+static bool read_record(Reader *r, const RawFunction *function, InstrRecord *record, Error *err)
+{
+    *record = (InstrRecord){.name_hash = function->name_hash, .hash = function->hash};
+    if (!read_counters(r, function, record, err) || (function->bitmap_size && !read_bitmap(r, function, record, err)))
+        return false;
+    if (!function->has_value_sites)
+        return true;
+    if (!value_data_read(&r->values, r->layout.big_endian, &r->profile->arena, record, err))
+        return false;
+    each_value(r, record, VALUE_CALL_TARGET, want_function);
+    return true;
+}
+
+static bool read_records(Reader *r, Error *err)
+{
+    InstrRecordArray *all = &r->profile->records;
+    r->record_count = r->layout.functions.size / r->layout.function_size;
+    ARRAY_RESERVE(NULL, all, all->count + r->record_count + 1);
+    r->records = all->items + all->count;
+    LocatedArray functions = {0};
+    for (size_t i = 0; i < r->record_count; i++) {
+        RawFunction function = raw_function(&r->layout, i);
+        if (!read_record(r, &function, &r->records[i], err))
+            return error_prefix(err, "function %zu of %zu", i + 1, r->record_count);
+        r->identity = hash_mix(r->identity, function.name_hash) + function.hash;
+        if (function.address)
+            ARRAY_PUSH(&r->scratch, &functions, (Located){function.name_hash, function.address});
+    }
+    all->count += r->record_count;
+    resolve_addresses(r, &functions);
+    return true;
+}
+
+static bool attach_names(Reader *r, const BytesArray *names, Error *err)
+{
+    uint64_t *hashes = ARENA_ARRAY(&r->scratch, uint64_t, names->count);
+    hash_names(names->items, sizeof(Bytes), hashes, sizeof(uint64_t), names->count, r->options->threads);
+    IntMap position = {0};
+    /* Names mostly come in the order of the records, and the table is built only once they do not. */
+    for (size_t i = 0, next = 0; i < r->record_count; i++, next++) {
+        InstrRecord *record = &r->records[i];
+        if (next >= names->count || hashes[next] != record->name_hash) {
+            if (position.capacity == 0) {
+                int_map_reserve(&r->scratch, &position, names->count + 1);
+                for (size_t n = names->count; n-- > 0;)
+                    int_map_put(&r->scratch, &position, hashes[n], NULL)->number = n;
+            }
+            const MapValue *found = int_map_find(&position, record->name_hash);
+            if (!found)
+                return error_set(err, "no name has the hash 0x%016" PRIx64 " of function %zu of %zu", record->name_hash,
+                                 i + 1, r->record_count);
+            next = found->number;
+        }
+        record->name = names->items[next];
+    }
+    return true;
+}
+
+static bool read_names(Reader *r, Error *err)
+{
+    KnownPrograms *known = r->options->known;
+    if (known) {
+        uint64_t program =
+            hash_mix(hash_mix(r->identity, hash_bytes(r->layout.names)), hash_bytes(r->layout.vtable_names));
+        if (!r->huge_record && known->contains(known->context, program))
+            return true;
+        ARRAY_PUSH(NULL, &known->met, program);
+    }
+    BytesArray names = {0};
+    bool ok = name_section_read(r->layout.names, r->options->threads, r->profile, &names, err) &&
+              attach_names(r, &names, err);
+    free(names.items);
+    if (!ok)
+        return error_prefix(err, "names section");
+    return name_section_read(r->layout.vtable_names, 1, r->profile, &r->profile->vtable_names, err) ||
+           error_prefix(err, "vtable names");
+}
+
+static bool check_huge_counter(const Reader *r, Error *err)
+{
+    if (!r->huge_record)
+        return true;
+    error_set(err, "function '%.*s': excessively large counter value suggests corrupted profile data: %" PRIu64,
+              BYTES_ARG(bytes_first(r->huge_record->name, 1024)), r->huge_count);
+    if (!r->options->refuse_huge_counters)
+        diagnostics_printf(r->options->diagnostics, SEVERITY_WARNING, "%s: %s", r->name, err->message);
+    return !r->options->refuse_huge_counters;
+}
+
+static bool adopt_variant(Reader *r, Error *err)
+{
+    InstrProfile *profile = r->profile;
+    if (profile->records.count == 0) {
+        profile->version = r->layout.version;
+        profile->variant = r->layout.variant;
+    } else if (r->layout.functions.size) {
+        if ((profile->variant ^ r->layout.variant) & VARIANT_LAYOUT)
+            return error_set(err, "the file holds profiles with different counter layouts: %s; and %s",
+                             layout_name(profile->variant).text, layout_name(r->layout.variant).text);
+        profile->variant |= r->layout.variant;
+    }
+    return true;
+}
+
+/* Moves `offset` on to the next profile in the file. */
+static bool read_one_profile(Reader *r, size_t *offset, Error *err)
+{
+    Bytes file = r->profile->input.contents;
+    if (!raw_layout_read(file, *offset, &r->layout, err))
+        return false;
+    r->values = cursor_over(r->layout.rest);
+    r->identity = 0;
+    r->name_at_address = (IntMap){0};
+    r->vtables.count = 0;
+    r->huge_record = NULL;
+    if (!adopt_variant(r, err) || !binary_ids_read(r->layout.binary_ids, r->layout.big_endian, r->profile, err) ||
+        !read_records(r, err) || !read_names(r, err) || !check_huge_counter(r, err))
+        return false;
+    for (*offset = file.size - cursor_left(&r->values); *offset < file.size && file.data[*offset] == 0;)
+        ++*offset;
+    return true;
+}
+
+static void build_trace(Reader *r)
+{
+    size_t length = r->first_calls.count;
+    sort_calls(r->first_calls.items, length);
+    Trace trace = {1, ARENA_ARRAY(&r->profile->arena, uint64_t, length), length};
+    for (size_t i = 0; i < length; i++)
+        trace.functions[i] = r->first_calls.items[i].name_hash;
+    ARRAY_PUSH(NULL, &r->profile->traces, trace);
+    r->profile->traces_seen = 1;
+}
+
+bool raw_read(InstrProfile *profile, const char *name, const ReadOptions *options, Error *err)
+{
+    size_t size = profile->input.contents.size;
+    Reader reader = {profile, name, options, .counter_budget = COUNTERS_PER_BYTE * size};
+    bool ok = true;
+    for (size_t offset = 0; ok && offset < size;)
+        ok = read_one_profile(&reader, &offset, err);
+    if (ok && reader.first_calls.count)
+        build_trace(&reader);
+    arena_free(&reader.scratch);
+    return ok || error_prefix(err, "%s", name);
+}

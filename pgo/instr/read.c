@@ -1,0 +1,55 @@
+#include "pgo/instr/readers.h"
+
+#include "support/cursor.h"
+
+/* A file shorter than a magic number that starts like one. */
+static bool is_cut_magic(Bytes file)
+{
+    const uint64_t magics[] = {RAW_MAGIC_64, RAW_MAGIC_32, __builtin_bswap64(RAW_MAGIC_64),
+                               __builtin_bswap64(RAW_MAGIC_32), INDEXED_MAGIC};
+    for (size_t i = 0; i < COUNT_OF(magics); i++) {
+        char magic[sizeof(uint64_t)];
+        store_le64(magic, magics[i]);
+        if (file.size < sizeof magic && bytes_starts_with(bytes_make(magic, sizeof magic), file))
+            return true;
+    }
+    return false;
+}
+
+static bool read_format(InstrProfile *profile, const char *name, const ReadOptions *options, Error *err)
+{
+    Bytes file = profile->input.contents;
+    if (file.size && is_cut_magic(file))
+        return error_set(err, "%s: header: truncated: found %zu bytes, expected at least 8", name, file.size);
+    switch (profile->format) {
+    case INSTR_FORMAT_EMPTY:
+        return true;
+    case INSTR_FORMAT_RAW:
+        return raw_read(profile, name, options, err);
+    case INSTR_FORMAT_INDEXED:
+        return indexed_read(profile, name, options, err);
+    case INSTR_FORMAT_TEXT:
+        return text_read(profile, name, options, err);
+    case INSTR_FORMAT_RAW_MEMORY:
+        return error_set(err, "%s: memory profiles (MemProf) are not supported", name);
+    case INSTR_FORMAT_UNKNOWN:
+        break;
+    }
+    return error_set(err, "%s: unrecognized instrumentation profile encoding format", name);
+}
+
+bool instr_profile_read(InstrProfile *profile, Input input, const char *name, const ReadOptions *options, Error *err)
+{
+    *profile = (InstrProfile){.format = instr_format_of(input.contents), .input = input};
+    if (read_format(profile, name, options, err))
+        return true;
+    instr_profile_free(profile);
+    return false;
+}
+
+bool instr_profile_load(InstrProfile *profile, const char *path, const ReadOptions *options, Error *err)
+{
+    Input input;
+    *profile = (InstrProfile){0};
+    return input_open(&input, path, err) && instr_profile_read(profile, input, input_display_name(path), options, err);
+}

@@ -1,0 +1,25 @@
+/* Reads a whole instrumentation profile, in any format, and checks all of it. */
+#pragma once
+
+#include "pgo/instr/profile.h"
+
+/* Lets a merge skip the costliest part of a raw file, its names, when it has met the same program before. */
+typedef struct {
+    bool (*contains)(void *context, uint64_t program);
+    void *context;
+    U64Array met; /* on the heap: the programs whose names the reader had to decode */
+} KnownPrograms;
+
+/* A zeroed one reads everything on all cores. */
+typedef struct {
+    uint32_t threads;
+    bool refuse_huge_counters; /* in raw files, where they mean damage; otherwise they get a warning */
+    const Diagnostics *diagnostics;
+    KnownPrograms *known; /* the records of a known program have name hashes but empty names */
+} ReadOptions;
+
+/* Errors name the file. After a failure the profile is empty. An empty file has INSTR_FORMAT_EMPTY and no records. */
+bool instr_profile_load(InstrProfile *profile, const char *path, const ReadOptions *options, Error *err);
+
+/* The same for a file that is open. The profile takes `input` over, even on failure. */
+bool instr_profile_read(InstrProfile *profile, Input input, const char *name, const ReadOptions *options, Error *err);

@@ -1,0 +1,11 @@
+/* The reader of each format. Each fills `profile` from profile->input and puts `name` in its messages. */
+#pragma once
+
+#include "pgo/instr/read.h"
+
+bool raw_read(InstrProfile *profile, const char *name, const ReadOptions *options, Error *err);
+bool indexed_read(InstrProfile *profile, const char *name, const ReadOptions *options, Error *err);
+bool text_read(InstrProfile *profile, const char *name, const ReadOptions *options, Error *err);
+
+/* How the text format spells a target that was not instrumented. */
+#define EXTERNAL_SYMBOL "** External Symbol **"

@@ -1,0 +1,63 @@
+#include "tools/profdata/inputs.h"
+
+#include "support/output.h"
+#include "tools/common/tool.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define AT(field) offsetof(MergeInputArgs, field)
+
+static const Option input_options[] = {
+    {"input-files", "f", OPTION_STRING, AT(list), "a file with [WEIGHT,]PATH on each line"},
+    {"weighted-input", NULL, OPTION_LIST, AT(weighted), "WEIGHT,PATH: multiply that input's counts"},
+    {"dump-input-file-list", NULL, OPTION_FLAG, AT(only_list), "print the inputs and their weights, and stop"},
+    {0},
+};
+
+OptionGroup merge_input_flags(MergeInputArgs *target)
+{
+    return (OptionGroup){"Inputs", input_options, target};
+}
+
+static void print_and_exit(const WeightedFileArray *files)
+{
+    Buffer text = {0};
+    ARRAY_EACH (file, files)
+        buffer_printf(&text, "%" PRIu64 ",%s\n", file->weight, file->path);
+    Error err;
+    tool_exit(output_write_file("-", buffer_view(&text), &err) ? 0 : tool_fail(&err));
+}
+
+bool merge_inputs_collect(const MergeInputArgs *args, Arena *arena, WeightedFileArray *files, Error *err)
+{
+    *files = (WeightedFileArray){0};
+    ARRAY_EACH (path, &args->positional)
+        if (!weighted_files_add(files, *path, 1, arena, err))
+            return false;
+    ARRAY_EACH (text, &args->weighted)
+        if (!weighted_files_add_weighted(files, bytes_of(*text), arena, err))
+            return false;
+    if (args->list && !weighted_files_add_list(files, args->list, arena, err))
+        return false;
+    if (files->count == 0)
+        return error_set(err, "no input files specified");
+    if (args->only_list)
+        print_and_exit(files);
+    return true;
+}
+
+bool check_binary_output(const char *path, Error *err)
+{
+    return strcmp(path, "-") != 0 || !isatty(STDOUT_FILENO) ||
+           error_set(err, "cannot write a non-text format profile to the terminal; use -o FILE or --text");
+}
+
+bool check_output_spares_input(const char *output, const char *input, Error *err)
+{
+    struct stat a, b;
+    bool same = strcmp(output, "-") != 0 && stat(output, &a) == 0 && stat(input, &b) == 0 && S_ISREG(a.st_mode) &&
+                a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return !same || error_set(err, "%s: the input file cannot be the same as the output file", input);
+}

@@ -1,0 +1,12 @@
+#include "pgo/instr/read.h"
+#include "tools/common/tool.h"
+#include "tools/profdata/commands.h"
+#include "tools/profdata/inputs.h"
+
+bool load_for_listing(InstrProfile *profile, const char *path, const char *output, Error *err)
+{
+    return check_output_spares_input(output, path, err) &&
+           instr_profile_load(profile, path, &(ReadOptions){.diagnostics = &tool_diagnostics}, err) &&
+           (profile->format != INSTR_FORMAT_EMPTY ||
+            error_set(err, "%s: empty raw profile file", input_display_name(path)));
+}
