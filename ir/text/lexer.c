@@ -9,27 +9,33 @@ static inline bool is_digit(char c)
     return (unsigned char)(c - '0') < 10;
 }
 
-/* Eight digits at a time, without a branch for each. Returns where they end. */
+/* Up to eight digits, without a branch for each. Returns how many there are. */
+static inline unsigned read_few_digits(const char *at, uint64_t *value)
+{
+    uint64_t digits = load_le64(at) ^ 0x3030303030303030;
+    uint64_t others = ((digits + 0x7676767676767676) | digits) & 0x8080808080808080;
+    unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+    digits = digits << (32 - 4 * count) << (32 - 4 * count);
+    digits = (digits * 2561 >> 8) & 0x00ff00ff00ff00ff;
+    digits = (digits * 6553601 >> 16) & 0x0000ffff0000ffff;
+    *value = digits * 42949672960001 >> 32;
+    return count;
+}
+
+/* Goes on after the first eight digits. Returns where they end. */
+static __attribute__((noinline)) const char *read_more_digits(Lexer *lex, const char *at)
+{
+    for (; is_digit(*at); at++)
+        lex->is_huge |= __builtin_mul_overflow(lex->number, 10, &lex->number) ||
+                        __builtin_add_overflow(lex->number, *at - '0', &lex->number);
+    return at;
+}
+
 static inline const char *read_digits(Lexer *lex, const char *at)
 {
-    static const uint32_t scales[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-    uint64_t value = 0;
-    bool huge = false;
-    unsigned count;
-    do {
-        uint64_t digits = load_le64(at) ^ 0x3030303030303030;
-        uint64_t others = ((digits + 0x7676767676767676) | digits) & 0x8080808080808080;
-        count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-        digits = digits << (32 - 4 * count) << (32 - 4 * count);
-        digits = (digits * 2561 >> 8) & 0x00ff00ff00ff00ff;
-        digits = (digits * 6553601 >> 16) & 0x0000ffff0000ffff;
-        huge |= __builtin_mul_overflow(value, scales[count], &value);
-        huge |= __builtin_add_overflow(value, digits * 42949672960001 >> 32, &value);
-        at += count;
-    } while (count == 8);
-    lex->number = value;
-    lex->is_huge = huge;
-    return at;
+    unsigned count = read_few_digits(at, &lex->number);
+    lex->is_huge = false;
+    return __builtin_expect(count < 8, 1) ? at + count : read_more_digits(lex, at + count);
 }
 
 static inline void finish(Lexer *lex, int kind, const char *end)
@@ -64,7 +70,7 @@ static Bytes unescape(Lexer *lex, Bytes text)
     return bytes_between(plain, out);
 }
 
-static void lex_quoted(Lexer *lex, int kind, const char *at)
+static __attribute__((noinline)) void lex_quoted(Lexer *lex, int kind, const char *at)
 {
     finish(lex, kind, lex_skip_string(lex, at));
     lex->text = unescape(lex, bytes_between(at + 1, lex->end - 1));
@@ -90,22 +96,21 @@ static inline void lex_word(Lexer *lex, int kind, const char *at, const char *en
     lex->word = word_find(lex->source->words, at, lex->text.size);
 }
 
-/* A keyword, an integer type or a label. */
-static inline void lex_bare(Lexer *lex, const char *at)
+/* A keyword or a label. */
+static void lex_bare(Lexer *lex, const char *at)
 {
     const char *end = text_skip_name(at);
-    if (*end == ':') {
-        lex_word(lex, TOKEN_LABEL, at, end);
-        lex->end++;
-    } else if (at[0] == 'i' && is_digit(at[1])) {
+    lex_word(lex, TOKEN_WORD, at, end);
+    if (__builtin_expect(*end == ':', 0))
+        finish(lex, TOKEN_LABEL, end + 1);
+}
+
+static void lex_int_type_or_bare(Lexer *lex, const char *at)
+{
+    if (is_digit(at[1]) && *text_skip_name(at) != ':')
         lex_entity_number(lex, TOKEN_INT_TYPE, at + 1);
-    } else if (at[0] == '$') {
-        lex_named(lex, TOKEN_COMDAT, at + 1);
-    } else if (at[0] == '.' && at[1] == '.' && at[2] == '.') {
-        finish(lex, TOKEN_DOTS, at + 3);
-    } else {
-        lex_word(lex, TOKEN_WORD, at, end);
-    }
+    else
+        lex_bare(lex, at);
 }
 
 static const char *skip_fraction(const char *at)
@@ -139,20 +144,26 @@ static void lex_number(Lexer *lex, const char *at)
     }
 }
 
+static __attribute__((noinline)) void lex_escaped_metadata_name(Lexer *lex, const char *at, const char *end)
+{
+    while (*end == '\\')
+        end = text_skip_name(end + 1);
+    Bytes name = unescape(lex, bytes_between(at, end));
+    lex_word(lex, TOKEN_MD_NAME, name.data, name.data + name.size);
+    lex->end = end;
+}
+
 static void lex_metadata(Lexer *lex, const char *at)
 {
+    if (is_digit(*++at))
+        return lex_entity_number(lex, TOKEN_MD_NUMBER, at);
     const char *end = text_skip_name(at);
-    if (*end == '\\') {
-        while (*end == '\\')
-            end = text_skip_name(end + 1);
-        Bytes name = unescape(lex, bytes_between(at, end));
-        lex_word(lex, TOKEN_MD_NAME, name.data, name.data + name.size);
-        lex->end = end;
-    } else if (end == at) {
+    if (*end == '\\')
+        lex_escaped_metadata_name(lex, at, end);
+    else if (end == at)
         finish(lex, '!', at);
-    } else {
+    else
         lex_word(lex, TOKEN_MD_NAME, at, end);
-    }
 }
 
 static void lex_string_or_label(Lexer *lex, const char *at)
@@ -162,82 +173,92 @@ static void lex_string_or_label(Lexer *lex, const char *at)
         finish(lex, TOKEN_LABEL, lex->end + 1);
 }
 
-typedef enum {
-    STARTS_NOTHING,
-    STARTS_BLANK,
-    STARTS_BARE,
-    STARTS_NUMBER,
-    STARTS_PUNCTUATION,
-    STARTS_LOCAL,
-    STARTS_GLOBAL,
-    STARTS_METADATA,
-    STARTS_STRING,
-    STARTS_HASH,
-    STARTS_SUMMARY,
-    STARTS_COMMENT,
-    STARTS_END,
-} Start;
+static void lex_punctuation(Lexer *lex, const char *at)
+{
+    finish(lex, *at, at + 1);
+}
 
-/* clang-format off */
-static const uint8_t starts[256] = {
-    [0] = STARTS_END, ['\t'] = STARTS_BLANK, ['\n'] = STARTS_BLANK, ['\r'] = STARTS_BLANK, [' '] = STARTS_BLANK,
-    ['a' ... 'z'] = STARTS_BARE, ['A' ... 'Z'] = STARTS_BARE, ['_'] = STARTS_BARE, ['.'] = STARTS_BARE,
-    ['$'] = STARTS_BARE, ['0' ... '9'] = STARTS_NUMBER, ['-'] = STARTS_NUMBER, ['+'] = STARTS_NUMBER,
-    ['('] = STARTS_PUNCTUATION, [')'] = STARTS_PUNCTUATION, ['['] = STARTS_PUNCTUATION, [']'] = STARTS_PUNCTUATION,
-    ['{'] = STARTS_PUNCTUATION, ['}'] = STARTS_PUNCTUATION, ['<'] = STARTS_PUNCTUATION, ['>'] = STARTS_PUNCTUATION,
-    ['='] = STARTS_PUNCTUATION, [','] = STARTS_PUNCTUATION, ['*'] = STARTS_PUNCTUATION, ['|'] = STARTS_PUNCTUATION,
-    [':'] = STARTS_PUNCTUATION, ['%'] = STARTS_LOCAL, ['@'] = STARTS_GLOBAL, ['!'] = STARTS_METADATA,
-    ['"'] = STARTS_STRING, ['#'] = STARTS_HASH, ['^'] = STARTS_SUMMARY, [';'] = STARTS_COMMENT, ['/'] = STARTS_COMMENT};
-/* clang-format on */
+static void lex_local(Lexer *lex, const char *at)
+{
+    if (is_digit(at[1]))
+        lex_entity_number(lex, TOKEN_LOCAL_NUMBER, at + 1);
+    else
+        lex_named(lex, TOKEN_LOCAL, at + 1);
+}
 
-static void fail_at_character(Lexer *lex, const char *at)
+static void lex_global(Lexer *lex, const char *at)
+{
+    if (is_digit(at[1]))
+        lex_entity_number(lex, TOKEN_GLOBAL_NUMBER, at + 1);
+    else
+        lex_named(lex, TOKEN_GLOBAL, at + 1);
+}
+
+static void lex_comdat(Lexer *lex, const char *at)
+{
+    if (*text_skip_name(at) == ':')
+        lex_bare(lex, at);
+    else
+        lex_named(lex, TOKEN_COMDAT, at + 1);
+}
+
+static void lex_dot(Lexer *lex, const char *at)
+{
+    if (at[1] == '.' && at[2] == '.' && *text_skip_name(at) != ':')
+        finish(lex, TOKEN_DOTS, at + 3);
+    else
+        lex_bare(lex, at);
+}
+
+static void lex_hash(Lexer *lex, const char *at)
+{
+    if (is_digit(at[1]))
+        lex_entity_number(lex, TOKEN_ATTR_GROUP, at + 1);
+    else
+        lex_word(lex, TOKEN_RECORD, at + 1, text_skip_name(at + 1));
+}
+
+static void lex_summary(Lexer *lex, const char *at)
+{
+    lex_entity_number(lex, TOKEN_SUMMARY, at + 1);
+}
+
+static void lex_stray(Lexer *lex, const char *at)
 {
     if (isprint((unsigned char)*at))
         lex_fail(lex, at, "unexpected character '%c'", *at);
     lex_fail(lex, at, "unexpected byte 0x%02x: this is not LLVM IR", (unsigned char)*at);
 }
 
-void lex_next(Lexer *lex)
+/* White space and comments, and then the token behind them. */
+static void lex_gap(Lexer *lex, const char *at)
 {
-    const char *at = lex->previous_end = lex->end;
-    for (at += *at == ' ';; at++) {
-        lex->start = at;
-        switch ((Start)starts[(unsigned char)*at]) {
-        case STARTS_BLANK:
-            at += __builtin_ctz(~matches16_bits(bytes16_load(at + 1) == ' '));
-            continue;
-        case STARTS_BARE:
-            return lex_bare(lex, at);
-        case STARTS_PUNCTUATION:
-            return finish(lex, *at, at + 1);
-        case STARTS_NUMBER:
-            return lex_number(lex, at);
-        case STARTS_LOCAL:
-            return is_digit(at[1]) ? lex_entity_number(lex, TOKEN_LOCAL_NUMBER, at + 1)
-                                   : lex_named(lex, TOKEN_LOCAL, at + 1);
-        case STARTS_GLOBAL:
-            return is_digit(at[1]) ? lex_entity_number(lex, TOKEN_GLOBAL_NUMBER, at + 1)
-                                   : lex_named(lex, TOKEN_GLOBAL, at + 1);
-        case STARTS_METADATA:
-            return is_digit(at[1]) ? lex_entity_number(lex, TOKEN_MD_NUMBER, at + 1) : lex_metadata(lex, at + 1);
-        case STARTS_HASH:
-            return is_digit(at[1]) ? lex_entity_number(lex, TOKEN_ATTR_GROUP, at + 1)
-                                   : lex_word(lex, TOKEN_RECORD, at + 1, text_skip_name(at + 1));
-        case STARTS_STRING:
-            return lex_string_or_label(lex, at);
-        case STARTS_SUMMARY:
-            return lex_entity_number(lex, TOKEN_SUMMARY, at + 1);
-        case STARTS_COMMENT:
+    do {
+        if (*at == ';' || *at == '/') {
             if (*at == '/' && at[1] != '*')
-                fail_at_character(lex, at);
-            at = lex_skip_comment(lex, at) - 1;
-            continue;
-        case STARTS_END:
-            if (at >= lex->source->text.data + lex->source->text.size)
-                return finish(lex, TOKEN_END, at);
-            continue;
-        default:
-            fail_at_character(lex, at);
+                lex_stray(lex, at);
+            at = lex_skip_comment(lex, at);
+        } else if (*at == '\0' && at >= lex->source->text.data + lex->source->text.size) {
+            lex->start = at;
+            return finish(lex, TOKEN_END, at);
+        } else if (at[1] == ' ' && at[2] == ' ' && at[3] != ' ') {
+            at += 3; /* an instruction's indent, which a branch predicts sooner than a count could give it */
+        } else {
+            at += 1 + __builtin_ctz(~matches16_bits(bytes16_load(at + 1) == ' '));
         }
-    }
+    } while (lex_by_first_byte[(unsigned char)*at] == lex_gap);
+    lex->start = at;
+    lex_by_first_byte[(unsigned char)*at](lex, at);
 }
+
+/* clang-format off */
+LexToken *const lex_by_first_byte[256] = {
+    [0] = lex_gap, [1 ... 8] = lex_stray, ['\t'] = lex_gap, ['\n'] = lex_gap, [11 ... 12] = lex_stray, ['\r'] = lex_gap,
+    [14 ... 31] = lex_stray, [' '] = lex_gap, ['!'] = lex_metadata, ['"'] = lex_string_or_label, ['#'] = lex_hash,
+    ['$'] = lex_comdat, ['%'] = lex_local, ['&' ... '\''] = lex_stray, ['(' ... '*'] = lex_punctuation,
+    ['+'] = lex_number, [','] = lex_punctuation, ['-'] = lex_number, ['.'] = lex_dot, ['/'] = lex_gap,
+    ['0' ... '9'] = lex_number, [':'] = lex_punctuation, [';'] = lex_gap, ['<' ... '>'] = lex_punctuation,
+    ['?'] = lex_stray, ['@'] = lex_global, ['A' ... 'Z'] = lex_bare, ['['] = lex_punctuation, ['\\'] = lex_stray,
+    [']'] = lex_punctuation, ['^'] = lex_summary, ['_'] = lex_bare, ['`'] = lex_stray, ['a' ... 'h'] = lex_bare,
+    ['i'] = lex_int_type_or_bare, ['j' ... 'z'] = lex_bare, ['{' ... '}'] = lex_punctuation, ['~' ... 255] = lex_stray};
+/* clang-format on */

@@ -66,7 +66,28 @@ void lex_fail(Lexer *lex, const char *at, const char *format, ...) PRINTF_LIKE(3
 void lex_fail_expected(Lexer *lex, const char *what) __attribute__((noreturn));
 void lex_fail_punctuation(Lexer *lex, int kind) __attribute__((noreturn));
 
-void lex_next(Lexer *lex);
+/* Reads the token that starts at `at`. */
+typedef void LexToken(Lexer *lex, const char *at);
+extern LexToken *const lex_by_first_byte[256];
+
+/* Inline, so that each place in the grammar has its own branches to predict what comes next. */
+static inline void lex_next(Lexer *lex)
+{
+    const char *at = lex->previous_end = lex->end;
+    if (*at == ',') {
+        lex->kind = ',';
+        lex->start = at;
+        lex->end = at + 1;
+        return;
+    }
+    if (*at == ' ') {
+        lex->start = at + 1;
+        lex_by_first_byte[(unsigned char)at[1]](lex, at + 1);
+    } else {
+        lex->start = at;
+        lex_by_first_byte[(unsigned char)at[0]](lex, at);
+    }
+}
 
 static inline void lex_seek(Lexer *lex, const char *at)
 {

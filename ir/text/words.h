@@ -66,14 +66,19 @@ static inline size_t word_slot(const WordTable *table, const char *text, size_t 
     const char *mask = window + 16 - MIN(size, (size_t)16);
     head[0] = load_le64(text) & load_le64(mask);
     head[1] = load_le64(text + 8) & load_le64(mask + 8);
-    size_t slot = (head[0] + head[1] * 31 + size) * 0x9e3779b97f4a7c15 >> (64 - WORD_SLOT_BITS);
-    for (; table->slots[slot]; slot = (slot + 1) % COUNT_OF(table->slots)) {
+    size_t slot = (head[0] + size) * 0x9e3779b97f4a7c15 >> (64 - WORD_SLOT_BITS);
+    for (;; slot = (slot + 1) % COUNT_OF(table->slots)) {
         const Word *word = &table->words[table->slots[slot]];
-        if (word->head[0] == head[0] && word->head[1] == head[1] && word->size == size &&
-            (size <= 16 || memcmp(word->text, text, size) == 0))
-            break;
+        size_t same = 16;
+        if (__builtin_expect(word->head[0] == head[0] && word->head[1] == head[1] && word->size == size, 1)) {
+            while (same < size && word->text[same] == text[same])
+                same++;
+            if (same >= size)
+                return slot;
+        }
+        if (word->size == 0)
+            return slot;
     }
-    return slot;
 }
 
 /* Never NULL. */
