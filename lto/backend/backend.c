@@ -1,0 +1,115 @@
+#include "lto/backend/backend.h"
+
+#include "ir/text/write.h"
+#include "lto/summary/load.h"
+#include "lto/tasks.h"
+#include "support/diagnostic_queue.h"
+#include "support/memory.h"
+
+const char *backend_stage_name(BackendStage stage)
+{
+    static const char *const names[STAGE_COUNT] = {"preopt", "promote", "internalize", "import", "opt"};
+    return names[stage];
+}
+
+typedef struct {
+    const LinkIndex *index;
+    const BackendOptions *options;
+    OutputSet *outputs;
+    ImportSources *sources;
+    DiagnosticQueue *messages; /* by module */
+    Remarks **remarks;         /* by module; closed when all have succeeded or one has failed */
+} Backends;
+
+static bool optimize(const BackendOptions *options, IrModule *ir, PassContext *context, Error *err)
+{
+    IcallOptions icall = options->icall;
+    icall.in_lto = true;
+    context->summary_required = true;
+    if (!icall_run(ir, &icall, &options->hotness, context, err))
+        return false;
+    context->may_retire = true;
+    return inliner_run(ir, &options->inliner, &options->hotness, context, err);
+}
+
+static bool transform(const Backends *job, BackendModule *module, BackendStage last, PassContext *context, Error *err)
+{
+    if (last >= STAGE_PROMOTE && !finalize_promote(module, err))
+        return false;
+    if (last >= STAGE_INTERNALIZE)
+        finalize_internalize(module);
+    if (last >= STAGE_IMPORT && !backend_import(module, job->sources, job->options->import, context->diagnostics, err))
+        return false;
+    return last < STAGE_OPT || !job->options->optimize || optimize(job->options, module->ir, context, err);
+}
+
+static bool write_module(const Backends *job, IrModule *ir, const char *path, Error *err)
+{
+    Output *output = output_open(path, err);
+    if (output && ir_write_text(ir, output, err))
+        return output_set_add(job->outputs, output, err);
+    output_discard(output);
+    return false;
+}
+
+/* Writing a module uses it up, so each stage that is kept starts again from the file. */
+static bool produce(const Backends *job, uint32_t number, BackendStage last, PassContext context, const char *path,
+                    Arena *scratch, Error *err)
+{
+    IrModule *ir = summary_open_module(&job->index->modules[number].summary, err);
+    if (!ir)
+        return false;
+    BackendModule module = backend_module_begin(job->index, number, ir, scratch);
+    bool ok = transform(job, &module, last, &context, err) && write_module(job, ir, path, err);
+    ir_module_destroy(ir);
+    return ok;
+}
+
+static bool run_backend(void *context, size_t number, uint32_t worker, Arena *scratch, Error *err)
+{
+    (void)worker;
+    const Backends *job = context;
+    const BackendOptions *options = job->options;
+    for (BackendStage stage = 0; stage < STAGE_COUNT; stage++) {
+        if (!(options->saved_stages >> stage & 1))
+            continue;
+        Bytes path =
+            arena_printf(scratch, "%s.%zu.%d.%s.ll", options->output, number + 1, stage, backend_stage_name(stage));
+        if (!produce(job, (uint32_t)number, stage, (PassContext){0}, path.data, scratch, err))
+            return false;
+    }
+    Diagnostics diagnostics = diagnostic_queue_sink(&job->messages[number]);
+    RemarkOptions remarks = options->remarks;
+    if (remarks.output)
+        remarks.output = arena_printf(scratch, "%s.thin.%zu.yaml", remarks.output, number + 1).data;
+    if (!remarks_open(&remarks, &diagnostics, NULL, &job->remarks[number], err))
+        return false;
+    PassContext passes = {.diagnostics = &diagnostics, .remarks = job->remarks[number]};
+    return produce(job, (uint32_t)number, STAGE_OPT, passes,
+                   arena_printf(scratch, "%s.%zu.ll", options->output, number + 1).data, scratch, err);
+}
+
+bool backends_run(const LinkIndex *index, const BackendOptions *options, OutputSet *outputs,
+                  const Diagnostics *diagnostics, Error *err)
+{
+    Backends job = {index,
+                    options,
+                    outputs,
+                    import_sources_create(index),
+                    checked_calloc(index->module_count, sizeof(DiagnosticQueue)),
+                    (Remarks **)checked_calloc(index->module_count, sizeof(Remarks *))};
+    bool ok = tasks_run(index->module_count, index->workers, run_backend, &job, err);
+    /* After a failure, which modules ran depends on the threads. */
+    for (uint32_t i = 0; i < index->module_count; i++) {
+        Error closing;
+        if (!remarks_close(job.remarks[i], ok, &closing) && ok) {
+            *err = closing;
+            ok = false;
+        }
+        diagnostic_queue_flush(&job.messages[i], ok ? diagnostics : NULL);
+    }
+    import_sources_destroy(job.sources);
+    free(job.messages);
+    free((void *)job.remarks);
+    return ok;
+}

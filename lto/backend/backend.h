@@ -1,0 +1,28 @@
+/* The back ends of a link: each module is promoted, imports, promotes calls, inlines, and is written as text. */
+#pragma once
+
+#include "lto/backend/imports.h"
+#include "lto/output_set.h"
+#include "passes/icall/icall.h"
+#include "passes/inline/inliner.h"
+#include "passes/remarks.h"
+
+/* Numbered as in the names of LLVM's temporary files. */
+typedef enum { STAGE_PREOPT, STAGE_PROMOTE, STAGE_INTERNALIZE, STAGE_IMPORT, STAGE_OPT, STAGE_COUNT } BackendStage;
+
+const char *backend_stage_name(BackendStage stage);
+
+typedef struct {
+    const char *output;    /* module N, from 1, becomes OUTPUT.N.ll */
+    uint32_t saved_stages; /* a bit for each BackendStage, which becomes OUTPUT.N.STAGE.NAME.ll */
+    bool optimize;
+    BackendImportOptions import;
+    SummaryOptions hotness;
+    IcallOptions icall;
+    InlinerOptions inliner;
+    RemarkOptions remarks;
+} BackendOptions;
+
+/* Modules run in parallel, and their messages come in their order. */
+bool backends_run(const LinkIndex *index, const BackendOptions *options, OutputSet *outputs,
+                  const Diagnostics *diagnostics, Error *err);

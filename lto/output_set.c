@@ -1,0 +1,70 @@
+#include "lto/output_set.h"
+
+#include "support/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+OutputSet output_set_empty(void)
+{
+    return (OutputSet){.lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+bool output_set_add(OutputSet *set, Output *output, Error *err)
+{
+    bool ok = output_finish(output, err);
+    pthread_mutex_lock(&set->lock);
+    ARRAY_PUSH(&set->arena, &set->finished, output);
+    pthread_mutex_unlock(&set->lock);
+    return ok;
+}
+
+static bool file_holds(const char *path, Bytes contents)
+{
+    struct stat status;
+    Input input;
+    Error ignored;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        (size_t)status.st_size != contents.size || !input_open(&input, path, &ignored))
+        return false;
+    bool same = bytes_equal(input.contents, contents);
+    input_close(&input);
+    return same;
+}
+
+bool output_set_write(OutputSet *set, const char *path, Bytes contents, Error *err)
+{
+    if (file_holds(path, contents)) {
+        pthread_mutex_lock(&set->lock);
+        if (!set->keep_time_stamps)
+            ARRAY_PUSH(&set->arena, &set->unchanged, arena_bytes(&set->arena, bytes_of(path)).data);
+        pthread_mutex_unlock(&set->lock);
+        return true;
+    }
+    Output *output = output_open(path, err);
+    if (!output)
+        return false;
+    output_write(output, contents);
+    return output_set_add(set, output, err);
+}
+
+bool output_set_commit(OutputSet *set, Error *err)
+{
+    bool ok = true;
+    ARRAY_EACH (path, &set->unchanged)
+        if (ok && utimensat(AT_FDCWD, *path, NULL, 0) != 0)
+            ok = error_set(err, "%s: cannot write: %s", *path, strerror(errno));
+    while (ok && set->finished.count)
+        ok = output_commit(ARRAY_POP(&set->finished), err);
+    output_set_discard(set);
+    return ok;
+}
+
+void output_set_discard(OutputSet *set)
+{
+    ARRAY_EACH (output, &set->finished)
+        output_discard(*output);
+    arena_free(&set->arena);
+    *set = output_set_empty();
+}

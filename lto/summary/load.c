@@ -1,0 +1,110 @@
+#include "lto/summary/load.h"
+
+#include "ir/read.h"
+#include "lto/summary/compute.h"
+#include "lto/summary/decode.h"
+#include "lto/summary/globals.h"
+#include "lto/summary/symbol_table.h"
+#include "lto/summary/symbols.h"
+
+SummaryLoadOptions summary_default_load_options(void)
+{
+    return (SummaryLoadOptions){.hotness = summary_default_options()};
+}
+
+/* Other modules can only refer to what has a name. */
+static void name_anonymous_globals(IrModule *ir, const ModuleSummary *module)
+{
+    Arena scratch = {0};
+    IrGlobalArray globals = module_globals(ir, &scratch);
+    uint32_t count = 0;
+    ARRAY_EACH (global, &globals)
+        if (!(*global)->name.size)
+            ir_module_rename(ir, *global,
+                             arena_printf(&scratch, "anon.%08x%08x.%u", module->hash[2], module->hash[3], count++));
+    arena_free(&scratch);
+}
+
+IrModule *summary_open_module(const ModuleSummary *module, Error *err)
+{
+    IrModule *ir = ir_read_file(module->path.data, (IrReadOptions){module->chosen_release, 1}, err);
+    if (ir)
+        name_anonymous_globals(ir, module);
+    return ir;
+}
+
+/* The hash only has to tell this module's promoted locals from those of all others, twins included. */
+static void make_up_hash(ModuleSummary *module, Bytes contents)
+{
+    const uint64_t halves[] = {hash_mix(hash_bytes(contents), hash_bytes(module->path)), hash_md5(module->path)};
+    for (size_t i = 0; i < 2 * COUNT_OF(halves); i++)
+        module->hash[i] = (uint32_t)(halves[i / 2] >> (i % 2 * 32));
+}
+
+/* Fills in what the file does not state: the symbols, and the summary too if it is to be `computed`. */
+static bool complete_from_ir(ModuleSummary *module, Bytes contents, const SummaryLoadOptions *options, Arena *arena,
+                             Arena *scratch, Error *err)
+{
+    IrModule *ir = ir_read_bytes(module->path.data, contents, (IrReadOptions){options->release, 1}, err);
+    if (!ir)
+        return false;
+    bool ok = true;
+    if (module->computed) {
+        make_up_hash(module, contents);
+        name_anonymous_globals(ir, module);
+        ok = summary_compute(module, ir, &options->hotness, arena, scratch, err);
+    }
+    if (ok && !module->symbols.count)
+        symbols_from_ir(module, ir, arena, scratch);
+    ir_module_destroy(ir);
+    return ok;
+}
+
+static bool read_bitcode(ModuleSummary *module, Bytes contents, Arena *arena, Arena *scratch, bool *complete,
+                         Error *err)
+{
+    BitcodeOutline outline;
+    if (!bitcode_outline_read(&outline, contents, scratch, err))
+        return false;
+    if (outline.module_count > 1)
+        return error_set(err, "split LTO units are not supported; compile with -fno-split-lto-unit");
+    if (outline.blocks[BLOCK_MODULE_PATHS].end)
+        return error_set(err, "this is a ThinLTO index, not a module");
+    module->computed = !outline.blocks[BLOCK_SUMMARY].end;
+    if (module->computed)
+        return true;
+    if (outline.release && !release_is_supported(outline.release)) {
+        error_set(err, "cannot link its summary");
+        return bitcode_blame_release(&outline, err);
+    }
+    *complete = symbol_table_is_readable(&outline);
+    return summary_decode(module, &outline, arena, scratch, err) &&
+           (!*complete || symbol_table_read(module, &outline, arena, scratch, err));
+}
+
+static bool read_contents(ModuleSummary *module, Bytes contents, const SummaryLoadOptions *options, Arena *arena,
+                          Arena *scratch, Error *err)
+{
+    if (bytes_starts_with(contents, BYTES("\177ELF")) || bytes_starts_with(contents, BYTES("!<arch>\n")) ||
+        bytes_starts_with(contents, BYTES("!<thin>\n")))
+        return error_set(err, "%s: native objects and archives cannot be inputs; give bitcode (-flto=thin) or text IR",
+                         module->path.data);
+    bool complete = false;
+    if (bitcode_has_magic(contents) && !read_bitcode(module, contents, arena, scratch, &complete, err))
+        return error_prefix(err, "%s", module->path.data);
+    return complete || complete_from_ir(module, contents, options, arena, scratch, err);
+}
+
+bool summary_load(ModuleSummary *module, const char *path, const SummaryLoadOptions *options, Arena *arena,
+                  Arena *scratch, Error *err)
+{
+    module->path = arena_bytes(arena, bytes_of(path));
+    module->chosen_release = options->release;
+    module->computed = true;
+    Input input;
+    if (!input_open(&input, path, err))
+        return false;
+    bool ok = read_contents(module, input.contents, options, arena, scratch, err);
+    input_close(&input);
+    return ok;
+}

@@ -1,0 +1,37 @@
+#include "lto/tasks.h"
+
+#include "support/memory.h"
+#include "support/parallel.h"
+
+typedef struct {
+    Arena scratch;
+    Error err;
+} TaskWorker;
+
+typedef struct {
+    FallibleTask *task;
+    void *context;
+    TaskWorker *workers;
+    FirstError failure;
+} TaskJob;
+
+static void run_task(void *context, size_t index, uint32_t number)
+{
+    TaskJob *job = context;
+    TaskWorker *worker = &job->workers[number];
+    if (first_error_precedes(&job->failure, index))
+        return;
+    arena_reset(&worker->scratch);
+    if (!job->task(job->context, index, number, &worker->scratch, &worker->err))
+        first_error_record(&job->failure, index, &worker->err);
+}
+
+bool tasks_run(size_t count, uint32_t workers, FallibleTask *task, void *context, Error *err)
+{
+    TaskJob job = {task, context, checked_calloc(workers, sizeof(TaskWorker)), first_error_into(err)};
+    parallel_for(count, workers, run_task, &job);
+    for (uint32_t i = 0; i < workers; i++)
+        arena_free(&job.workers[i].scratch);
+    free(job.workers);
+    return !first_error_happened(&job.failure);
+}

@@ -1,0 +1,11 @@
+/* A step for each module, in parallel, where a step can fail. */
+#pragma once
+
+#include "support/arena.h"
+#include "support/error.h"
+
+/* `scratch` is empty at the start of each task. */
+typedef bool FallibleTask(void *context, size_t index, uint32_t worker, Arena *scratch, Error *err);
+
+/* The error is that of the earliest task that fails; later ones may not run. */
+bool tasks_run(size_t count, uint32_t workers, FallibleTask *task, void *context, Error *err);

@@ -1,0 +1,162 @@
+#include "lto/thin_link.h"
+
+#include "lto/link/failures.h"
+#include "lto/link/linkage.h"
+#include "lto/link/liveness.h"
+#include "lto/link/resolution.h"
+#include "lto/link/static_linker.h"
+#include "lto/tasks.h"
+#include "support/memory.h"
+#include "support/parallel.h"
+
+ThinLinkOptions thin_link_default_options(void)
+{
+    return (ThinLinkOptions){
+        .load = summary_default_load_options(),
+        .import = {.instruction_limit = 100,
+                   .evolution_factor = 0.7,
+                   .hot_evolution_factor = 1,
+                   .hot_multiplier = 10,
+                   .critical_multiplier = 100,
+                   .constants_with_references = true},
+        .level = 2,
+        .compute_dead = true,
+        .propagate_accesses = true,
+        .internalize = true,
+    };
+}
+
+typedef struct {
+    LinkIndex *index;
+    const char *const *paths;
+    const SummaryLoadOptions *options;
+} Loading;
+
+static bool load_module(void *context, size_t number, uint32_t worker, Arena *scratch, Error *err)
+{
+    const Loading *job = context;
+    return summary_load(&job->index->modules[number].summary, job->paths[number], job->options,
+                        &job->index->arenas[worker], scratch, err);
+}
+
+/* The name of something that one of two modules defines and the other mentions, or none. */
+static Bytes connecting_symbol(const LinkIndex *index, uint32_t a, uint32_t b)
+{
+    const uint32_t ends[] = {a, b};
+    for (size_t side = 0; side < 2; side++) {
+        const LinkModule *user = &index->modules[ends[side]];
+        ARRAY_EACH (symbol, &user->summary.symbols)
+            if (symbol->value != NO_VALUE &&
+                entity_copy_in(&index->entities.items[user->entity_of[symbol->value]], ends[!side]))
+                return symbol->name;
+    }
+    return bytes_make(NULL, 0);
+}
+
+/* One release reads the indexes and the imported IR, so the modules must agree on it. */
+static bool choose_release(LinkIndex *index, Error *err)
+{
+    uint32_t first = 0;
+    for (uint32_t i = 1; i < index->module_count; i++) {
+        const ModuleSummary *chosen = &index->modules[first].summary, *other = &index->modules[i].summary;
+        if (!other->release_is_known || (chosen->release_is_known && chosen->release.number == other->release.number))
+            continue;
+        if (!chosen->release_is_known) {
+            first = i;
+            continue;
+        }
+        error_set(err, "%s is in the dialect of LLVM %u, but %s in that of LLVM %u", chosen->path.data,
+                  chosen->release.number, other->path.data, other->release.number);
+        Bytes symbol = connecting_symbol(index, first, i);
+        return symbol.size ? error_prefix(err, "cannot link '%.*s'", BYTES_ARG(symbol)) : false;
+    }
+    index->release = index->modules[first].summary.release;
+    return true;
+}
+
+static bool resolve_symbols(LinkIndex *index, const ThinLinkOptions *options, Error *err)
+{
+    if (!options->resolutions.count)
+        return static_linker_resolve(index, &options->exported_symbols, options->export_all, err);
+    if (options->exported_symbols.count || options->export_all)
+        return error_set(err, "-exported-symbol and -export-dynamic do not go with -r, whose flag x does their job");
+    return resolution_parse(index, &options->resolutions, err);
+}
+
+static void warn_of_devirtualization(const LinkIndex *index, const Diagnostics *diagnostics)
+{
+    for (uint32_t i = 0; i < index->module_count; i++) {
+        if (index->modules[i].summary.devirtualizes) {
+            diagnostics_printf(diagnostics, SEVERITY_WARNING,
+                               "%s: whole-program devirtualization is not implemented; virtual calls stay virtual",
+                               index->modules[i].summary.path.data);
+            return;
+        }
+    }
+}
+
+static bool link_modules(LinkIndex *index, const ThinLinkOptions *options, Error *err)
+{
+    if (!index_join(index, err) || !choose_release(index, err) || !resolve_symbols(index, options, err) ||
+        !resolution_apply(index, err) || (options->compute_dead && !liveness_compute(index, err)))
+        return false;
+    if (options->level > 0 && options->propagate_accesses)
+        liveness_propagate_accesses(index);
+    if (options->level > 0)
+        import_plan(index, &options->import);
+    linkage_settle(index, options->internalize);
+    return true;
+}
+
+LinkIndex *thin_link(const char *const *paths, size_t count, const ThinLinkOptions *options,
+                     const Diagnostics *diagnostics, Error *err)
+{
+    LinkIndex *index = checked_calloc(1, sizeof(LinkIndex));
+    index->workers = parallel_workers(options->threads, count);
+    index->arenas = checked_calloc(index->workers, sizeof(Arena));
+    index->modules = ARENA_ZEROED(index->arenas, LinkModule, count);
+    index->module_count = (uint32_t)count;
+    Loading job = {index, paths, &options->load};
+    if (!tasks_run(count, index->workers, load_module, &job, err) || !link_modules(index, options, err)) {
+        thin_link_destroy(index);
+        return NULL;
+    }
+    warn_of_devirtualization(index, diagnostics);
+    return index;
+}
+
+void thin_link_destroy(LinkIndex *index)
+{
+    if (!index)
+        return;
+    for (uint32_t i = 0; i < index->workers; i++)
+        arena_free(&index->arenas[i]);
+    free(index->arenas);
+    free(index);
+}
+
+ImportVerdict thin_link_explain(const LinkIndex *index, uint32_t module, uint64_t callee_guid)
+{
+    ImportVerdict verdict = {.fate = CALLEE_NOT_CALLED, .size = -1, .source = NO_MODULE};
+    const Entity *entity = index_find(index, callee_guid);
+    if (!entity)
+        return verdict;
+    verdict.size = entity_size(entity);
+    verdict.source = entity->copies ? entity->copies->module : NO_MODULE;
+    if (entity_copy_in(entity, module)) {
+        verdict.fate = CALLEE_IS_OWN;
+        verdict.source = module;
+    }
+    ARRAY_EACH (decision, &index->modules[module].decisions) {
+        if (&index->entities.items[decision->entity] != entity)
+            continue;
+        verdict.fate = decision->imported ? CALLEE_IMPORTED : CALLEE_REFUSED;
+        verdict.failure = decision->failure;
+        verdict.threshold = decision->threshold;
+        verdict.attempts = decision->attempts;
+        verdict.hotness = decision->hotness;
+        if (decision->imported)
+            verdict.source = decision->imported->module;
+    }
+    return verdict;
+}

@@ -1,0 +1,43 @@
+/* The thin link: from the summaries of a program's modules to what each imports and exports. */
+#pragma once
+
+#include "lto/link/import_plan.h"
+#include "lto/summary/load.h"
+
+typedef struct {
+    SummaryLoadOptions load;
+    ImportOptions import;
+    StringArray resolutions; /* "file,symbol,flags"; without any, symbols resolve as static_linker_resolve says */
+    StringArray exported_symbols;
+    bool export_all;
+    uint32_t level; /* 0 imports nothing */
+    bool compute_dead, propagate_accesses, internalize;
+    uint32_t threads; /* 0: one per core */
+} ThinLinkOptions;
+
+ThinLinkOptions thin_link_default_options(void);
+
+/* Each path is bitcode or text; there is at least one. The result borrows nothing. NULL on failure. */
+LinkIndex *thin_link(const char *const *paths, size_t count, const ThinLinkOptions *options,
+                     const Diagnostics *diagnostics, Error *err);
+void thin_link_destroy(LinkIndex *index);
+
+typedef enum {
+    CALLEE_IS_OWN, /* the module defines it */
+    CALLEE_IMPORTED,
+    CALLEE_REFUSED,
+    CALLEE_NOT_CALLED, /* by any live function that the module has or imports; at -O0, none is */
+} CalleeFate;
+
+typedef struct {
+    CalleeFate fate;
+    ImportFailure failure; /* if it was refused; import_failure_name spells it */
+    uint32_t threshold, attempts;
+    CallHotness hotness;
+    int64_t size;    /* in instructions; -1 if no module defines it */
+    uint32_t source; /* the module that it came from, or else the first that defines it, or NO_MODULE */
+} ImportVerdict;
+
+/* What became of a callee in the module at that position among the paths. The link must have run with
+ * `import.keep_decisions`. The GUID of a name is summary_value's. */
+ImportVerdict thin_link_explain(const LinkIndex *index, uint32_t module, uint64_t callee_guid);
