@@ -1,0 +1,264 @@
+#include "passes/sample/loader.h"
+
+#include "analysis/weights.h"
+#include "ir/call.h"
+#include "ir/debug.h"
+#include "ir/text/write.h"
+#include "passes/sample/early_inline.h"
+#include "passes/sample/order.h"
+#include "passes/sample/probe.h"
+#include "passes/sample/stale.h"
+#include "passes/sample/verdict.h"
+#include "passes/summary_flag.h"
+#include "pgo/sample/summarize.h"
+#include "support/parallel.h"
+
+#define UNKNOWN_ENTRY_COUNT UINT64_MAX
+
+static FunctionState *state_of(const Loader *loader, const IrFunction *function)
+{
+    return &loader->states[function->global.value.id];
+}
+
+bool loader_load(Loader *loader, IrFunction *function)
+{
+    loader->failed = loader->failed || !ir_body_load(function, loader->err);
+    return !loader->failed;
+}
+
+bool loader_settle(Loader *loader, IrFunction *function)
+{
+    FunctionState *state = state_of(loader, function);
+    if (state->pending) {
+        solver_pool_await(loader->solvers, state->pending, &loader->scratch);
+        annotation_write(state->pending, loader->options, NULL, &loader->scratch);
+        state->pending = NULL;
+    }
+    return loader_load(loader, function);
+}
+
+static bool is_sampled(const SampleBinding *binding, const IrFunction *function)
+{
+    const FunctionNames *names = sample_binding_names(binding, function);
+    return sample_verdict(binding, function).use != SAMPLE_USE_NO_SAMPLES ||
+           sample_binding_survey(binding, names->called).copies;
+}
+
+/* Parses the locations that a turn will ask for, while all threads can help. */
+static void prepare_body(void *context, size_t index, uint32_t worker)
+{
+    (void)worker;
+    const Loader *loader = context;
+    IrFunction *function = loader->module->functions.items[index];
+    Error ignored; /* whoever needs the body meets the error again */
+    if (!ir_has_body(function) || function->global.removed || !is_sampled(loader->binding, function) ||
+        !ir_body_load(function, &ignored))
+        return;
+    bool only_calls = loader->binding->profile.traits.probe_based && loader->options->inlining.disabled;
+    IR_EACH_BLOCK (block, function)
+        IR_EACH_INST (inst, block)
+            if (inst->location && (!only_calls || ir_is_call(inst)))
+                ir_scope_subprogram(ir_location(inst->location).scope);
+}
+
+/* Inlining a local function's last call is cheaper, and only the whole module tells which call that is. */
+static bool needs_every_body(const Loader *loader)
+{
+    const SampleOptions *options = loader->options;
+    if (options->inlining.disabled && !options->inlining.by_size.on)
+        return false;
+    ARRAY_EACH (function, &loader->module->functions)
+        if (ir_linkage_is_local((*function)->global.linkage) && (*function)->state == BODY_LOADED)
+            return true;
+    return false;
+}
+
+static bool load_bodies(Loader *loader)
+{
+    IrModule *module = loader->module;
+    parallel_for(module->functions.count, ir_module_workers(module), prepare_body, loader);
+    return !needs_every_body(loader) || ir_module_each_body(module, NULL, NULL, loader->err);
+}
+
+/* Without samples, a function is new and of unknown weight, unless it is known to have been in the profiled program and
+ * no sample mentions it. */
+static void set_first_entry_count(const Loader *loader, Turn *turn)
+{
+    const SampleBinding *binding = loader->binding;
+    IrFunction *function = turn->function;
+    bool cold =
+        loader->options->accurate || attr_find_string(function->attrs.function, BYTES("profile-sample-accurate"));
+    turn->trusts_symbol_list = !cold && loader->options->accurate_for_listed && binding->profile.has_symbol_list;
+    if (turn->trusts_symbol_list)
+        cold = bytes_map_find(&binding->listed, function->global.name) &&
+               sample_binding_names(binding, function)->own->id >= binding->file_name_count;
+    uint64_t count;
+    if (!entry_count_get(function, &count))
+        entry_count_set(function, cold ? 0 : UNKNOWN_ENTRY_COUNT);
+}
+
+static bool can_apply(const Loader *loader, const Turn *turn)
+{
+    if (!turn->samples || !turn->samples->total)
+        return false;
+    if (!loader->binding->profile.traits.probe_based)
+        return sample_function_line(turn->function);
+    return loader->options->stale.salvage_stale.on ||
+           sample_binding_is_current(loader->binding, turn->function, turn->samples);
+}
+
+static void inline_and_weigh(Loader *loader, Turn *turn)
+{
+    bool remarked = remark_is_wanted(&loader->remarks, REMARK_PASSED);
+    KeptFreqs frequencies = {0};
+    BranchRemarks remarks = {loader->context->remarks, &loader->remarks, NULL};
+    if (remarked && remarks_need_hotness(remarks.remarks)) {
+        FlowAnalysis flow = flow_analyse(turn->function, &loader->scratch);
+        kept_freqs_fill(&frequencies, &flow, &loader->scratch);
+        remarks.frequencies = &frequencies;
+    }
+    Annotation *annotation = loader_weigh(loader, turn, early_inliner_run(loader->inliner, turn));
+    if (!annotation)
+        return;
+    /* Remarks must come in order, so they leave nothing to other threads. */
+    if (remarked) {
+        annotation_solve(annotation, loader->options, &loader->scratch);
+        annotation_write(annotation, loader->options, &remarks, &loader->scratch);
+    } else {
+        state_of(loader, turn->function)->pending = annotation;
+        solver_pool_submit(loader->solvers, annotation);
+    }
+}
+
+static IrFunctionArray choose_order(Loader *loader)
+{
+    IrFunctionArray order = {0};
+    if (!loader->options->top_down) {
+        ARRAY_EACH (function, &loader->module->functions)
+            if (sample_is_requested(*function))
+                ARRAY_PUSH(&loader->arena, &order, *function);
+    } else if (loader->options->profiled_call_graph) {
+        order = sample_order_by_profile(loader->binding, loader->lookup.contexts, &loader->arena);
+    } else {
+        loader->failed = !sample_order_by_module(loader->module, &loader->arena, &order, loader->err);
+    }
+    return order;
+}
+
+static void take_turns(void *context, SolverPool *solvers)
+{
+    Loader *loader = context;
+    loader->solvers = solvers;
+    IrFunctionArray order = choose_order(loader);
+    for (size_t i = 0; i < order.count && !loader->failed; i++) {
+        Turn turn = {.function = order.items[i], .samples = loader_own_samples(loader, order.items[i])};
+        set_first_entry_count(loader, &turn);
+        if (can_apply(loader, &turn) && loader_settle(loader, turn.function))
+            inline_and_weigh(loader, &turn);
+        arena_reset(&loader->scratch);
+    }
+}
+
+static bool strips_probes(const Loader *loader)
+{
+    return loader->options->remove_probes && loader->binding->is_probed;
+}
+
+typedef struct {
+    const Loader *loader;
+    Arena *scratch; /* by worker */
+} Finishing;
+
+static void finish_function(void *context, size_t index, uint32_t worker)
+{
+    const Finishing *finishing = context;
+    const Loader *loader = finishing->loader;
+    IrFunction *function = loader->module->functions.items[index];
+    if (function->state != BODY_LOADED)
+        return;
+    const FunctionState *state = state_of(loader, function);
+    if (state->pending)
+        annotation_write(state->pending, loader->options, NULL, &finishing->scratch[worker]);
+    if (state->outlined_entries)
+        inline_adjust_entry_count(function, (int64_t)MIN(state->outlined_entries, INT64_MAX));
+    if (strips_probes(loader))
+        probe_strip_function(function);
+    if (loader->context->may_retire)
+        ir_body_retire(function);
+}
+
+static bool finish(Loader *loader)
+{
+    IrModule *module = loader->module;
+    if (strips_probes(loader)) {
+        if (!ir_module_each_body(module, NULL, NULL, loader->err))
+            return false;
+        probe_strip_descriptors(module);
+    }
+    uint32_t workers = ir_module_workers(module);
+    Finishing finishing = {loader, ARENA_ZEROED(&loader->arena, Arena, workers)};
+    parallel_for(module->functions.count, workers, finish_function, &finishing);
+    for (uint32_t worker = 0; worker < workers; worker++)
+        arena_free(&finishing.scratch[worker]);
+    return true;
+}
+
+/* A summary that the module has already stays. */
+static bool read_hotness(Loader *loader)
+{
+    if (ir_module_flag(loader->module, BYTES("ProfileSummary")).kind == MD_NULL) {
+        Summary summary = sample_summary(&loader->binding->profile, &loader->options->summary, &loader->arena);
+        summary_flag_set(loader->module, &summary);
+    }
+    if (!hotness_read(loader->module, &loader->options->summary, &loader->hotness, loader->err))
+        return false;
+    remarks_use_thresholds(loader->context->remarks, &loader->hotness.thresholds);
+    loader->context->summary_required = true;
+    return true;
+}
+
+static bool apply_profile(Loader *loader)
+{
+    SampleBinding *binding = loader->binding;
+    if (!read_hotness(loader) || !stale_check_age(binding, &loader->hotness, loader->err) || !load_bodies(loader) ||
+        !stale_match(binding, loader->context->diagnostics, loader->err))
+        return false;
+    if (!loader->options->quiet_about_unused)
+        sample_warn_passed_over(binding, loader->context->diagnostics);
+    if (binding->profile.traits.context_sensitive)
+        loader->lookup.contexts = context_tree_build(&binding->profile);
+    if (!(loader->inliner = early_inliner_create(loader, loader->err)))
+        return false;
+    solver_pool_run(loader->options, ir_module_workers(loader->module), take_turns, loader);
+    early_inliner_destroy(loader->inliner);
+    return !loader->failed && finish(loader);
+}
+
+bool sample_loader_run(IrModule *module, const SampleOptions *options, PassContext *context, Error *err)
+{
+    SampleBinding *binding = sample_binding_open(module, options, err);
+    if (!binding)
+        return false;
+    Loader loader = {.module = module,
+                     .binding = binding,
+                     .options = &binding->options,
+                     .context = context,
+                     .err = err,
+                     .lookup = {.binding = binding},
+                     .remarks = remarks_pass(context->remarks, "sample-profile")};
+    loader.states = ARENA_ZEROED(&loader.arena, FunctionState, binding->global_limit);
+    bool succeeded = true;
+    if (binding->is_probed || !binding->profile.traits.probe_based)
+        succeeded = apply_profile(&loader);
+    else
+        diagnostics_printf(
+            context->diagnostics, SEVERITY_WARNING,
+            "%s: the profile is probe-based and %s has no pseudo probes, so nothing was applied; compile "
+            "with -fpseudo-probe-for-profiling",
+            options->path, module->path);
+    lookup_free(&loader.lookup);
+    arena_free(&loader.scratch);
+    arena_free(&loader.arena);
+    sample_binding_close(binding);
+    return succeeded;
+}

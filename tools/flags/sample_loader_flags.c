@@ -1,0 +1,118 @@
+#include "tools/flags/sample_loader_flags.h"
+
+#define AT(field) offsetof(SampleOptions, field)
+#define GIVEN(field) .given = OPTION_GIVEN(SampleOptions, field)
+#define SWITCH(flag, setting, text)                         \
+    {flag,        NULL,                                     \
+     OPTION_FLAG, AT(setting) + offsetof(SampleSwitch, on), \
+     text,        .given = AT(setting) + OPTION_GIVEN(SampleSwitch, given)}
+
+static const Option options[] = {
+    {"sample-profile-file", NULL, OPTION_STRING, AT(path), "the sample profile"},
+    {"sample-profile-remapping-file", NULL, OPTION_STRING, AT(remapping_path), "equivalences between mangled names"},
+    {"profile-sample-accurate", NULL, OPTION_FLAG, AT(accurate), "functions without samples are cold"},
+    {"profile-sample-block-accurate", NULL, OPTION_FLAG, AT(block_accurate),
+     "calls in blocks without samples are cold"},
+    {"profile-accurate-for-symsinlist", NULL, OPTION_FLAG, AT(accurate_for_listed),
+     "functions in the symbol list that no sample mentions are cold"},
+    {"profile-isfs", NULL, OPTION_FLAG, AT(assume_flow_sensitive), "the profile has flow-sensitive discriminators"},
+    {"enable-fs-discriminator", NULL, OPTION_FLAG, AT(flow_sensitive_discriminators),
+     "the module has flow-sensitive discriminators"},
+    {"overwrite-existing-weights", NULL, OPTION_FLAG, AT(overwrite_weights), "replace weights that the module has"},
+    {"sample-profile-remove-probe", NULL, OPTION_FLAG, AT(remove_probes), "remove the pseudo probes afterwards"},
+    {"no-warn-sample-unused", NULL, OPTION_FLAG, AT(quiet_about_unused),
+     "do not warn about samples that cannot be used"},
+    {"sample-profile-check-record-coverage", NULL, OPTION_U32, AT(record_coverage),
+     "warn if less than this percentage of a function's records is used"},
+    {"sample-profile-check-sample-coverage", NULL, OPTION_U32, AT(sample_coverage),
+     "warn if less than this percentage of a function's samples is used"},
+
+    {"sample-profile-top-down-load", NULL, OPTION_FLAG, AT(top_down), "take callers before callees"},
+    {"use-profiled-call-graph", NULL, OPTION_FLAG, AT(profiled_call_graph),
+     "order functions by the profile's calls, not the module's"},
+    {"sort-profiled-scc-member", NULL, OPTION_FLAG, AT(sort_components),
+     "order recursive functions by their heaviest calls"},
+
+    {"sample-profile-max-propagate-iterations", NULL, OPTION_U32, AT(sweep_limit), "sweeps of weight propagation"},
+    SWITCH("sample-profile-use-profi", use_inference, "infer counts as a minimum-cost flow"),
+    {"sample-profile-even-flow-distribution", NULL, OPTION_FLAG, AT(flow.even_distribution),
+     "divide flow among equally cheap routes"},
+    {"sample-profile-rebalance-unknown", NULL, OPTION_FLAG, AT(flow.rebalance_unknown),
+     "divide flow evenly where there are no samples"},
+    {"sample-profile-join-islands", NULL, OPTION_FLAG, AT(flow.join_islands), "connect loops that no flow enters"},
+    {"sample-profile-profi-cost-block-inc", NULL, OPTION_U32, AT(flow.raise), "the cost of raising a block's count"},
+    {"sample-profile-profi-cost-block-dec", NULL, OPTION_U32, AT(flow.lower), "the cost of lowering a block's count"},
+    {"sample-profile-profi-cost-block-entry-inc", NULL, OPTION_U32, AT(flow.raise_entry),
+     "the cost of raising the entry's count"},
+    {"sample-profile-profi-cost-block-entry-dec", NULL, OPTION_U32, AT(flow.lower_entry),
+     "the cost of lowering the entry's count"},
+    {"sample-profile-profi-cost-block-zero-inc", NULL, OPTION_U32, AT(flow.raise_zero),
+     "the cost of raising a count of 0"},
+    {"sample-profile-profi-cost-block-unknown-inc", NULL, OPTION_U32, AT(flow.raise_unknown),
+     "the cost of raising an unknown count"},
+
+    {"disable-sample-loader-inlining", NULL, OPTION_FLAG, AT(inlining.disabled), "neither inline nor promote calls"},
+    {"sample-profile-merge-inlinee", NULL, OPTION_FLAG, AT(inlining.merge_inlinee),
+     "add the samples of calls that are not inlined to the callee's"},
+    SWITCH("sample-profile-prioritized-inline", inlining.prioritized, "inline the most frequent call first"),
+    SWITCH("sample-profile-inline-size", inlining.by_size, "inline cold calls too if they are small"),
+    SWITCH("sample-profile-recursive-inline", inlining.recursive, "inline callees that call themselves"),
+    SWITCH("sample-profile-use-preinliner", inlining.use_preinliner, "follow the decisions stored in the profile"),
+    {"sample-profile-hot-inline-threshold", NULL, OPTION_I32, AT(inlining.hot_threshold),
+     "the most that a hot call may cost"},
+    {"sample-profile-cold-inline-threshold", NULL, OPTION_I32, AT(inlining.cold_threshold),
+     "the most that a cold call may cost"},
+    {"sample-profile-inline-growth-limit", NULL, OPTION_U32, AT(inlining.growth_limit),
+     "the factor by which inlining by priority may grow a function"},
+    {"sample-profile-inline-limit-min", NULL, OPTION_U32, AT(inlining.least_size_limit),
+     "any function may grow to this many instructions", GIVEN(inlining.has_least_size_limit)},
+    {"sample-profile-inline-limit-max", NULL, OPTION_U32, AT(inlining.most_size_limit),
+     "no function grows once it has this many instructions", GIVEN(inlining.has_most_size_limit)},
+    {"sample-profile-icp-max-prom", NULL, OPTION_U32, AT(inlining.max_promotions),
+     "promoted and recorded targets per indirect call"},
+    {"sample-profile-icp-relative-hotness", NULL, OPTION_U32, AT(inlining.relative_hotness),
+     "the percentage of a call that a promoted target must have"},
+    {"sample-profile-icp-relative-hotness-skip", NULL, OPTION_U32, AT(inlining.relative_hotness_skip),
+     "how many targets are exempt from that"},
+    {"annotate-sample-profile-inline-phase", NULL, OPTION_FLAG, AT(inlining.name_phase_in_remarks),
+     "name the LTO phase in inlining remarks"},
+    {"sample-profile-inline-replay", NULL, OPTION_STRING, AT(inlining.replay.path),
+     "repeat the inlining that these remarks record"},
+    {"sample-profile-inline-replay-scope", NULL, OPTION_CHOICE, AT(inlining.replay.scope),
+     "replay in the callers that the remarks name, or everywhere", REPLAY_SCOPE_CHOICES},
+    {"sample-profile-inline-replay-fallback", NULL, OPTION_CHOICE, AT(inlining.replay.fallback),
+     "what to do with calls that the remarks lack", REPLAY_FALLBACK_CHOICES},
+    {"sample-profile-inline-replay-format", NULL, OPTION_CHOICE, AT(inlining.replay.format),
+     "how the remarks name call sites", SITE_FORMAT_CHOICES},
+
+    SWITCH("salvage-stale-profile", stale.salvage_stale, "place the samples of changed functions by their calls"),
+    SWITCH("salvage-unused-profile", stale.salvage_unused, "find the samples of renamed functions"),
+    {"salvage-stale-profile-max-callsites", NULL, OPTION_U32, AT(stale.max_call_sites),
+     "leave functions with more calls alone"},
+    {"func-profile-similarity-threshold", NULL, OPTION_U32, AT(stale.similarity_percent),
+     "the percentage of its calls that a renamed function must keep"},
+    {"min-func-count-for-cg-matching", NULL, OPTION_U32, AT(stale.min_blocks),
+     "the fewest blocks of a renamed function"},
+    {"min-call-count-for-cg-matching", NULL, OPTION_U32, AT(stale.min_calls), "the fewest calls of a renamed function"},
+    {"load-func-profile-for-cg-matching", NULL, OPTION_FLAG, AT(stale.load_candidates),
+     "decode functions that the module lacks, to compare them"},
+    {"report-profile-staleness", NULL, OPTION_FLAG, AT(stale.report), "print how much of the profile is stale"},
+    {"persist-profile-staleness", NULL, OPTION_FLAG, AT(stale.persist), "store those figures in !llvm.stats"},
+    {"hot-func-cutoff-for-staleness-error", NULL, OPTION_U32, AT(stale.error_hot_cutoff),
+     "which functions count as hot when a profile's age is judged"},
+    {"min-functions-for-staleness-error", NULL, OPTION_U32, AT(stale.error_min_functions),
+     "with fewer hot functions, no profile is too old"},
+    {"precent-mismatch-for-staleness-error", NULL, OPTION_U32, AT(stale.error_percent),
+     "a profile is too old if this percentage of them changed"},
+
+    {"use-profile-indirect-call-edges", NULL, OPTION_REFUSED, 0, "use -use-profiled-call-graph"},
+    {"use-profile-top-down-order", NULL, OPTION_REFUSED, 0, "use -use-profiled-call-graph"},
+    {"sample-profile-icp-threshold", NULL, OPTION_REFUSED, 0, "use -sample-profile-icp-relative-hotness"},
+    {0},
+};
+
+OptionGroup sample_loader_flags(SampleOptions *target)
+{
+    *target = sample_default_options();
+    return (OptionGroup){"Sample profiles", options, target};
+}
