@@ -6,18 +6,6 @@
 #include "support/lines.h"
 #include "support/sort.h"
 
-void sample_merge_init(SampleMerge *merge, SampleNames *names)
-{
-    *merge = (SampleMerge){0};
-    sample_profile_init(&merge->sum, names);
-}
-
-void sample_merge_free(SampleMerge *merge)
-{
-    sample_profile_free(&merge->sum);
-    arena_free(&merge->symbol_arena);
-}
-
 bool sample_check_same_kind(const SampleTraits *a, const SampleTraits *b, const char *verb, Error *err)
 {
     if (a->probe_based != b->probe_based)
@@ -38,10 +26,10 @@ static void add_symbol(SampleMerge *merge, Bytes symbol)
 
 static void add_traits(SampleMerge *merge, SampleProfile *input)
 {
-    SampleTraits *sum = &merge->sum.traits;
+    SampleTraits *sum = &merge->sum->traits;
     if (sum->hashed_names != input->traits.hashed_names) {
         merge->mixes_hashed_names = true;
-        sample_hash_names(sum->hashed_names ? input : &merge->sum);
+        sample_hash_names(sum->hashed_names ? input : merge->sum);
     }
     sum->preinlined |= input->traits.preinlined;
     sum->flow_sensitive |= input->traits.flow_sensitive;
@@ -70,7 +58,7 @@ static void add_functions(SampleProfile *sum, const SampleProfile *input, uint64
 bool sample_merge_add(SampleMerge *merge, SampleProfile *input, uint64_t weight, const char *path,
                       const Diagnostics *diagnostics, Error *err)
 {
-    if (merge->input_count && !sample_check_same_kind(&merge->sum.traits, &input->traits, "merge", err))
+    if (merge->input_count && !sample_check_same_kind(&merge->sum->traits, &input->traits, "merge", err))
         return error_prefix(err, "%s", path);
     for (Bytes rest = input->symbol_list, symbol; sample_symbols_next(&rest, &symbol);)
         add_symbol(merge, symbol);
@@ -78,12 +66,12 @@ bool sample_merge_add(SampleMerge *merge, SampleProfile *input, uint64_t weight,
     if (merge->input_count)
         add_traits(merge, input);
     else
-        merge->sum.traits = input->traits;
+        merge->sum->traits = input->traits;
     if (merge->input_count || weight != 1) {
-        add_functions(&merge->sum, input, weight, path, diagnostics);
+        add_functions(merge->sum, input, weight, path, diagnostics);
     } else {
-        SampleProfile empty = merge->sum;
-        merge->sum = *input;
+        SampleProfile empty = *merge->sum;
+        *merge->sum = *input;
         *input = empty;
     }
     merge->input_count++;
@@ -106,7 +94,7 @@ bool sample_merge_add_symbol_file(SampleMerge *merge, const char *path, Error *e
 
 void sample_merge_finish(SampleMerge *merge)
 {
-    SampleProfile *sum = &merge->sum;
+    SampleProfile *sum = merge->sum;
     if (merge->mixes_hashed_names)
         sample_recover_names(sum);
     sample_profile_order_as_llvm(sum);
@@ -120,4 +108,5 @@ void sample_merge_finish(SampleMerge *merge)
     sum->has_symbol_list = list.size != 0;
     sum->stored_summary = NULL;
     buffer_free(&list);
+    arena_free(&merge->symbol_arena);
 }

@@ -5,11 +5,6 @@
 #include "summary/summary.h"
 #include "support/array.h"
 
-/* support's macro cannot walk a const array. */
-#undef ARRAY_EACH
-#define ARRAY_EACH(item, array) \
-    for (__typeof__(&*(array)->items) item = (array)->items; item && item < (array)->items + (array)->count; item++)
-
 typedef enum {
     SAMPLE_FORMAT_TEXT,
     SAMPLE_FORMAT_BINARY,

@@ -29,10 +29,10 @@ static bool is_instrumentation_profile(Bytes contents)
 
 SampleLocation sample_location_mask(const SampleProfile *profile, const SampleReadOptions *options)
 {
-    enum { BASE_BITS = 8, BITS_PER_PASS = 6, LAST_PASS = 4 };
+    enum { BASE_BITS = 8, BITS_PER_PASS = 6 };
     if (!profile->traits.flow_sensitive)
         return UINT64_MAX;
-    uint32_t bits = BASE_BITS + BITS_PER_PASS * MIN(options->discriminator_pass, (uint32_t)LAST_PASS);
+    uint32_t bits = BASE_BITS + BITS_PER_PASS * MIN(options->discriminator_pass, (uint32_t)SAMPLE_LAST_PASS);
     return sample_location(UINT32_MAX, UINT32_MAX >> (32 - bits));
 }
 

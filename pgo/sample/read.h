@@ -4,6 +4,8 @@
 #include "pgo/remap/remapper.h"
 #include "pgo/sample/profile.h"
 
+enum { SAMPLE_LAST_PASS = 4 };
+
 /* A zeroed one reads everything. */
 typedef struct {
     /* If `only_wanted`, an extensible profile decodes just the functions that are named in `wanted`, and of a
@@ -15,7 +17,7 @@ typedef struct {
     size_t wanted_count;
     NameRemapper *remapper; /* names that it equates with a wanted one are wanted too; see also sample_remap_index */
 
-    /* Of a flow-sensitive profile's discriminators, keep only the bits of this pass: 0 (base), 1 to 4 (last). */
+    /* Of a flow-sensitive profile's discriminators, keep only the bits of this pass: 0 (base) to SAMPLE_LAST_PASS. */
     uint32_t discriminator_pass;
     bool assume_flow_sensitive; /* -profile-isfs */
     bool skip_flat;             /* leave out the sections of a split profile that hold functions without inlinees */

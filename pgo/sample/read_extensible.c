@@ -155,7 +155,8 @@ static void read_wanted_functions(ExtensibleReader *r)
 
 static void read_functions(ExtensibleReader *r)
 {
-    if (r->options->only_wanted && r->offsets.size)
+    /* A summary that has to be computed needs every function. */
+    if (r->options->only_wanted && r->offsets.size && r->d.profile->stored_summary)
         read_wanted_functions(r);
     while (!r->d.in.failed && cursor_left(&r->d.in))
         decode_function(&r->d);
@@ -300,7 +301,8 @@ static bool read_sections(ExtensibleReader *r, Bytes contents, Error *err)
         if (!decoder_check(&r->d, name, err))
             return false;
     }
-    return r->d.profile->stored_summary || error_set(err, "the summary section is missing");
+    const SampleProfile *profile = r->d.profile;
+    return profile->stored_summary || profile->functions.count || error_set(err, "the file holds no samples");
 }
 
 bool sample_read_extensible(SampleProfile *profile, Bytes contents, const SampleReadOptions *options, Error *err)

@@ -1,7 +1,9 @@
 #include "pgo/sample/show.h"
 
 #include "pgo/sample/format.h"
+#include "pgo/sample/read.h"
 #include "pgo/sample/writers.h"
+#include "support/input.h"
 #include "support/saturate.h"
 #include "support/sort.h"
 
@@ -80,11 +82,22 @@ static void show_function(SamplePrinter *printer, const FunctionSamples *samples
     show_samples(printer, samples, 0);
 }
 
-void sample_show_function(const FunctionSamples *samples, Output *output)
+bool sample_show_named(const SampleProfile *profile, Bytes name, Output *output)
 {
+    const SampleName *wanted = sample_profile_name(profile, name);
+    Arena scratch = {0};
     SamplePrinter printer = {output};
-    show_function(&printer, samples);
+    FunctionSamples **ranked = sample_profile_ranked(profile, &scratch);
+    bool found = false;
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        if (ranked[i]->name == wanted) {
+            show_function(&printer, ranked[i]);
+            found = true;
+        }
+    }
     printer_finish(&printer);
+    arena_free(&scratch);
+    return found;
 }
 
 void sample_show_functions(const SampleProfile *profile, Output *output)
@@ -219,15 +232,19 @@ static void show_section_table(const SampleSections *sections, Output *output)
     buffer_free(&text);
 }
 
-bool sample_show_sections(Bytes contents, Output *output, Error *err)
+bool sample_show_sections(const char *path, Output *output, const Diagnostics *diagnostics, Error *err)
 {
-    Cursor in = cursor_over(contents);
-    if (cursor_uleb(&in) != SAMPLE_MAGIC_EXTENSIBLE)
-        return error_set(err, "only a profile in the extensible binary format has sections");
+    Input input;
+    if (!input_open(&input, path, err))
+        return false;
+    Cursor in = cursor_over(input.contents);
     SampleSections sections = {0};
-    bool ok = sample_read_sections(contents, NULL, &sections, err);
-    if (ok)
+    bool ok = sample_is_profile(input.contents) || error_set(err, "this is not a sample profile");
+    if (ok && cursor_uleb(&in) != SAMPLE_MAGIC_EXTENSIBLE)
+        diagnostics_printf(diagnostics, SEVERITY_WARNING, "%s: only the extensible binary format has sections", path);
+    else if (ok && (ok = sample_read_sections(input.contents, NULL, &sections, err)))
         show_section_table(&sections, output);
     free(sections.items);
-    return ok;
+    input_close(&input);
+    return ok || error_prefix(err, "%s", input_display_name(path));
 }

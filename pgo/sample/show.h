@@ -4,7 +4,8 @@
 #include "pgo/sample/profile.h"
 #include "support/output.h"
 
-void sample_show_function(const FunctionSamples *samples, Output *output);
+/* The function of that name, in each of its contexts. False if there is none. */
+bool sample_show_named(const SampleProfile *profile, Bytes name, Output *output);
 void sample_show_functions(const SampleProfile *profile, Output *output);
 void sample_show_json(const SampleProfile *profile, Output *output);
 void sample_show_symbols(const SampleProfile *profile, Output *output);
@@ -12,5 +13,5 @@ void sample_show_symbols(const SampleProfile *profile, Output *output);
 /* The functions that hold a hot count: the first `limit` of them, or all if that is 0. */
 void sample_show_hot_functions(const SampleProfile *profile, const Summary *summary, uint32_t limit, Output *output);
 
-/* The section table of a file. Fails unless it is an extensible profile. */
-bool sample_show_sections(Bytes contents, Output *output, Error *err);
+/* The section table of a file. Only warns if it is not an extensible profile. */
+bool sample_show_sections(const char *path, Output *output, const Diagnostics *diagnostics, Error *err);

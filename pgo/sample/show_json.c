@@ -2,6 +2,7 @@
 #include "pgo/sample/show.h"
 
 #include "pgo/sample/writers.h"
+#include "support/utf8.h"
 
 typedef struct {
     SamplePrinter printer;
@@ -54,23 +55,6 @@ static void put_number(Json *json, const char *key, uint64_t value)
     buffer_decimal(&json->printer.text, value);
 }
 
-/* The length of the UTF-8 sequence that starts `text` with a byte above 127, or 0 if it is not one. */
-static size_t sequence_length(Bytes text)
-{
-    const uint8_t *bytes = (const uint8_t *)text.data;
-    size_t length = bytes[0] < 0xc2 || bytes[0] > 0xf4 ? 0 : 2 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
-    if (length == 0 || length > text.size)
-        return 0;
-    uint32_t code = bytes[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (bytes[i] & 0x3f);
-    }
-    bool overlong = code < (length == 4 ? 0x10000 : length == 3 ? 0x800 : 0x80);
-    return overlong || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
-}
-
 static bool is_plain(unsigned char c)
 {
     return c >= ' ' && c < 0x80 && c != '"' && c != '\\';
@@ -80,7 +64,7 @@ static void put_escaped(Buffer *text, Bytes rest)
 {
     while (rest.size) {
         unsigned char first = (unsigned char)rest.data[0];
-        size_t length = first >= 0x80 ? sequence_length(rest) : 0;
+        size_t length = first >= 0x80 ? utf8_length(rest) : 0;
         while (length < rest.size && is_plain((unsigned char)rest.data[length]))
             length++;
         if (length)

@@ -24,7 +24,8 @@ static void check_round_trip(SampleProfile *profile)
         SampleProfile copy;
         sample_profile_init(&copy, profile->names);
         Error err;
-        if (!sample_read(&copy, buffer_view(&file), "copy", &(SampleReadOptions){.discriminator_pass = 4}, &err) ||
+        if (!sample_read(&copy, buffer_view(&file), "copy",
+                         &(SampleReadOptions){.discriminator_pass = SAMPLE_LAST_PASS}, &err) ||
             copy.functions.count != profile->functions.count)
             abort();
         sample_profile_free(&copy);

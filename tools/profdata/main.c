@@ -1,5 +1,6 @@
 #include "tools/common/tool.h"
 #include "tools/profdata/commands.h"
+#include "tools/profdata/sample.h"
 
 static const Command command = {
     "pgo-profdata",
@@ -20,5 +21,8 @@ static const Subcommand subcommands[] = {
 int main(int argc, char **argv)
 {
     tool_start(&argc, &argv);
-    tool_exit(tool_dispatch(&command, subcommands, COUNT_OF(subcommands), argc, argv));
+    int status;
+    if (!sample_dispatch(argc, argv, &status))
+        status = tool_dispatch(&command, subcommands, COUNT_OF(subcommands), argc, argv);
+    tool_exit(status);
 }
