@@ -1,5 +1,7 @@
 #include "passes/remarks_yaml.h"
 
+#include "support/utf8.h"
+
 #include <ctype.h>
 
 enum { KEY_WIDTH = 16, WRAP_COLUMN = 70 };
@@ -55,20 +57,15 @@ static Quoting quoting_for(Bytes text, bool in_flow)
 /* The length of the UTF-8 sequence that starts `text` if YAML may hold it as it is, else 0. */
 static size_t printable_sequence(Bytes text)
 {
-    const unsigned char *at = (const unsigned char *)text.data;
-    size_t length = at[0] >= 0xf0 ? 4 : at[0] >= 0xe0 ? 3 : 2;
-    if (at[0] < 0xc2 || at[0] > 0xf4 || length > text.size)
+    /* Control characters, line separators, the byte order mark and two non-characters. */
+    static const char *const unfit[] = {"\u2028", "\u2029", "\ufeff", "\xef\xbf\xbe", "\xef\xbf\xbf"};
+    size_t length = utf8_length(text);
+    if (length < 2 || (text.data[0] == '\xc2' && (unsigned char)text.data[1] < 0xa0))
         return 0;
-    uint32_t code = at[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80)
+    for (size_t i = 0; i < COUNT_OF(unfit); i++)
+        if (bytes_starts_with(text, bytes_of(unfit[i])))
             return 0;
-        code = code << 6 | (at[i] & 0x3f);
-    }
-    static const uint32_t least[] = {0, 0, 0xa0, 0x800, 0x10000};
-    bool unfit = (code >= 0xd800 && code < 0xe000) || code == 0x2028 || code == 0x2029 || code == 0xfeff ||
-                 code == 0xfffe || code == 0xffff || code > 0x10ffff;
-    return code < least[length] || unfit ? 0 : length;
+    return length;
 }
 
 static void write_escaped(Bytes text, Buffer *out)

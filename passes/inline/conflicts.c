@@ -17,8 +17,8 @@ static const AttrKind kinds_that_must_agree[] = {
     ATTR_NOPROFILE,
 };
 
-static const char *const strings_that_must_agree[] = {"sign-return-address", "sign-return-address-key",
-                                                      "branch-protection-pauth-lr"};
+static const char *const strings_that_must_agree[] = {"use-sample-profile", "sign-return-address",
+                                                      "sign-return-address-key", "branch-protection-pauth-lr"};
 
 typedef struct {
     CostModel *model;
@@ -156,10 +156,6 @@ static Bytes attribute_conflict(const Pair *pair)
     }
     if (attr_has(pair->callee, ATTR_STRICTFP) && !attr_has(pair->caller, ATTR_STRICTFP))
         return only_one_has(pair, true, bytes_of(attr_name(ATTR_STRICTFP)));
-    Bytes sampled = BYTES("use-sample-profile");
-    bool callee_is_sampled = bytes_equal(text_or(pair->callee, sampled, no_conflict), BYTES("true"));
-    if (callee_is_sampled != bytes_equal(text_or(pair->caller, sampled, no_conflict), BYTES("true")))
-        return only_one_has(pair, callee_is_sampled, sampled);
     Bytes conflict = denormal_conflict(pair);
     for (size_t i = 0; !conflict.size && i < COUNT_OF(strings_that_must_agree); i++)
         conflict = string_conflict(pair, bytes_of(strings_that_must_agree[i]));

@@ -2,6 +2,8 @@
 #include "analysis/pointer.h"
 #include "passes/inline/target.h"
 
+enum { MOST_LANES = 4096 };
+
 /* How an integer is held: in `count` registers of `bits` each. */
 typedef struct {
     uint32_t count, bits;
@@ -34,7 +36,7 @@ static bool is_free_everywhere(const Target *target, IrOpcode opcode, const IrTy
     case OP_PTRTOADDR:
         return ir_is_native_width(target->layout, to_bits);
     case OP_TRUNC:
-        return (to->kind != TYPE_VECTOR || target->machine != MACHINE_X86) && !to->is_scalable &&
+        return (to->kind != TYPE_VECTOR || target->machine == MACHINE_NONE) && !to->is_scalable &&
                ir_is_native_width(target->layout, (uint32_t)MIN(ir_size_in_bits(target->layout, to), UINT32_MAX));
     default:
         return false;
@@ -96,7 +98,7 @@ bool target_cast_is_free(const Target *target, const IrInst *cast)
     if (opcode != OP_TRUNC)
         return extension_is_free(target, cast, from->width, to->width);
     Registers source = int_registers(target, from->width), result = int_registers(target, to->width);
-    return source.bits > result.bits || source.count == result.count;
+    return target->machine == MACHINE_X86 || source.bits > result.bits || source.count == result.count;
 }
 
 /* global or register + offset + scale * register */
@@ -235,17 +237,34 @@ static int64_t consecutive_from(const Target *target, const IrInst *shuffle)
     return MAX(start, 0);
 }
 
+/* Whole registers, one after the other. */
+static bool joins_registers(const Target *target, const IrInst *shuffle)
+{
+    const IrType *source = ir_operand(shuffle, 0)->type;
+    if (target->machine != MACHINE_X86 || !target->vector_bits || shuffle->value.type->length != 2 * source->length ||
+        ir_size_in_bits(target->layout, source) % target->vector_bits)
+        return false;
+    for (uint64_t lane = 0; lane < 2 * source->length; lane++) {
+        const IrValue *element = ir_const_element(target->layout->module, ir_operand(shuffle, 2), lane);
+        if (!element || element->kind != VALUE_INT || ir_int_value(element) != lane)
+            return false;
+    }
+    return true;
+}
+
 static bool shuffle_is_free(const Target *target, const IrInst *shuffle)
 {
     const IrType *source = ir_operand(shuffle, 0)->type;
-    if (source->is_scalable)
+    if (source->is_scalable || shuffle->value.type->length > MOST_LANES)
         return false;
     int64_t start = consecutive_from(target, shuffle);
     bool is_narrower = shuffle->value.type->length < source->length;
     if (start < 0 || !is_narrower)
-        return start == 0;
+        return start == 0 || joins_registers(target, shuffle);
     uint64_t start_bit = (uint64_t)start * ir_size_in_bits(target->layout, source->element);
-    return target->machine != MACHINE_NONE && target->vector_bits && start_bit % target->vector_bits == 0;
+    if (target->machine != MACHINE_X86)
+        return target->machine == MACHINE_AARCH64 && start == 0;
+    return target->vector_bits && start_bit % target->vector_bits == 0;
 }
 
 bool target_vector_move_is_free(const Target *target, const IrInst *inst)
