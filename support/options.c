@@ -14,9 +14,10 @@ static bool takes_value(const Option *option)
     return option->kind != OPTION_FLAG && option->kind != OPTION_SELECT && option->kind != OPTION_REFUSED;
 }
 
-static bool is_named(const Option *option, Bytes name)
+static inline bool spells(const char *spelling, Bytes name)
 {
-    return bytes_equal(name, bytes_of(option->name)) || (option->alias && bytes_equal(name, bytes_of(option->alias)));
+    return spelling && spelling[0] == name.data[0] && strncmp(spelling, name.data, name.size) == 0 &&
+           !spelling[name.size];
 }
 
 static bool parse_flag(const char *text, bool *out, Error *err)
@@ -100,7 +101,7 @@ static bool apply(const OptionGroup *groups, size_t group_count, Word *word, Are
 {
     for (size_t g = 0; g < group_count; g++) {
         for (const Option *option = groups[g].options; option->name; option++) {
-            if (!is_named(option, word->name))
+            if (!spells(option->name, word->name) && !spells(option->alias, word->name))
                 continue;
             *known = true;
             if (takes_value(option) && !word->value) {

@@ -25,32 +25,41 @@ struct Output {
     Output *next, **link;
 };
 
-/* The one piece of process-wide state: a signal handler can reach nothing else. It is changed only with the lock held
- * and signals blocked, so a handler that waits for the lock never waits for its own thread. */
-static Output *unfinished;
-static bool unfinished_lock;
+/* The one piece of process-wide state: a signal handler can reach nothing else. It is changed only with signals
+ * blocked, so a handler that waits for it never waits for its own thread. */
+static struct {
+    Output *first;
+    bool locked;
+    unsigned being_created; /* listed, but perhaps not on disk yet */
+} unfinished;
 
-static void lock_unfinished(sigset_t *old_signals)
+static sigset_t block_signals(void)
 {
-    sigset_t all;
+    sigset_t all, old;
     sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, old_signals);
-    while (__atomic_test_and_set(&unfinished_lock, __ATOMIC_ACQUIRE))
+    pthread_sigmask(SIG_BLOCK, &all, &old);
+    return old;
+}
+
+static void lock_unfinished(void)
+{
+    while (__atomic_test_and_set(&unfinished.locked, __ATOMIC_ACQUIRE))
         sched_yield();
 }
 
-static void unlock_unfinished(const sigset_t *old_signals)
+static void unlock_unfinished(void)
 {
-    __atomic_clear(&unfinished_lock, __ATOMIC_RELEASE);
-    pthread_sigmask(SIG_SETMASK, old_signals, NULL);
+    __atomic_clear(&unfinished.locked, __ATOMIC_RELEASE);
 }
 
 /* Keeps the lock, so that no other thread starts a file while the process ends. */
 void output_remove_unfinished(void)
 {
-    sigset_t signals;
-    lock_unfinished(&signals);
-    for (const Output *output = unfinished; output; output = output->next)
+    block_signals();
+    lock_unfinished();
+    while (__atomic_load_n(&unfinished.being_created, __ATOMIC_ACQUIRE))
+        sched_yield();
+    for (const Output *output = unfinished.first; output; output = output->next)
         unlink(output->temporary);
 }
 
@@ -84,22 +93,20 @@ static int create_temporary(Output *output)
     uint32_t random[2];
     if (getentropy(random, sizeof random) != 0)
         return -1;
-    char *path = checked_asprintf("%.*s.pgokit-%08x%08x.tmp", directory_length(output->destination),
-                                  output->destination, random[0], random[1]);
-    sigset_t signals;
-    lock_unfinished(&signals);
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd >= 0) {
-        output->temporary = path;
-        output->next = unfinished;
-        output->link = &unfinished;
-        if (unfinished)
-            unfinished->link = &output->next;
-        unfinished = output;
-    }
-    unlock_unfinished(&signals);
-    if (fd < 0)
-        free(path);
+    output->temporary = checked_asprintf("%.*s.pgokit-%08x%08x.tmp", directory_length(output->destination),
+                                         output->destination, random[0], random[1]);
+    sigset_t signals = block_signals();
+    lock_unfinished();
+    output->next = unfinished.first;
+    output->link = &unfinished.first;
+    if (output->next)
+        output->next->link = &output->next;
+    unfinished.first = output;
+    __atomic_add_fetch(&unfinished.being_created, 1, __ATOMIC_RELAXED);
+    unlock_unfinished();
+    int fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    __atomic_sub_fetch(&unfinished.being_created, 1, __ATOMIC_RELEASE);
+    pthread_sigmask(SIG_SETMASK, &signals, NULL);
     return fd;
 }
 
@@ -204,16 +211,17 @@ static void settle_temporary(Output *output, bool keep)
 {
     if (!output->temporary)
         return;
-    sigset_t signals;
-    lock_unfinished(&signals);
     if (keep && rename(output->temporary, output->destination) != 0)
         output->failure = errno;
     if (!keep || output->failure)
         unlink(output->temporary);
+    sigset_t signals = block_signals();
+    lock_unfinished();
     *output->link = output->next;
     if (output->next)
         output->next->link = output->link;
-    unlock_unfinished(&signals);
+    unlock_unfinished();
+    pthread_sigmask(SIG_SETMASK, &signals, NULL);
     free(output->temporary);
     output->temporary = NULL;
 }

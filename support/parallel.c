@@ -1,7 +1,5 @@
 #include "support/parallel.h"
 
-#include "support/memory.h"
-
 #include <sched.h>
 
 enum { MOST_WORKERS = 256, STACK_SIZE = 8 << 20 };
@@ -55,40 +53,6 @@ void parallel_for(size_t count, uint32_t workers, ParallelTask *task, void *cont
     work(&crew[0]);
     for (uint32_t i = 1; i < started; i++)
         pthread_join(crew[i].thread, NULL);
-}
-
-typedef struct {
-    ParallelTask *produce, *consume;
-    void *context;
-    pthread_mutex_t lock;
-    bool *produced; /* one more than there are tasks */
-    size_t consumed;
-    bool consuming;
-} OrderedJob;
-
-/* Whichever worker finds nobody consuming takes that job on, so no worker waits. */
-static void produce_and_consume(void *context, size_t index, uint32_t worker)
-{
-    OrderedJob *job = context;
-    job->produce(job->context, index, worker);
-    pthread_mutex_lock(&job->lock);
-    job->produced[index] = true;
-    while (!job->consuming && job->produced[job->consumed]) {
-        size_t next = job->consumed++;
-        job->consuming = true;
-        pthread_mutex_unlock(&job->lock);
-        job->consume(job->context, next, worker);
-        pthread_mutex_lock(&job->lock);
-        job->consuming = false;
-    }
-    pthread_mutex_unlock(&job->lock);
-}
-
-void parallel_for_in_order(size_t count, uint32_t workers, ParallelTask *produce, ParallelTask *consume, void *context)
-{
-    OrderedJob job = {produce, consume, context, PTHREAD_MUTEX_INITIALIZER, checked_calloc(count + 1, sizeof(bool))};
-    parallel_for(count, workers, produce_and_consume, &job);
-    free(job.produced);
 }
 
 void first_error_record(FirstError *first, size_t index, const Error *err)

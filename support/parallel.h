@@ -13,9 +13,6 @@ typedef void ParallelTask(void *context, size_t index, uint32_t worker);
 /* Runs task 0 to count - 1, started in that order, with `worker` below `workers`. The caller is worker 0. */
 void parallel_for(size_t count, uint32_t workers, ParallelTask *task, void *context);
 
-/* The same, and `consume` follows each task: one call at a time, in order, while later tasks still run. */
-void parallel_for_in_order(size_t count, uint32_t workers, ParallelTask *produce, ParallelTask *consume, void *context);
-
 /* Keeps the error of the earliest task that failed, so that the message does not depend on timing. */
 typedef struct {
     size_t index;

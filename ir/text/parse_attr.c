@@ -18,7 +18,7 @@ uint8_t parse_alignment(Parser *p)
 
 uint32_t parse_convention(Parser *p)
 {
-    enum { LARGEST_CONVENTION = 1023 };
+    enum { WEBKIT_CONVENTION = 12, LARGEST_CONVENTION = 1023 };
     Lexer *lex = &p->lex;
     if (lex->kind != TOKEN_WORD)
         return 0;
@@ -28,6 +28,9 @@ uint32_t parse_convention(Parser *p)
         lex_seek(lex, lex->start + 2);
         return (uint32_t)lex_expect_unsigned(lex, LARGEST_CONVENTION);
     }
+    /* Only read: releases from 18 on know it by its number alone. */
+    if (lex_accept_keyword(lex, KW_WEBKIT_JSCC))
+        return WEBKIT_CONVENTION;
     if (!lex_accept_keyword(lex, KW_RISCV_VLS_CC))
         return (uint32_t)lex_accept_word(lex, WORD_CONVENTION, 0);
     uint64_t width = 128;

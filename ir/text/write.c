@@ -3,6 +3,7 @@
 
 #include "ir/text/emit.h"
 #include "support/memory.h"
+#include "support/ordered.h"
 #include "support/parallel.h"
 
 enum { GLOBALS_PER_TASK = 64, NODES_PER_TASK = 4096, TASKS_PER_WORKER = 4 };
@@ -20,9 +21,8 @@ struct Section {
     Printer *printed;
 };
 
-static void print_task(void *context, size_t task, uint32_t worker)
+static void print_task(void *context, size_t task, size_t slot)
 {
-    (void)worker;
     const Section *section = context;
     Printer pr = printer_for(section->emitter->module);
     pr.globals_changed |= section->labels_changed;
@@ -30,22 +30,23 @@ static void print_task(void *context, size_t task, uint32_t worker)
     for (size_t i = task * section->per_task, end = MIN(i + section->per_task, section->count); i < end; i++)
         section->print(&pr, section, i, &scratch);
     arena_free(&scratch);
-    section->printed[task] = pr;
+    section->printed[slot] = pr;
 }
 
-static void emit_task(void *context, size_t task, uint32_t worker)
+static bool emit_task(void *context, size_t task, size_t slot)
 {
-    (void)worker;
+    (void)task;
     const Section *section = context;
-    emit_printed(section->emitter, &section->printed[task]);
+    emit_printed(section->emitter, &section->printed[slot]);
+    return true;
 }
 
 static void write_section(Section section)
 {
     size_t tasks = (section.count + section.per_task - 1) / section.per_task;
-    section.printed = checked_calloc(tasks, sizeof(Printer));
-    parallel_for_in_order(tasks, parallel_workers(section.emitter->module->threads, tasks / TASKS_PER_WORKER),
-                          print_task, emit_task, &section);
+    uint32_t workers = parallel_workers(section.emitter->module->threads, tasks / TASKS_PER_WORKER);
+    section.printed = checked_calloc(ordered_slot_count(workers), sizeof(Printer));
+    ordered_run(tasks, workers, &(OrderedWork){print_task, emit_task, &section});
     free(section.printed);
 }
 
