@@ -15,8 +15,8 @@ typedef struct {
 void call_graph_join(CallGraph *graph, CallScc *scc, CallNode *node)
 {
     if (!scc->members.capacity)
-        scc->members = (IrFunctionArray){ARENA_ARRAY(&graph->arena, IrFunction *, 1), 0, 1};
-    ARRAY_PUSH(&graph->arena, &scc->members, node->function);
+        scc->members = (U32Array){ARENA_ARRAY(&graph->arena, uint32_t, 2), 0, 2};
+    ARRAY_PUSH(&graph->arena, &scc->members, (uint32_t)(node - graph->nodes));
     node->scc = scc;
     node->number = NODE_PLACED;
 }
@@ -82,26 +82,26 @@ static void search_from(Search *search, uint32_t root)
     }
 }
 
-void call_graph_find_sccs(CallGraph *graph, IrFunctionArray functions, const IrFunction *anchor, CallSccs *found)
+void call_graph_find_sccs(CallGraph *graph, U32Array functions, CallNode *anchor, CallSccs *found)
 {
     Search search = {graph, true, NULL, found};
-    ARRAY_EACH (function, &functions)
-        call_graph_node(graph, *function)->number = NODE_UNSEEN;
+    ARRAY_EACH (id, &functions)
+        graph->nodes[*id].number = NODE_UNSEEN;
     if (anchor) {
-        search.anchor = call_graph_node(graph, anchor)->scc;
-        call_graph_join(graph, search.anchor, call_graph_node(graph, anchor));
+        search.anchor = anchor->scc;
+        call_graph_join(graph, search.anchor, anchor);
     }
-    ARRAY_EACH (function, &functions)
-        search_from(&search, (*function)->global.value.id);
+    ARRAY_EACH (id, &functions)
+        search_from(&search, *id);
 }
 
-static void add_group(CallGraph *graph, IrFunctionArray functions)
+static void add_group(CallGraph *graph, U32Array functions)
 {
     uint32_t group = (uint32_t)graph->groups.count + 1;
-    ARRAY_EACH (function, &functions)
-        call_graph_node(graph, *function)->group = group;
-    ARRAY_EACH (function, &functions) {
-        CallEdges *edges = &call_graph_node(graph, *function)->edges;
+    ARRAY_EACH (id, &functions)
+        graph->nodes[*id].group = group;
+    ARRAY_EACH (id, &functions) {
+        CallEdges *edges = &graph->nodes[*id].edges;
         size_t kept = 0;
         ARRAY_EACH (edge, edges)
             if (graph->nodes[edge->target].group == group)
@@ -186,9 +186,14 @@ IrFunctionArray call_graph_order(const CallGraph *graph, Arena *arena)
     IrFunctionArray order = {0};
     for (size_t i = 0; i < graph->groups.count; i++)
         ARRAY_EACH (scc, &graph->groups.items[i])
-            ARRAY_EACH (function, &(*scc)->members)
-                ARRAY_PUSH(arena, &order, *function);
+            ARRAY_EACH (id, &(*scc)->members)
+                ARRAY_PUSH(arena, &order, graph->nodes[*id].function);
     return order;
+}
+
+IrFunction *call_graph_function(const CallGraph *graph, uint32_t id)
+{
+    return graph->nodes[id].function;
 }
 
 CallScc *call_graph_scc(const CallGraph *graph, const IrFunction *function)

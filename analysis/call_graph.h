@@ -9,7 +9,7 @@
 typedef struct CallGraph CallGraph;
 
 typedef struct {
-    IrFunctionArray members;
+    U32Array members; /* the ids of functions */
     uint32_t id;
     uint32_t place;     /* in its group's order, callees first */
     uint32_t queued_at; /* 1 + its place in the queue, or 0 */
@@ -24,6 +24,8 @@ void call_graph_destroy(CallGraph *graph);
 
 /* The members of all SCCs, callees first. The array lives in `arena`. */
 IrFunctionArray call_graph_order(const CallGraph *graph, Arena *arena);
+
+IrFunction *call_graph_function(const CallGraph *graph, uint32_t id);
 
 /* May be NULL. */
 CallScc *call_graph_scc(const CallGraph *graph, const IrFunction *function);

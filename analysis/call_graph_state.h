@@ -32,7 +32,7 @@ struct CallGraph {
     uint32_t scanner_count;
 
     ARRAY(SearchFrame) path;
-    U32Array finished;
+    U32Array finished, splitting;
     uint32_t mark;
 
     size_t groups_begun;
@@ -48,6 +48,6 @@ static inline CallNode *call_graph_node(const CallGraph *graph, const IrFunction
 
 /* Sorts `functions` anew into SCCs over call edges, and appends these to `found`, callees first. If `anchor` is not
  * NULL, it is one of the functions and reaches all the others, and its SCC gets those that still reach it. */
-void call_graph_find_sccs(CallGraph *graph, IrFunctionArray functions, const IrFunction *anchor, CallSccs *found);
+void call_graph_find_sccs(CallGraph *graph, U32Array functions, CallNode *anchor, CallSccs *found);
 
 void call_graph_join(CallGraph *graph, CallScc *scc, CallNode *node);

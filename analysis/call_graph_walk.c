@@ -64,16 +64,18 @@ static void replace_range(CallGraph *graph, size_t first, size_t removed, CallSc
 /* Without this call the SCC may fall apart. The old SCC stays with the target, and the caller's new one comes first. */
 static void demote(CallGraph *graph, const CallNode *caller, CallEdge *edge)
 {
-    const CallNode *target = &graph->nodes[edge->target];
+    CallNode *target = &graph->nodes[edge->target];
     CallScc *old = caller->scc;
     bool was_internal = edge->is_call && target->scc == old && target != caller;
     edge->is_call = false;
     if (!was_internal)
         return;
-    IrFunctionArray members = old->members;
-    old->members = (IrFunctionArray){0};
+    ARRAY_RESERVE(&graph->arena, &graph->splitting, old->members.count);
+    memcpy(graph->splitting.items, old->members.items, old->members.count * sizeof(uint32_t));
+    graph->splitting.count = old->members.count;
+    old->members.count = 0;
     CallSccs parts = {0};
-    call_graph_find_sccs(graph, members, target->function, &parts);
+    call_graph_find_sccs(graph, graph->splitting, target, &parts);
     if (!parts.count)
         return;
     size_t first = old->place;
@@ -84,7 +86,7 @@ static void demote(CallGraph *graph, const CallNode *caller, CallEdge *edge)
 static bool calls_marked(const CallGraph *graph, const CallScc *scc)
 {
     for (size_t i = 0; i < scc->members.count; i++)
-        ARRAY_EACH (edge, &call_graph_node(graph, scc->members.items[i])->edges)
+        ARRAY_EACH (edge, &graph->nodes[scc->members.items[i]].edges)
             if (edge->is_call && graph->nodes[edge->target].scc->mark == graph->mark)
                 return true;
     return false;
@@ -93,7 +95,7 @@ static bool calls_marked(const CallGraph *graph, const CallScc *scc)
 static void mark_callees(CallGraph *graph, const CallScc *scc)
 {
     for (size_t i = 0; i < scc->members.count; i++)
-        ARRAY_EACH (edge, &call_graph_node(graph, scc->members.items[i])->edges)
+        ARRAY_EACH (edge, &graph->nodes[scc->members.items[i]].edges)
             if (edge->is_call)
                 graph->nodes[edge->target].scc->mark = graph->mark;
 }
@@ -135,8 +137,8 @@ static void reorder(CallGraph *graph, CallScc *source, CallScc *target)
             mark_callees(graph, items[i]);
     partition(graph, source->place + 1, target->place, true);
     for (size_t i = source->place; i < target->place; i++) {
-        ARRAY_EACH (function, &items[i]->members)
-            call_graph_join(graph, target, call_graph_node(graph, *function));
+        ARRAY_EACH (id, &items[i]->members)
+            call_graph_join(graph, target, &graph->nodes[*id]);
         items[i]->is_dead = true;
     }
     replace_range(graph, source->place, target->place - source->place, (CallSccs){0});

@@ -4,8 +4,8 @@
 #include "ir/module.h"
 
 typedef struct {
-    uint32_t target; /* the function's id */
-    bool is_call;    /* else its address is reachable, perhaps through the initialisers of variables */
+    uint32_t target : 31; /* the function's id */
+    uint32_t is_call : 1; /* else its address is reachable, perhaps through the initialisers of variables */
 } CallEdge;
 
 typedef ARRAY(CallEdge) CallEdges;

@@ -5,16 +5,14 @@ typedef struct {
     IrFunction *function;
 } NamedFunction;
 
-/* Without the suffixes that ThinLTO's promotion and function splitting append. */
+/* Without the suffixes that passes append, but with the one that makes a local name unique. */
 static Bytes original_name(Bytes name)
 {
-    const Bytes suffixes[] = {BYTES(".llvm."), BYTES(".part.")};
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        size_t at = bytes_find_last(name, suffixes[i]);
-        if (at != BYTES_NOT_FOUND && bytes_find_last(name, BYTES(".")) == at + suffixes[i].size - 1)
-            name = bytes_first(name, at);
-    }
-    return name;
+    Bytes unique = BYTES(".__uniq.");
+    size_t start = bytes_find(name, unique);
+    start = start == BYTES_NOT_FOUND ? 0 : start + unique.size;
+    size_t dot = bytes_find(bytes_after(name, start), BYTES("."));
+    return dot == BYTES_NOT_FOUND || start + dot == 0 ? name : bytes_first(name, start + dot);
 }
 
 static void add_target(IntMap *targets, NamedFunction named, Arena *arena)

@@ -203,8 +203,8 @@ static void visit_scc(Inliner *inliner, CallScc *scc)
     inliner->scc = scc;
     inliner->candidates = (__typeof__(inliner->candidates)){0};
     inliner->inlined = inliner->dead = inliner->unused_in_comdats = (IrFunctionArray){0};
-    ARRAY_EACH (function, &scc->members)
-        list_candidates(inliner, *function);
+    ARRAY_EACH (id, &scc->members)
+        list_candidates(inliner, call_graph_function(inliner->graph, *id));
     work_through_candidates(inliner);
 
     session_keep_whole_comdats(&inliner->session, &inliner->unused_in_comdats);

@@ -5,7 +5,7 @@
 #include "support/memory.h"
 
 /* Calls that are always inlined can double the code at each level. Real programs stay far below these. */
-enum { GROWTH_ALLOWANCE = 1 << 22, GROWTH_FACTOR = 64 };
+enum { GROWTH_ALLOWANCE = 1 << 21, GROWTH_FACTOR = 64 };
 
 static void count_comdat_members(InlineSession *session)
 {
