@@ -28,7 +28,7 @@ $size = comdat samesize
 @g = extern_weak hidden global i8
 @h = common global [100 x i8] zeroinitializer, !type !0, !type !1
 @i = available_externally constant i64 -9223372036854775808 #0
-@llvm.used = appending global [2 x ptr] [ptr @0, ptr @1], section "llvm.metadata"
+@llvm.used = appending global [2 x ptr] [ptr @b, ptr @full], section "llvm.metadata"
 ;[15-22] @sanitized = global i8 0, no_sanitize_address, no_sanitize_hwaddress
 ;[15-22] @tagged = global i8 0, sanitize_memtag, sanitize_address_dyninit
 ;[18-22] @near = global i8 0, code_model "tiny"
@@ -42,6 +42,7 @@ $size = comdat samesize
 @data = global { [2 x i16], [2 x i32], [2 x i64], <2 x i8>, <2 x half>, [2 x bfloat], <2 x i1>, <3 x i32> } { [2 x i16] [i16 1, i16 -1], [2 x i32] [i32 0, i32 -2], [2 x i64] [i64 -1, i64 5], <2 x i8> <i8 1, i8 2>, <2 x half> <half 1.0, half 2.0>, [2 x bfloat] [bfloat 1.0, bfloat 0.0], <2 x i1> <i1 true, i1 false>, <3 x i32> <i32 4, i32 4, i32 4> }
 @strings = global { [3 x i8], [4 x i8], [4 x i8], [2 x i8] } { [3 x i8] c"abc", [4 x i8] c"a_9\00", [4 x i8] c"a\00b\00", [2 x i8] [i8 1, i8 undef] }
 
+@unnamed = global [2 x ptr] [ptr @0, ptr @1]
 @cycle = global ptr getelementptr (i8, ptr @cycle, i64 1)
 @member = global ptr getelementptr inbounds ({ %0, %"a name" }, ptr @structs, i64 0, i32 0, i32 1)
 @difference = global i32 trunc (i64 sub nsw (i64 ptrtoint (ptr @b to i64), i64 ptrtoint (ptr @any to i64)) to i32)
@@ -49,7 +50,6 @@ $size = comdat samesize
 @casts = global { ptr, ptr, double } { ptr inttoptr (i64 5 to ptr), ptr addrspacecast (ptr addrspace(3) @e to ptr), double bitcast (i64 ptrtoint (ptr @b to i64) to double) }
 @element = global i32 extractelement (<2 x i32> bitcast (i64 ptrtoint (ptr @b to i64) to <2 x i32>), i32 ptrtoint (ptr @b to i32))
 @inserted = global <2 x i32> insertelement (<2 x i32> <i32 1, i32 2>, i32 3, i32 ptrtoint (ptr @b to i32))
-@wrappers = global [2 x ptr] [ptr dso_local_equivalent @full, ptr no_cfi @full]
 @labels = global [2 x ptr] [ptr blockaddress(@target, %named), ptr blockaddress(@target, %1)]
 ;[14-18] @ranged = global ptr getelementptr inbounds ({ %0, %"a name" }, ptr @structs, i64 0, inrange i32 0, i32 1)
 ;[19-22] @ranged = global ptr getelementptr inbounds inrange(-8, 16) (i8, ptr @structs, i64 8)
@@ -84,6 +84,10 @@ named:
 
 define weak_odr protected void @full() unnamed_addr #0 section "text" partition "part" comdat($any) align 32 gc "shadow-stack" prefix i32 1 prologue { i8, ptr } { i8 2, ptr @b } personality ptr @2 !type !0 !custom !1 {
   ret void
+}
+
+define [2 x ptr] @wrappers() {
+  ret [2 x ptr] [ptr dso_local_equivalent @full, ptr no_cfi @full]
 }
 
 declare extern_weak void @2()

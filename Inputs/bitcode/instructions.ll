@@ -186,7 +186,7 @@ pad:
   %caught = landingpad { ptr, i32 } cleanup catch ptr @real filter [1 x ptr] [ptr @real] filter [0 x ptr] zeroinitializer
   resume { ptr, i32 } %caught
 plain:
-  %all = landingpad i8 catch ptr null
+  %all = landingpad { ptr, i32 } catch ptr null
   unreachable
 }
 

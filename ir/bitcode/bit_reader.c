@@ -74,7 +74,7 @@ static inline uint64_t read_fixed(const char *bits, uint64_t *at, uint32_t width
     return value;
 }
 
-static inline uint64_t read_vbr(const char *bits, uint64_t *at, uint32_t width)
+static uint64_t read_any_vbr(const char *bits, uint64_t *at, uint32_t width)
 {
     uint64_t more = UINT64_C(1) << (width - 1), chunk = read_fixed(bits, at, width), value = chunk & (more - 1);
     for (uint32_t shift = width - 1; chunk & more; shift += width - 1) {
@@ -86,6 +86,22 @@ static inline uint64_t read_vbr(const char *bits, uint64_t *at, uint32_t width)
         value |= (chunk & (more - 1)) << shift;
     }
     return value;
+}
+
+/* Most of a file is numbers of up to four 6-bit chunks, whose lengths no branch predictor can guess. */
+static inline uint64_t read_vbr(const char *bits, uint64_t *at, uint32_t width)
+{
+    enum { CONTINUATION_BITS = 040404040, PAYLOADS_0_AND_2 = 0370037, PAYLOADS_1_AND_3 = 037003700, LOW_PAIR = 01777 };
+    uint32_t chunks = (uint32_t)peek(bits, *at), ends = ~chunks & CONTINUATION_BITS;
+    if (width != BIT_OPERAND_VBR || __builtin_expect(!ends, 0)) {
+        uint64_t next = *at, value = read_any_vbr(bits, &next, width);
+        *at = next;
+        return value;
+    }
+    *at += (uint32_t)__builtin_ctz(ends) + 1;
+    chunks &= ends ^ (ends - 1);
+    uint32_t pairs = (chunks & PAYLOADS_0_AND_2) | (chunks & PAYLOADS_1_AND_3) >> 1;
+    return (pairs & LOW_PAIR) | pairs >> 12 << 10;
 }
 
 uint64_t bit_read_vbr(const char *bits, uint64_t *at, uint32_t width)
@@ -129,12 +145,19 @@ BitBlock bit_top_level(const BitStream *stream)
 
 static void start(BitReader *r, const BitStream *stream, BitBlock block, BitAbbreviations known, Arena *arena)
 {
-    *r = (BitReader){.stream = stream, .arena = arena, .block = block, .at = block.at, .entry_at = block.at};
+    /* Field by field: this runs for every metadata node. */
+    r->stream = stream;
+    r->arena = arena;
+    r->block = block;
+    r->at = r->entry_at = block.at;
+    r->fault = NULL;
+    r->code = r->count = 0;
+    r->stale_count = BIT_ZEROED_OPERANDS;
+    r->blob = (Bytes){0};
     /* With no spare capacity, the shared list is copied before it grows. */
     r->abbreviations = (BitAbbreviations){known.items, known.count, known.count};
     r->capacity = BIT_MAX_FIELDS;
     r->operands = ARENA_ARRAY(arena, uint64_t, r->capacity);
-    memset(r->operands, 0, BIT_ZEROED_OPERANDS * sizeof(uint64_t));
 }
 
 void bit_open(BitReader *r, const BitStream *stream, BitBlock block, Arena *arena)
@@ -270,7 +293,6 @@ static inline bool read_abbreviated(BitReader *r, BitAbbreviation abbreviation)
 
 static inline bool read_record(BitReader *r, uint64_t id)
 {
-    uint32_t stale = MIN(r->count, BIT_ZEROED_OPERANDS);
     r->count = 0;
     r->blob.size = 0;
     bool ok;
@@ -282,8 +304,9 @@ static inline bool read_record(BitReader *r, uint64_t id)
     } else {
         ok = bit_fail(r, "undefined abbreviation %" PRIu64, id);
     }
-    if (stale > r->count)
-        memset(r->operands + r->count, 0, (stale - r->count) * sizeof(uint64_t));
+    if (r->count < r->stale_count)
+        memset(r->operands + r->count, 0, (r->stale_count - r->count) * sizeof(uint64_t));
+    r->stale_count = MIN(r->count, BIT_ZEROED_OPERANDS);
     return ok;
 }
 

@@ -45,6 +45,7 @@ typedef struct {
     uint32_t code, count;
     uint64_t *operands; /* valid until the next entry */
     size_t capacity;
+    uint32_t stale_count; /* the operands from here to BIT_ZEROED_OPERANDS are 0 */
     Bytes blob;
     BitBlock inner;
 } BitReader;

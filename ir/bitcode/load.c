@@ -75,64 +75,52 @@ static bool read_headers(BitcodeLoader *loader, Arena *scratch, Error *err)
            check_unused_block(loader, BLOCK_USE_LISTS, BC_USE_LIST_BLOCK, scratch, err);
 }
 
-typedef struct {
-    Arena scratch;
-    size_t failed_task; /* the first, or SIZE_MAX */
-    Error error;
-} SurveyWorker;
+static bool index_scope(BitcodeLoader *loader, size_t scope, Arena *keep, Arena *scratch, Error *err)
+{
+    const BitcodeOutline *outline = &loader->outline;
+    BitReader r;
+    bit_open(&r, &outline->stream, scope ? outline->bodies.items[scope - 1] : outline->blocks[BLOCK_METADATA], scratch);
+    (scope ? bitcode_index_body : bitcode_index_module_metadata)(&loader->scopes[scope], &r, keep);
+    return bitcode_finish(loader, &r, err);
+}
 
 typedef struct {
     BitcodeLoader *loader;
-    SurveyWorker *workers;
+    Arena *scratch; /* by worker */
+    FirstError failure;
 } Survey;
 
 /* Task 0 reads the headers while the others index one scope each. */
-static void run_survey_task(void *context, size_t task, uint32_t worker_index)
+static void run_survey_task(void *context, size_t task, uint32_t worker)
 {
-    BitcodeLoader *loader = ((Survey *)context)->loader;
-    SurveyWorker *worker = &((Survey *)context)->workers[worker_index];
-    if (worker->failed_task != SIZE_MAX)
+    Survey *survey = context;
+    BitcodeLoader *loader = survey->loader;
+    if (first_error_precedes(&survey->failure, task))
         return;
-    arena_reset(&worker->scratch);
-    bool ok;
-    if (task == 0) {
-        ok = read_headers(loader, &worker->scratch, &worker->error);
-    } else {
-        const BitcodeOutline *outline = &loader->outline;
-        BitReader r;
-        bit_open(&r, &outline->stream, task == 1 ? outline->blocks[BLOCK_METADATA] : outline->bodies.items[task - 2],
-                 &worker->scratch);
-        (task == 1 ? bitcode_index_module_metadata : bitcode_index_body)(&loader->scopes[task - 1], &r,
-                                                                         &loader->scope_arenas[worker_index]);
-        ok = bitcode_finish(loader, &r, &worker->error);
-    }
-    if (!ok)
-        worker->failed_task = task;
+    /* Copies, because neighbours in an array would share a cache line. */
+    Arena scratch = survey->scratch[worker], keep = loader->scope_arenas[worker];
+    Error err;
+    if (!(task ? index_scope(loader, task - 1, &keep, &scratch, &err) : read_headers(loader, &scratch, &err)))
+        first_error_record(&survey->failure, task, &err);
+    arena_reset(&scratch);
+    survey->scratch[worker] = scratch;
+    loader->scope_arenas[worker] = keep;
 }
 
 /* A function's own attachments and metadata lie inside its block, behind records that state no length. So every block
  * is read once before any body is built. */
-static bool survey(BitcodeLoader *loader, Error *err)
+static bool survey_blocks(BitcodeLoader *loader, Error *err)
 {
     size_t scope_count = loader->outline.bodies.count + 1;
-    uint32_t count = parallel_workers(loader->module->threads, loader->outline.stream.bytes.size / BYTES_PER_WORKER);
+    uint32_t workers = parallel_workers(loader->module->threads, loader->outline.stream.bytes.size / BYTES_PER_WORKER);
     loader->scopes = ARENA_ZEROED(&loader->arena, BitcodeScope, scope_count);
-    loader->scope_arenas = ARENA_ZEROED(&loader->arena, Arena, count);
-    loader->worker_count = count;
-    SurveyWorker *workers = checked_calloc(count, sizeof *workers), *first = workers;
-    for (uint32_t i = 0; i < count; i++)
-        workers[i].failed_task = SIZE_MAX;
-    parallel_for(scope_count + 1, count, run_survey_task, &(Survey){loader, workers});
-    for (uint32_t i = 0; i < count; i++) {
-        arena_free(&workers[i].scratch);
-        if (workers[i].failed_task < first->failed_task)
-            first = &workers[i];
-    }
-    bool ok = first->failed_task == SIZE_MAX;
-    if (!ok)
-        *err = first->error;
-    free(workers);
-    return ok;
+    loader->scope_arenas = ARENA_ZEROED(&loader->arena, Arena, workers);
+    loader->worker_count = workers;
+    Survey survey = {loader, ARENA_ZEROED(&loader->arena, Arena, workers), first_error_into(err)};
+    parallel_for(scope_count + 1, workers, run_survey_task, &survey);
+    for (uint32_t i = 0; i < workers; i++)
+        arena_free(&survey.scratch[i]);
+    return !first_error_happened(&survey.failure);
 }
 
 static bool finish_definition(BitcodeLoader *loader, IrFunction *function, Arena *scratch, Error *err)
@@ -181,6 +169,7 @@ static bool read_outline(BitcodeLoader *loader, Error *err)
     if (outline->module_count > 1)
         return error_set(err, "the file holds %u modules; build it with -fno-split-lto-unit", outline->module_count);
     ir_load_set_release(module, outline->release);
+    loader->release = release_traits(outline->release ? outline->release : module->release.number);
     module->source_filename = outline->source_filename;
     module->triple = outline->triple;
     module->data_layout = outline->data_layout;
@@ -208,7 +197,7 @@ bool bitcode_load(IrModule *module, Error *err)
     if (!read_outline(loader, err))
         return error_prefix(err, "%s", module->path);
     Arena scratch = {0};
-    bool ok = survey(loader, err) && link_module(loader, &scratch, err);
+    bool ok = survey_blocks(loader, err) && link_module(loader, &scratch, err);
     arena_free(&scratch);
     if (ok && !loader->outline.release)
         ir_load_set_release(module, ir_release_named_by(module));

@@ -170,7 +170,7 @@ static bool take_argument(GroupReader *g, uint64_t form, Attr *attr)
         return expected == ATTR_TAKES_NONE || attr->kind == ATTR_UWTABLE;
     case FORM_NUMBER:
         if (expected != ATTR_TAKES_NUMBER)
-            return attr_text_from_number(attr->kind, number, &g->loader->module->release, &g->text);
+            return attr_text_from_number(attr->kind, number, &g->loader->release, &g->text);
         attr->number = number;
         return (attr->kind != ATTR_ALIGN && attr->kind != ATTR_ALIGNSTACK) || __builtin_popcountll(number) == 1;
     case FORM_TYPE:

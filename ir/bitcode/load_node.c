@@ -111,10 +111,16 @@ static MdField generic_bound(const NodeReader *n, uint64_t operand)
 
 static MdField language(const NodeReader *n, uint64_t operand)
 {
-    const Release *release = &n->loader->module->release;
+    const Release *release = &n->loader->release;
     if (operand >> 63)
         return md_keyed(KEY_SOURCE_LANGUAGE_NAME, dwarf_word(WORDS_LANGUAGE_NAME, operand << 1 >> 1, release));
     return dwarf_word(WORDS_LANGUAGE, operand, release);
+}
+
+static MdField accessor(const NodeReader *n, const FieldLayout *field)
+{
+    uint64_t operand = n->r->operands[field->operand ^ n->loader->release.swaps_property_accessors];
+    return operand ? string(n, operand) : hidden;
 }
 
 static void read_references(const NodeReader *n, uint32_t first, MdField *fields)
@@ -152,7 +158,7 @@ static MdField read_field(const NodeReader *n, const FieldLayout *field, uint64_
     case FIELD_PACKED_BOOL:
         return bool_field(value);
     case FIELD_WORD:
-        return dwarf_word(field->words, value, &n->loader->module->release);
+        return dwarf_word(field->words, value, &n->loader->release);
     case FIELD_FLAGS:
         return dwarf_flags((uint32_t)value, r->arena);
     case FIELD_SUBPROGRAM_FLAGS:
@@ -172,6 +178,8 @@ static MdField read_field(const NodeReader *n, const FieldLayout *field, uint64_
                            MAX(r->count, field->operand) - field->operand);
     case FIELD_RATIO:
         return ratio_part(n, field);
+    case FIELD_ACCESSOR:
+        return accessor(n, field);
     case FIELD_REST:
         return rest_as_tuple(n, field->operand);
     }
@@ -212,7 +220,7 @@ static MdContent *read_node(const NodeReader *n)
         read_references(n, 0, content->fields);
     } else if (layout->kind == DI_EXPRESSION) {
         content->count = r->count - 1;
-        dwarf_expression(r->operands + 1, content->count, &n->loader->module->release, r->arena, content->fields);
+        dwarf_expression(r->operands + 1, content->count, &n->loader->release, r->arena, content->fields);
     } else if (layout->fields) {
         content->count = read_fields(n, content->fields);
     }

@@ -311,8 +311,12 @@ static const FieldLayout global_var_expr[] = {
 };
 
 static const FieldLayout objc_property[] = {
-    {KEY_NAME, 1, FIELD_STRING},    {KEY_FILE, 2, FIELD_REFERENCE}, {KEY_LINE, 3, FIELD_NUMBER},
-    {KEY_SETTER, 4, FIELD_STRING},  {KEY_GETTER, 5, FIELD_STRING},  {KEY_ATTRIBUTES, 6, FIELD_NUMBER},
+    {KEY_NAME, 1, FIELD_STRING},
+    {KEY_FILE, 2, FIELD_REFERENCE},
+    {KEY_LINE, 3, FIELD_NUMBER},
+    {KEY_SETTER, 4, FIELD_ACCESSOR, .always = true},
+    {KEY_GETTER, 5, FIELD_ACCESSOR, .always = true},
+    {KEY_ATTRIBUTES, 6, FIELD_NUMBER},
     {KEY_TYPE, 7, FIELD_REFERENCE},
 };
 

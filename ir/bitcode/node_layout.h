@@ -22,6 +22,7 @@ typedef enum {
     FIELD_VIRTUAL_INDEX, /* 0 is shown in a virtual function */
     FIELD_ENUMERATOR,    /* the words of an integer */
     FIELD_RATIO,         /* two integers, each after its word count and width */
+    FIELD_ACCESSOR,      /* the name of a property's setter or getter */
     FIELD_REST,          /* references to the record's end */
 } FieldForm;
 

@@ -1,0 +1,109 @@
+"""Bitcode of each release reads as that release's own tools read it."""
+
+import random
+import re
+import struct
+from pathlib import Path
+
+from harness import INPUTS, LAYOUT, RELEASES, DifferentialTest, llvm, ours, run
+
+CONDITIONAL_LINE = re.compile(r"^;\[(\d+)-(\d+)\] (.*)$", re.M)
+SURVEYS = ("instructions", "globals", "attributes", "debug_info")
+
+PROGRAM = """
+#include <map>
+#include <stdexcept>
+struct Shape { virtual ~Shape() {} virtual int area() const = 0; unsigned sides : 3; };
+template <int N> struct Square : Shape { int area() const override { return N * N; } };
+int total(std::map<int, Shape *> &shapes, int key) {
+    static Square<3> spare;
+    try { return shapes.at(key)->area(); } catch (const std::out_of_range &) { shapes[key] = &spare; }
+    return 0;
+}
+"""
+
+
+def for_release(name: str, release: int) -> str:
+    text = (INPUTS / "bitcode" / f"{name}.ll").read_text()
+    return CONDITIONAL_LINE.sub(lambda line: line[3] if int(line[1]) <= release <= int(line[2]) else "", text)
+
+
+def shuffled_cfg(rng: random.Random, name: str) -> str:
+    """A function whose blocks have their predecessors in an order that only a use-list record can give."""
+    count = rng.randint(3, 12)
+    lines, uses = [f"define void @{name}(i32 %x, i1 %c) {{", "  br label %b0"], [1] + [0] * count
+    for block in range(count):
+        targets = [block + 1] + [rng.randrange(count + 1) for _ in range(rng.randint(0, 3))]
+        cases = " ".join(f"i32 {i}, label %b{target}" for i, target in enumerate(targets[1:]))
+        lines += [f"b{block}:", f"  switch i32 %x, label %b{targets[0]} [{cases}]"]
+        for target in targets:
+            uses[target] += 1
+    lines += [f"b{count}:", "  ret void"]
+    for block, total in enumerate(uses):
+        order = rng.sample(range(total), total)
+        if order != sorted(order):
+            lines.append(f"  uselistorder label %b{block}, {{ {', '.join(map(str, order))} }}")
+    return "\n".join([*lines, "}\n"])
+
+
+class BitcodeTest(DifferentialTest):
+    def assemble(self, text: str, release: int, *flags: str) -> Path:
+        path = self.scratch / "module.bc"
+        run(llvm("llvm-as", release), *flags, "-o", path, stdin=text)
+        return path
+
+    def printed(self, path: Path, *flags: str) -> str:
+        return run(ours("opt"), "-S", path, *flags).stdout
+
+    def assert_reads_like_llvm(self, path: Path, release: int, *flags: str) -> None:
+        """Without --llvm-version: the file names its release."""
+        expected = run(llvm("opt", release), "-S", path, *flags).stdout
+        self.assert_same_module(self.printed(path, *flags), expected, release)
+
+    def test_every_construct_survives_both_loaders(self) -> None:
+        for release in RELEASES:
+            flags = ["-opaque-pointers"] if release == 14 else []
+
+            def canonical(text: str) -> str:
+                done = run(llvm("opt", release), *flags, "-passes=verify", "-S", stdin=text)
+                self.assertEqual(done.stderr, "")
+                return LAYOUT.sub("", done.stdout)
+
+            for name in SURVEYS:
+                with self.subTest(release=release, input=name):
+                    text = for_release(name, release)
+                    expected = canonical(text)
+                    self.assert_same_text(canonical(self.printed(self.assemble(text, release, *flags))), expected)
+                    reprinted = self.printed(self.write("module.ll", text), "-reprint", f"--llvm-version={release}")
+                    self.assert_same_text(canonical(reprinted), expected)
+
+    def test_typed_pointers_stay_typed(self) -> None:
+        path = self.assemble(for_release("typed_pointers", 14), 14)
+        self.assertIn("%outer* byval(%outer) %p", self.printed(path))
+        self.assert_reads_like_llvm(path, 14)
+
+    def test_use_list_order_places_the_counters(self) -> None:
+        rng = random.Random(6)
+        text = "".join(shuffled_cfg(rng, f"f{i}") for i in range(150))
+        for release in RELEASES:
+            with self.subTest(release=release):
+                self.assert_reads_like_llvm(self.assemble(text, release), release, "-passes=pgo-instr-gen")
+
+    def test_objects_from_clang(self) -> None:
+        source, path = self.write("program.cpp", PROGRAM), self.scratch / "program.o"
+        for release in RELEASES:
+            for flags in (["-O2", "-flto=thin"], ["-O0", "-flto", "-fno-discard-value-names"]):
+                with self.subTest(release=release, flags=flags):
+                    run(llvm("clang++", release), "-g", *flags, "-c", source, "-o", path)
+                    self.assert_reads_like_llvm(path, release)
+                    self.assert_reads_like_llvm(path, release, "-passes=pgo-instr-gen")
+                    self.assertEqual(self.printed(path, "-j1"), self.printed(path, "-j4"))
+
+    def test_wrapper_and_lz4_frame(self) -> None:
+        path = self.assemble(for_release("instructions", 22), 22)
+        expected, bitcode = self.printed(path), path.read_bytes()
+        path.write_bytes(struct.pack("<5I", 0x0B17C0DE, 0, 20, len(bitcode), 7) + bitcode + bytes(12))
+        self.assert_same_text(self.printed(path), expected)
+        run("lz4", "-q", path, self.scratch / "packed")
+        (self.scratch / "packed").replace(path)
+        self.assert_same_text(self.printed(path), expected)
