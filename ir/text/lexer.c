@@ -107,10 +107,11 @@ static void lex_bare(Lexer *lex, const char *at)
 
 static void lex_int_type_or_bare(Lexer *lex, const char *at)
 {
-    if (is_digit(at[1]) && *text_skip_name(at) != ':')
-        lex_entity_number(lex, TOKEN_INT_TYPE, at + 1);
-    else
+    const char *end = is_digit(at[1]) ? read_digits(lex, at + 1) : at;
+    if (end == at || lex->is_huge || ((*end > ',' || *end == '$') && *text_skip_name(end) == ':'))
         lex_bare(lex, at);
+    else
+        finish(lex, TOKEN_INT_TYPE, end);
 }
 
 static const char *skip_fraction(const char *at)
@@ -123,10 +124,10 @@ static const char *skip_fraction(const char *at)
     return at;
 }
 
-static void lex_number(Lexer *lex, const char *at)
+/* Digits that go on as something else: a label or a floating-point number. */
+static __attribute__((noinline)) void lex_after_digits(Lexer *lex, const char *at, const char *digits, const char *end)
 {
-    const char *digits = at + !is_digit(*at), *end = read_digits(lex, digits), *name_end = text_skip_name(digits);
-    lex->is_negative = *at == '-';
+    const char *name_end = text_skip_name(digits);
     if (*name_end == ':' && *at != '+') {
         if (end == name_end && digits == at)
             lex_entity_number(lex, TOKEN_LABEL_NUMBER, at);
@@ -138,10 +139,17 @@ static void lex_number(Lexer *lex, const char *at)
     } else if (*end == '.' || (at[0] == '0' && at[1] == 'x')) {
         finish(lex, TOKEN_FLOAT, *end == '.' ? skip_fraction(end + 1) : name_end);
         lex->text = bytes_between(at, lex->end);
-    } else {
-        finish(lex, TOKEN_INT, end);
-        lex->text = bytes_between(digits, end);
     }
+}
+
+static void lex_number(Lexer *lex, const char *at)
+{
+    const char *digits = at + !is_digit(*at), *end = read_digits(lex, digits);
+    lex->is_negative = *at == '-';
+    lex->text = bytes_between(digits, end);
+    finish(lex, TOKEN_INT, end);
+    if (*end > ',' || *end == '$' || end == digits)
+        lex_after_digits(lex, at, digits, end);
 }
 
 static __attribute__((noinline)) void lex_escaped_metadata_name(Lexer *lex, const char *at, const char *end)
@@ -196,10 +204,10 @@ static void lex_global(Lexer *lex, const char *at)
 
 static void lex_comdat(Lexer *lex, const char *at)
 {
-    if (*text_skip_name(at) == ':')
-        lex_bare(lex, at);
-    else
+    if (at[1] != ':')
         lex_named(lex, TOKEN_COMDAT, at + 1);
+    if (at[1] == ':' || (at[1] != '"' && *lex->end == ':'))
+        lex_bare(lex, at);
 }
 
 static void lex_dot(Lexer *lex, const char *at)

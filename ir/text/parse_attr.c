@@ -106,7 +106,7 @@ static const AttrSet *parse_group_reference(Parser *p)
     return group ? group->pointer : NULL;
 }
 
-const AttrSet *parse_attrs(Parser *p, AttrPlace place)
+const AttrSet *parse_attr_run(Parser *p, AttrPlace place)
 {
     const AttrSet *groups = NULL;
     size_t first = p->attrs.count;

@@ -28,8 +28,7 @@ static void parse_arguments(Parser *p, IrCall *call)
             continue;
         const IrType *type = parse_value_type(p);
         ARRAY_PUSH(p->scratch, &p->types, type);
-        ARRAY_PUSH(p->scratch, &p->attr_sets,
-                   p->lex.kind == TOKEN_LOCAL_NUMBER ? NULL : parse_attrs(p, ATTRS_OF_VALUE));
+        ARRAY_PUSH(p->scratch, &p->attr_sets, parse_attrs(p, ATTRS_OF_VALUE));
         ARRAY_PUSH(p->scratch, &p->values, parse_argument(p, type));
     }
     call->argument_count = (uint32_t)p->values.count;

@@ -26,20 +26,6 @@ IrValue *parse_find_local(Parser *p, LocalName name)
     return *local_slot(p, name);
 }
 
-LocalName parse_local_name(Parser *p, TokenKind named_kind)
-{
-    Lexer *lex = &p->lex;
-    LocalName name = {.number = IR_NO_NUMBER, .at = lex->start};
-    if (lex->kind == (int)named_kind)
-        name.name = lex->text;
-    else if (lex->kind == (int)named_kind + 1)
-        name.number = (uint32_t)lex->number;
-    else
-        return name;
-    lex_next(lex);
-    return name;
-}
-
 static const char *spell(Parser *p, LocalName name)
 {
     return (name.name.size ? arena_printf(p->scratch, "%%%.*s", BYTES_ARG(name.name))

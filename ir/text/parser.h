@@ -105,7 +105,15 @@ const char *parse_type_text(Parser *p, const IrType *type);
 
 /* parse_attr.c */
 typedef enum { ATTRS_OF_VALUE, ATTRS_OF_FUNCTION, ATTRS_IN_GROUP } AttrPlace;
-const AttrSet *parse_attrs(Parser *p, AttrPlace place);
+const AttrSet *parse_attr_run(Parser *p, AttrPlace place);
+
+static inline const AttrSet *parse_attrs(Parser *p, AttrPlace place)
+{
+    const Lexer *lex = &p->lex;
+    bool may_start = lex->kind == TOKEN_STRING || lex->kind == TOKEN_ATTR_GROUP || lex_meaning(lex, WORD_ATTR) >= 0;
+    return may_start || place == ATTRS_IN_GROUP ? parse_attr_run(p, place) : NULL;
+}
+
 /* Moves the sets above `first` from `attr_sets` into the list's parameters. */
 void parse_take_parameter_attrs(Parser *p, size_t first, AttrList *list);
 uint32_t parse_convention(Parser *p);
@@ -160,7 +168,20 @@ typedef struct {
 } LocalName;
 
 /* Takes a token of `named_kind` or of the numbered kind after it, if there is one. */
-LocalName parse_local_name(Parser *p, TokenKind named_kind);
+static inline LocalName parse_local_name(Parser *p, TokenKind named_kind)
+{
+    Lexer *lex = &p->lex;
+    LocalName name = {.number = IR_NO_NUMBER, .at = lex->start};
+    if (lex->kind == (int)named_kind)
+        name.name = lex->text;
+    else if (lex->kind == (int)named_kind + 1)
+        name.number = (uint32_t)lex->number;
+    else
+        return name;
+    lex_next(lex);
+    return name;
+}
+
 /* NULL if the body has not mentioned it. */
 IrValue *parse_find_local(Parser *p, LocalName name);
 void parse_define_local(Parser *p, LocalName name, IrValue *value);
