@@ -3,24 +3,25 @@
 
 static bool merge_record(Arena *arena, SampleRecord *into, const SampleRecord *from, uint64_t weight)
 {
+    /* Inserting a few moves a long list quickly; sorting would compare every name in it. */
+    enum { MOST_TO_INSERT = 64 };
     bool exact = sample_count_add(&into->count, from->count, weight);
-    uint32_t known = into->target_count;
+    bool in_bulk = from->target_count > MOST_TO_INSERT;
     SAMPLE_RESERVE(arena, into->targets, into->target_capacity, from->target_count);
     for (uint32_t i = 0; i < from->target_count; i++) {
         const SampleTarget *source = &from->targets[i];
-        SampleRecord sorted = {.targets = into->targets, .target_count = known};
-        SampleTarget *target = i < known && into->targets[i].name == source->name
-                                   ? &into->targets[i]
-                                   : sample_record_find_target(&sorted, source->name);
-        if (!target) {
+        SampleTarget *target;
+        if (i < into->target_count && into->targets[i].name == source->name) {
+            target = &into->targets[i];
+        } else if (in_bulk) {
             sample_record_append_target(arena, into, source->name, 0);
             target = &into->targets[into->target_count - 1];
+        } else {
+            target = sample_record_target(arena, into, source->name);
         }
         exact &= sample_count_add(&target->count, source->count, weight);
     }
-    if (known && into->target_count > known)
-        sample_record_settle(into);
-    return exact;
+    return (!in_bulk || sample_record_settle(into)) && exact;
 }
 
 bool sample_records_merge(Arena *arena, SampleRecords *into, const SampleRecords *from, uint64_t weight)
