@@ -284,6 +284,7 @@ IrValue *simplify_inst(IrLayout *layout, const IrInst *inst, IrValue *const *ope
     if (inst->value.type->kind == TYPE_VOID)
         return NULL;
     IrValue *few[FEW_OPERANDS], **own = few;
+    few[0] = NULL;
     if (!operands) {
         if (inst->operand_count > FEW_OPERANDS)
             own = checked_calloc(inst->operand_count, sizeof *own);
