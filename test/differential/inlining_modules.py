@@ -25,9 +25,10 @@ declare i32 @personality(...)
 """
 SUMMARY = """
 !llvm.module.flags = !{!0}
-!0 = !{i32 1, !"ProfileSummary", !{!{!"ProfileFormat", !"FORMAT"}, !{!"TotalCount", i64 1000000}, !{!"MaxCount", i64 90000},
-  !{!"MaxInternalCount", i64 90000}, !{!"MaxFunctionCount", i64 90000}, !{!"NumCounts", i64 100}, !{!"NumFunctions", i64 10},
-  !{!"DetailedSummary", !{!{i32 950000, i64 5000, i32 5}, !{i32 990000, i64 1000, i32 10}, !{i32 999999, i64 10, i32 90}}}}}
+!0 = !{i32 1, !"ProfileSummary", !{!{!"ProfileFormat", !"FORMAT"}, !{!"TotalCount", i64 1000000},
+  !{!"MaxCount", i64 90000}, !{!"MaxInternalCount", i64 90000}, !{!"MaxFunctionCount", i64 90000},
+  !{!"NumCounts", i64 100}, !{!"NumFunctions", i64 10}, !{!"DetailedSummary",
+    !{!{i32 950000, i64 5000, i32 5}, !{i32 990000, i64 1000, i32 10}, !{i32 999999, i64 10, i32 90}}}}}
 """
 INTEGERS = ["i1", "i8", "i16", "i32", "i64", "i128", "i24"]
 FLOATS = ["float", "double", "fp128"]

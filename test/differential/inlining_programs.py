@@ -19,7 +19,9 @@ static word total(int count, ...) {
     while (count--) t += __builtin_va_arg(list, word);
     __builtin_va_end(list); return t;
 }
-static word sized(word n) { word *cells = (word *)__builtin_alloca(4 * n); for (word i = 0; i < n; i++) cells[i] = i; return cells[n / 2]; }
+static word sized(word n) {
+    word *cells = (word *)__builtin_alloca(4 * n); for (word i = 0; i < n; i++) cells[i] = i; return cells[n / 2];
+}
 """
 STATEMENTS = [
     "x = x * NUMBER + y;",

@@ -5,7 +5,13 @@ from itertools import product
 from pathlib import Path
 
 from harness import DifferentialTest, Word, llvm, ours, run
-from inlining_instructions import addresses, casts, instruction_module, switches, vector_moves
+from inlining_instructions import (
+    addresses,
+    casts,
+    instruction_module,
+    switches,
+    vector_moves,
+)
 from inlining_modules import AARCH64, X86, random_module
 from inlining_programs import random_program
 

@@ -9,7 +9,7 @@ BIN = "/usr/lib/llvm-22/bin"
 TRIPLE = "i386-unknown-linux-gnu"  # the one with the fewest features of its own
 HEADER = """\
 /* The x86 features that limit inlining, and the features that each feature, CPU and tuning brings with it. A name that
- * is listed again brings more; "=name" stands for all of an earlier CPU. Made by scripts/derive-x86-features. */"""
+ * is listed again brings more; "=name" stands for all of an earlier CPU. Made by x86_features.py. */"""
 
 
 def attributes(cpu: str = "i386", tune: str = "i386", features: str = "-x87") -> str:
@@ -38,13 +38,17 @@ def print_row(macro: str, name: str, words: list[str]) -> None:
 def main() -> None:
     command = [f"{BIN}/llc", f"-mtriple={TRIPLE}", "-mattr=help"]
     listing = subprocess.run(command, input="", capture_output=True, text=True, check=False).stderr
-    cpus, features = (re.findall(r"^  (\S+) +- ", part, re.MULTILINE) for part in listing.split("Available features")[:2])
+    cpus, features = (
+        re.findall(r"^  (\S+) +- ", part, re.MULTILINE) for part in listing.split("Available features")[:2]
+    )
     features = [name for name in features if not name.endswith("bit-mode")]
     ignored = features_held({"plain": attributes()}, features)["plain"]
     features = [name for name in features if name not in ignored]
     implied = features_held({name: attributes(features="-x87,+" + name) for name in features}, features)
     # Some features count only through the one that they imply: switching them off leaves that one on.
-    pairs = {f"{a}/{b}": attributes(features=f"-x87,+{b},-{a}") for a in features for b in implied[a] if a in implied[b]}
+    pairs = {
+        f"{a}/{b}": attributes(features=f"-x87,+{b},-{a}") for a in features for b in implied[a] if a in implied[b]
+    }
     aliases = {key.split("/")[0] for key, held in features_held(pairs, features).items() if key.split("/")[0] in held}
     features = [name for name in features if name not in aliases]
     implied = {name: implied[name] - aliases for name in features}
@@ -62,7 +66,9 @@ def main() -> None:
         held = features_held(callers, features)
         earlier: list[str] = []
         for name in sorted((name for name in cpus if held[name]), key=lambda name: (len(held[name]), name)):
-            base = max((other for other in earlier if held[other] <= held[name]), key=lambda o: len(held[o]), default="")
+            base = max(
+                (other for other in earlier if held[other] <= held[name]), key=lambda o: len(held[o]), default=""
+            )
             print_row(macro, name, ([f"={base}"] if base else []) + fewest(held[name] - held.get(base, set())))
             earlier.append(name)
     print("#undef X86_FEATURE\n#undef X86_CPU\n#undef X86_TUNING")
