@@ -39,24 +39,35 @@ void adviser_report_undefined(const Adviser *adviser, IrInst *call)
     remark_emit(remark);
 }
 
-/* LLVM's cost model has its own word on an obstacle, but only when the inliner's missed remarks are shown. */
-static void report_obstacle(const Adviser *adviser, const InlineDecision *decision)
+static void report_obstacle(void *context, const IrInst *asked, const IrInst *call, const IrFunction *callee,
+                            const char *reason)
 {
-    const InlineSession *session = adviser->session;
-    if (!decision->cost.found_obstacle || !remark_is_shown(&session->pass, REMARK_MISSED))
-        return;
-    Remark *remark = remark_begin(session->remarks, &adviser->cost_pass, REMARK_MISSED, "NeverInline", decision->caller,
-                                  decision->location);
+    const Adviser *adviser = context;
+    Remark *remark = remark_begin(adviser->session->remarks, &adviser->cost_pass, REMARK_MISSED, "NeverInline",
+                                  call->block->function, call->location);
     if (!remark)
         return;
-    if (decision->count.known)
-        remark_set_hotness(remark, decision->count.value);
-    bool is_about_stack = strcmp(decision->cost.reason, RECURSIVE_STACK_REASON) == 0;
-    remark_function(remark, "Callee", decision->callee);
+    ProfileCount count = session_consider(adviser->session, asked).count;
+    if (count.known)
+        remark_set_hotness(remark, call->block->function == asked->block->function ? count.value : 0);
+    bool is_about_stack = strcmp(reason, RECURSIVE_STACK_REASON) == 0;
+    remark_function(remark, "Callee", callee);
     remark_text(remark, is_about_stack ? " is " : " has uninlinable pattern (");
-    remark_string(remark, "InlineResult", bytes_of(decision->cost.reason));
+    remark_string(remark, "InlineResult", bytes_of(reason));
     remark_text(remark, is_about_stack ? ". Cost is not fully computed" : ") and cost is not fully computed");
     remark_emit(remark);
+}
+
+void adviser_start(Adviser *adviser)
+{
+    InlineSession *session = adviser->session;
+    cost_model_use_frequencies(session->model);
+    if (adviser->options->deferral)
+        session_index_calls(session);
+    /* LLVM's cost model has its own word on an obstacle, but only when the inliner's missed remarks are shown. */
+    adviser->cost_pass = remarks_pass(session->remarks, "inline-cost");
+    if (remark_is_shown(&session->pass, REMARK_MISSED))
+        cost_model_listen(session->model, (ObstacleListener){report_obstacle, adviser});
 }
 
 /* Whether growing by `cost` would keep the caller out of its own callers, where it would do more good. */
@@ -103,7 +114,6 @@ static bool cost_recommends(const Adviser *adviser, IrInst *call, InlineDecision
     InlineSession *session = adviser->session;
     decision->cost = cost_model_evaluate(session->model, call, ir_called_function(call));
     if (!inline_cost_allows(&decision->cost)) {
-        report_obstacle(adviser, decision);
         inline_remark_missed(session->remarks, &session->pass, decision);
         adviser_annotate(adviser, call, NULL, &decision->cost);
         return false;

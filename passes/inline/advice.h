@@ -10,6 +10,9 @@ typedef struct {
     RemarkPass cost_pass;
 } Adviser;
 
+/* Once the first three fields are set and the session has scanned the module. The adviser must not move. */
+void adviser_start(Adviser *adviser);
+
 /* Fills in the decision's cost. If the answer is no, that has been reported. */
 bool adviser_recommends(const Adviser *adviser, IrInst *call, InlineDecision *decision);
 

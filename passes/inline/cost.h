@@ -64,7 +64,6 @@ typedef struct {
     int32_t base_threshold;  /* what `rule` gave, before bonuses */
     int32_t last_call_bonus; /* taken off the cost because the callee would disappear */
     int32_t spare;           /* how far an acceptable cost stays below the threshold, whatever decided; else 0 */
-    bool found_obstacle;     /* an instruction ended the analysis with `reason` */
     bool is_partial;         /* counting stopped at the threshold, so the whole cost may be higher */
     bool by_cost_benefit;    /* decided by `cycle_savings` against `size` */
     uint64_t cycle_savings, size;
@@ -99,6 +98,15 @@ void cost_model_destroy(CostModel *model);
 /* `callee` is what the call would reach, even if it is still indirect. Both bodies must be loaded; those of
  * functions whose address is passed get loaded. Changes no IR. */
 InlineCost cost_model_evaluate(CostModel *model, IrInst *call, IrFunction *callee);
+
+/* Hears of each instruction that ends an analysis. `call` is the one `asked` about, or one in its callee that would
+ * become a direct call of `callee`. */
+typedef struct {
+    void (*hear)(void *context, const IrInst *asked, const IrInst *call, const IrFunction *callee, const char *reason);
+    void *context;
+} ObstacleListener;
+
+void cost_model_listen(CostModel *model, ObstacleListener listener);
 
 /* What the attributes alone say: COST_VARIABLE if they leave it open. */
 InlineCost cost_model_check_attributes(CostModel *model, const IrInst *call, const IrFunction *callee);

@@ -160,8 +160,7 @@ static void try_candidate(Inliner *inliner, Candidate candidate)
     *origin = (Origin){callee, candidate.origin};
     for (size_t i = outcome->calls.count; i-- > 0;)
         add_copied_call(inliner, outcome->calls.items[i], origin, multiplier);
-    if (callee != candidate.site.caller)
-        discard_if_unused(inliner, callee);
+    discard_if_unused(inliner, callee);
 }
 
 /* Brings the graph up to date after a run of candidates in one caller. */
@@ -218,9 +217,7 @@ static void walk(Inliner *inliner, const Diagnostics *diagnostics)
 {
     const InlinerOptions *options = inliner->adviser.options;
     session_end_scan(&inliner->session);
-    cost_model_use_frequencies(inliner->session.model);
-    if (options->deferral)
-        session_index_calls(&inliner->session);
+    adviser_start(&inliner->adviser);
     if (options->import_stats != IMPORT_STATS_NONE)
         inliner->stats = import_stats_create(inliner->session.module);
     for (CallScc *scc; (scc = call_graph_next(inliner->graph));)
@@ -235,7 +232,7 @@ bool inliner_run(IrModule *module, const InlinerOptions *options, const SummaryO
     Replay *replay;
     if (!replay_open(&options->replay, &replay, err))
         return false;
-    Inliner inliner = {.adviser = {&inliner.session, options, replay, remarks_pass(context->remarks, "inline-cost")}};
+    Inliner inliner = {.adviser = {&inliner.session, options, replay}};
     if (session_open(&inliner.session, module, options, summary, context, err))
         inliner.graph = call_graph_build(module, session_scan_body, &inliner.session, err);
     bool loaded = inliner.graph != NULL;

@@ -66,6 +66,11 @@ void cost_model_note_edit(CostModel *model, const IrFunction *function, bool sel
     *facts = kept;
 }
 
+void cost_model_listen(CostModel *model, ObstacleListener listener)
+{
+    model->listener = listener;
+}
+
 void cost_model_use_frequencies(CostModel *model)
 {
     model->uses_frequencies = true;

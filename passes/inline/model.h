@@ -44,6 +44,7 @@ struct CostModel {
     const Hotness *hotness;
     const GlobalUses *uses;
     bool uses_frequencies, has_semantic_interposition;
+    ObstacleListener listener;
     IrLayout layout;
     Targets targets;
     ARRAY(FunctionFacts) facts; /* by id */

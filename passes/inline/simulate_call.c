@@ -166,7 +166,7 @@ bool simulate_call(Simulation *sim, IrInst *call)
     bool became_direct = target && ir_call_is_indirect(call);
     if (!target || (target_lowers_to_call(target) && !is_checked_copy_that_fits(sim, call, target))) {
         simulation_charge_instructions(sim, call->call->argument_count);
-        if (became_direct && !sim->is_nested)
+        if (became_direct && !sim->outer)
             credit_devirtualisation(sim, call, target);
         else if (target)
             simulation_charge(sim, sim->options->call_penalty);

@@ -161,6 +161,14 @@ static bool refuse(Simulation *sim, const char *reason)
     return false;
 }
 
+static bool refuse_for_obstacle(Simulation *sim)
+{
+    const ObstacleListener *listener = &sim->model->listener;
+    if (listener->hear)
+        listener->hear(listener->context, (sim->outer ? sim->outer : sim)->call, sim->call, sim->callee, sim->obstacle);
+    return refuse(sim, sim->obstacle);
+}
+
 static bool simulate_body(Simulation *sim)
 {
     begin_round(sim);
@@ -176,10 +184,8 @@ static bool simulate_body(Simulation *sim)
             return true;
         if (sim->callee->block_addresses && ir_block_address(block))
             return refuse(sim, "blockaddress used outside of callbr");
-        if (!simulate_block(sim, block, &ephemeral)) {
-            sim->result.found_obstacle = sim->obstacle != NULL;
-            return sim->obstacle && refuse(sim, sim->obstacle);
-        }
+        if (!simulate_block(sim, block, &ephemeral))
+            return sim->obstacle && refuse_for_obstacle(sim);
         leave_block(sim, &live, block, sim->cost - cost_before);
     }
     sim->result.is_partial = false;
@@ -252,7 +258,7 @@ InlineCost simulate_inlining(CostModel *model, IrInst *call, IrFunction *callee,
         .call = call,
         .caller = call->block->function,
         .callee = callee,
-        .is_nested = outer != NULL,
+        .outer = outer,
         .tables = &model->tables[outer != NULL],
     };
     sim.weighs_benefit = simulation_can_weigh_benefit(&sim);

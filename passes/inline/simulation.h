@@ -10,13 +10,13 @@ typedef struct {
     bool escapes;
 } SplitAlloca;
 
-typedef struct {
+typedef struct Simulation {
     CostModel *model;
     const InlineCostOptions *options;
     const Target *target;
     IrInst *call;
     IrFunction *caller, *callee;
-    bool is_nested; /* of a call that another simulation found to be direct */
+    const struct Simulation *outer; /* the one that found this call to be direct, or NULL */
     StateTables *tables;
 
     int32_t cost, threshold;

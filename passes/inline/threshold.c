@@ -140,7 +140,7 @@ void simulation_set_threshold(Simulation *sim)
         set_to(sim, 0, THRESHOLD_UNREACHABLE);
         return;
     }
-    if (sim->is_nested)
+    if (sim->outer)
         set_to(sim, DEVIRTUALISED_THRESHOLD, THRESHOLD_DEFAULT);
     else if (options->has_threshold)
         set_to(sim, options->threshold, THRESHOLD_GIVEN);
