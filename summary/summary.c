@@ -47,6 +47,31 @@ void summary_add_counters(SummaryBuilder *builder, const uint64_t *counters, siz
     }
 }
 
+/* A large profile has millions of counts with few significant bits, which suits a radix sort. */
+static void sort_counts(U64Array *counts, uint64_t largest)
+{
+    enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+    if (counts->count < DIGITS) {
+        sort_u64(counts->items, counts->count);
+        return;
+    }
+    uint64_t *from = counts->items, *to = checked_malloc(counts->count * sizeof *to);
+    for (unsigned shift = 0; shift < 64 && largest >> shift; shift += DIGIT_BITS) {
+        size_t starts[DIGITS + 1] = {0};
+        for (size_t i = 0; i < counts->count; i++)
+            starts[(from[i] >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < counts->count; i++)
+            to[starts[(from[i] >> shift) % DIGITS]++] = from[i];
+        uint64_t *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    free(to);
+    *counts = (U64Array){from, counts->count, counts->count};
+}
+
 /* Walks the histogram from the largest count down. */
 typedef struct {
     const SummaryBuilder *builder;
@@ -79,7 +104,7 @@ Summary summary_finish(SummaryBuilder *builder, SummaryKind kind, const uint32_t
     uint32_t *ascending = ARENA_COPY(arena, uint32_t, cutoffs, cutoff_count);
     sort_u32(ascending, cutoff_count);
     if (cutoff_count)
-        sort_u64(builder->large.items, builder->large.count);
+        sort_counts(&builder->large, builder->totals.max_count);
 
     Summary summary = builder->totals;
     SummaryEntry *entries = ARENA_ARRAY(arena, SummaryEntry, cutoff_count);

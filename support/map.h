@@ -29,6 +29,13 @@ MapValue *int_map_find(const IntMap *map, uint64_t key);
 MapValue *int_map_put(Arena *arena, IntMap *map, uint64_t key, bool *added);
 void int_map_reserve(Arena *arena, IntMap *map, size_t count);
 
+/* Starts to load the place of a key that will be needed soon. */
+static inline void int_map_prefetch(const IntMap *map, uint64_t key)
+{
+    if (map->capacity)
+        __builtin_prefetch(&map->entries[hash_mix(0, key) & (map->capacity - 1)]);
+}
+
 /* An IntMap from pointer to pointer. */
 static inline void *pointer_map_get(const IntMap *map, const void *key)
 {

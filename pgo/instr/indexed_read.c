@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static bool read_records(const IndexedProfile *index, InstrProfile *profile, uint32_t threads, Error *err)
+static bool read_records(const IndexedProfile *index, InstrProfile *profile, const ReadOptions *options, Error *err)
 {
     ARRAY_RESERVE(NULL, &profile->records, index->name_count);
     InstrRecordArray same_name = {0};
@@ -22,7 +22,8 @@ static bool read_records(const IndexedProfile *index, InstrProfile *profile, uin
         return false;
     if (walk.left_in_bucket || cursor_left(&walk.cursor) >= sizeof(uint64_t))
         return error_set(err, "hash table: it counts %" PRIu64 " names, but there are more", index->name_count);
-    hash_record_names(&profile->records, threads);
+    if (!options->trust_name_hashes)
+        hash_record_names(&profile->records, options->threads);
     return true;
 }
 
@@ -81,7 +82,7 @@ bool indexed_read(InstrProfile *profile, const char *name, const ReadOptions *op
 {
     IndexedProfile index;
     bool ok = indexed_open(&index, profile->input.contents, &profile->arena, err) &&
-              read_records(&index, profile, options->threads, err) && read_binary_ids(&index, profile, err) &&
+              read_records(&index, profile, options, err) && read_binary_ids(&index, profile, err) &&
               read_vtable_names(&index, profile, err) && read_traces(&index, profile, err);
     profile->version = index.version;
     profile->variant = index.variant;

@@ -102,8 +102,10 @@ static void add_records(Merger *merger, InstrRecord *records, size_t count, cons
     /* Runs of one program list their functions in the same order, which saves the search. */
     for (size_t i = 0, at = 0; i < count; i++, at++) {
         InstrRecord *record = &records[i];
-        if (at >= sums->count || !is_same_function(&sums->items[at], record))
+        if (at >= sums->count || !is_same_function(&sums->items[at], record)) {
+            int_map_prefetch(&merger->positions, record_key(&records[MIN(i + RECORD_LOOKAHEAD, count - 1)]));
             at = find_position(merger, record);
+        }
         if (at < sums->count) {
             note_outcome(merger, at, source, record_add(&sums->items[at], record, source->weight, &merger->sum.arena));
             continue;

@@ -198,8 +198,9 @@ void instr_overlap(InstrProfile *base, InstrProfile *test, const OverlapOptions 
     program->base = profile_sums(base, options->context_sensitive);
     program->test = profile_sums(test, options->context_sensitive);
     if (program->base.edges < 1 || program->test.edges < 1) {
-        buffer_printf(out, "Sum of edge counts for profile %s is 0.\n",
-                      program->base.edges < 1 ? options->base_name : options->test_name);
+        diagnostics_printf(diagnostics, SEVERITY_WARNING,
+                           "nothing to compare: the sum of edge counts for profile %s is 0",
+                           program->base.edges < 1 ? options->base_name : options->test_name);
         return;
     }
     if ((base->variant ^ test->variant) & VARIANT_LAYOUT)

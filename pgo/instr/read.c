@@ -1,5 +1,6 @@
 #include "pgo/instr/readers.h"
 
+#include "pgo/sample/read.h"
 #include "support/cursor.h"
 
 /* A file shorter than a magic number that starts like one. */
@@ -43,6 +44,9 @@ bool instr_profile_read(InstrProfile *profile, Input input, const char *name, co
     *profile = (InstrProfile){.format = instr_format_of(input.contents), .input = input};
     if (read_format(profile, name, options, err))
         return true;
+    bool is_binary = profile->format == INSTR_FORMAT_RAW || profile->format == INSTR_FORMAT_INDEXED;
+    if (!is_binary && profile->records.count == 0 && sample_is_profile(input.contents))
+        error_set(err, "%s: this is a sample profile; use --sample", name);
     instr_profile_free(profile);
     return false;
 }

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     uint32_t threads;
     bool refuse_huge_counters; /* in raw files, where they mean damage; otherwise they get a warning */
+    bool trust_name_hashes;    /* those stored in an indexed file; enough for a listing */
     const Diagnostics *diagnostics;
     KnownPrograms *known; /* the records of a known program have name hashes but empty names */
 } ReadOptions;

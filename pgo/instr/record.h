@@ -93,6 +93,9 @@ static inline uint64_t record_largest_count(const InstrRecord *record)
     return largest;
 }
 
+/* How many records ahead a loop asks for the table entry that it will need. */
+enum { RECORD_LOOKAHEAD = 12 };
+
 /* Stands for the name and the hash together, in tables. */
 static inline uint64_t record_key(const InstrRecord *record)
 {

@@ -1,7 +1,13 @@
-/* Which of several equally hot functions make the list, and in what order, follows from the binary heap that LLVM
- * keeps them in. Scripts compare the output, so this is the same kind of heap: the coolest function on top, and a
+/* Equally hot functions are listed in the order of the file. In older releases their order follows from a binary heap,
+ * and scripts compare the output, so for those this is the same kind of heap: the coolest function on top, and a
  * removal that sinks the hole to a leaf before it refills it. */
 #include "pgo/instr/show.h"
+
+#include "support/sort.h"
+
+#define HOTTER_OR_EARLIER(a, b) \
+    ((a)->largest_count != (b)->largest_count ? (a)->largest_count > (b)->largest_count : (a)->record < (b)->record)
+DEFINE_STABLE_SORT(sort_hottest_first, HotFunction, HOTTER_OR_EARLIER)
 
 static void rise(HotFunction *heap, size_t hole, HotFunction item)
 {
@@ -24,25 +30,49 @@ static void retire_coolest(HotFunction *heap, size_t count)
     rise(heap, hole, displaced);
 }
 
+static void offer_to_heap(HotFunctionArray *heap, size_t limit, HotFunction function, Arena *arena)
+{
+    if (heap->count == limit) {
+        if (heap->items[0].largest_count >= function.largest_count)
+            return;
+        retire_coolest(heap->items, heap->count--);
+    }
+    ARRAY_PUSH(arena, heap, function);
+    rise(heap->items, heap->count - 1, function);
+}
+
+static void keep_hottest(HotFunctionArray *list, size_t limit)
+{
+    sort_hottest_first(list->items, list->count);
+    list->count = MIN(list->count, limit);
+}
+
 HotFunctionArray show_hottest(const InstrProfile *profile, const ShowOptions *options, Arena *arena)
 {
-    HotFunctionArray heap = {0};
-    if (options->hottest == 0 || options->only_below_cutoff)
-        return heap;
+    HotFunctionArray list = {0};
+    size_t limit = options->hottest;
+    if (limit == 0 || options->only_below_cutoff)
+        return list;
+    bool in_file_order = options->release.hottest_ties_in_file_order;
+    uint64_t least = options->value_cutoff;
     ARRAY_EACH (record, &profile->records) {
         HotFunction function = {record, record_largest_count(record)};
         if (!instr_profile_selects(profile, record, options->context_sensitive) || record_has_pseudo_count(record) ||
-            function.largest_count < options->value_cutoff)
+            function.largest_count < least)
             continue;
-        if (heap.count == options->hottest) {
-            if (heap.items[0].largest_count >= function.largest_count)
-                continue;
-            retire_coolest(heap.items, heap.count--);
+        if (!in_file_order) {
+            offer_to_heap(&list, limit, function, arena);
+            continue;
         }
-        ARRAY_PUSH(arena, &heap, function);
-        rise(heap.items, heap.count - 1, function);
+        ARRAY_PUSH(arena, &list, function);
+        if (list.count == 2 * limit) {
+            keep_hottest(&list, limit);
+            least = ARRAY_LAST(&list).largest_count;
+        }
     }
-    for (size_t count = heap.count; count > 1; count--)
-        retire_coolest(heap.items, count);
-    return heap;
+    if (in_file_order)
+        keep_hottest(&list, limit);
+    for (size_t count = list.count; count > 1 && !in_file_order; count--)
+        retire_coolest(list.items, count);
+    return list;
 }
