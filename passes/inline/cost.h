@@ -118,6 +118,9 @@ void cost_model_use_frequencies(CostModel *model);
  * them up to date. Threads may ask about different functions, each with its own `scratch`. */
 U64Array *cost_model_frequencies(CostModel *model, IrFunction *function, Arena *scratch);
 
+/* Optional: does now what the first question about a call of the function would. For threads, likewise. */
+void cost_model_prepare_callee(CostModel *model, const IrFunction *function, Arena *scratch);
+
 /* From those frequencies and the function's entry count. */
 ProfileCount cost_model_block_count(CostModel *model, const IrBlock *block);
 

@@ -50,16 +50,28 @@ static uint64_t split_key(const IrFunction *function, const CallScc *scc)
     return (uint64_t)function->global.value.id << 32 | scc->id;
 }
 
+/* On a worker, while the body is in its cache: what the walk, which runs on one thread, will need to know. */
+static void prepare_body(void *context, IrFunction *function, size_t index, uint32_t worker)
+{
+    InlineSession *session = context;
+    session_scan_body(session, function, index, worker);
+    bool has_candidate = false;
+    ARRAY_EACH (call, &session_function(session, function)->calls)
+        has_candidate |= session_function(session, ir_called_function(*call))->is_defined;
+    Arena *scratch = &session->workers[worker].scratch;
+    if (has_candidate && !ir_function_has_attr(function, ATTR_OPTNONE))
+        cost_model_frequencies(session->model, function, scratch);
+    cost_model_prepare_callee(session->model, function, scratch);
+}
+
 static void list_candidates(Inliner *inliner, IrFunction *caller)
 {
-    IR_EACH_BLOCK (block, caller) {
-        IR_EACH_INST (inst, block) {
-            const IrFunction *callee = ir_is_call(inst) ? ir_called_function(inst) : NULL;
-            if (callee && ir_has_body(callee))
-                ARRAY_PUSH(&inliner->arena, &inliner->candidates, (Candidate){{inst, caller}});
-            else if (callee && (callee->intrinsic == INTRINSIC_NONE || ir_opcode(inst) != OP_CALL))
-                adviser_report_undefined(&inliner->adviser, inst);
-        }
+    CallList calls = session_direct_calls(&inliner->session, caller);
+    ARRAY_EACH (call, &calls) {
+        if (ir_has_body(ir_called_function(*call)))
+            ARRAY_PUSH(&inliner->arena, &inliner->candidates, (Candidate){{*call, caller}});
+        else
+            adviser_report_undefined(&inliner->adviser, *call);
     }
 }
 
@@ -234,7 +246,7 @@ bool inliner_run(IrModule *module, const InlinerOptions *options, const SummaryO
         return false;
     Inliner inliner = {.adviser = {&inliner.session, options, replay}};
     if (session_open(&inliner.session, module, options, summary, context, err))
-        inliner.graph = call_graph_build(module, session_scan_body, &inliner.session, err);
+        inliner.graph = call_graph_build(module, prepare_body, &inliner.session, err);
     bool loaded = inliner.graph != NULL;
     if (loaded)
         walk(&inliner, context->diagnostics);

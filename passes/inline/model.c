@@ -155,14 +155,16 @@ static bool serves_only(const IrInst *inst, const IntMap *users)
     return true;
 }
 
-IntMap model_ephemeral_values(CostModel *model, const IrFunction *function)
+void cost_model_prepare_callee(CostModel *model, const IrFunction *function, Arena *scratch)
 {
     FunctionFacts *facts = model_facts(model, function);
-    if (facts->has_ephemeral || !ir_module_find(model->module, BYTES("llvm.assume"))) {
-        facts->has_ephemeral = true;
-        return facts->ephemeral;
-    }
-    EphemeralSearch search = {&model->scratch, &facts->ephemeral};
+    if (facts->has_ephemeral)
+        return;
+    facts->has_ephemeral = true;
+    if (!ir_module_find(model->module, BYTES("llvm.assume")))
+        return;
+    ArenaMark mark = arena_mark(scratch);
+    EphemeralSearch search = {scratch, &facts->ephemeral};
     IR_EACH_BLOCK (block, function)
         IR_EACH_INST (inst, block)
             if (ir_called_intrinsic(inst) == INTRINSIC_ASSUME)
@@ -170,8 +172,13 @@ IntMap model_ephemeral_values(CostModel *model, const IrFunction *function)
     for (size_t i = 0; i < search.candidates.count; i++)
         if (serves_only(search.candidates.items[i], &facts->ephemeral))
             add_ephemeral(&search, search.candidates.items[i]);
-    facts->has_ephemeral = true;
-    return facts->ephemeral;
+    arena_rewind(scratch, mark);
+}
+
+IntMap model_ephemeral_values(CostModel *model, const IrFunction *function)
+{
+    cost_model_prepare_callee(model, function, &model->scratch);
+    return model_facts(model, function)->ephemeral;
 }
 
 const FunctionFacts *model_find_loops(CostModel *model, IrFunction *function)

@@ -37,6 +37,8 @@ bool session_open(InlineSession *session, IrModule *module, const InlinerOptions
     session->functions = ARENA_ZEROED(&session->arena, SessionFunction, session->function_limit);
     session->worker_count = ir_module_workers(module);
     session->workers = ARENA_ZEROED(&session->arena, SessionWorker, session->worker_count);
+    ARRAY_EACH (function, &module->functions)
+        session_function(session, *function)->is_defined = ir_has_body(*function);
     count_comdat_members(session);
     return true;
 }
@@ -47,6 +49,7 @@ void session_close(InlineSession *session)
         if ((*function)->global.value.id < session->function_limit && session_function(session, *function)->is_dead)
             ir_module_remove(session->module, &(*function)->global);
     for (uint32_t i = 0; i < session->worker_count; i++) {
+        arena_free(&session->workers[i].arena);
         arena_free(&session->workers[i].scratch);
         free(session->workers[i].mentions.items);
     }
@@ -55,6 +58,29 @@ void session_close(InlineSession *session)
     cost_model_destroy(session->model);
     global_uses_free(&session->uses);
     arena_free(&session->arena);
+}
+
+static void list_calls(SessionFunction *listed, const IrFunction *function, SessionWorker *worker)
+{
+    CallList calls = {0};
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_INST (inst, block) {
+            const IrFunction *callee = ir_is_call(inst) ? ir_called_function(inst) : NULL;
+            if (callee && (callee->intrinsic == INTRINSIC_NONE || ir_opcode(inst) != OP_CALL))
+                ARRAY_PUSH(&worker->scratch, &calls, inst);
+        }
+    }
+    listed->calls = (CallList){ARENA_COPY(&worker->arena, IrInst *, calls.items, calls.count), calls.count};
+    listed->has_calls_listed = true;
+    arena_reset(&worker->scratch);
+}
+
+CallList session_direct_calls(InlineSession *session, const IrFunction *function)
+{
+    SessionFunction *listed = session_function(session, function);
+    if (!listed->has_calls_listed)
+        list_calls(listed, function, &session->workers[0]);
+    return listed->calls;
 }
 
 void session_scan_body(void *session, IrFunction *function, size_t index, uint32_t worker)
@@ -67,6 +93,7 @@ void session_scan_body(void *session, IrFunction *function, size_t index, uint32
             for (uint32_t i = 0; i < inst->operand_count; i++)
                 if (may_hold_global(ir_operand(inst, i)))
                     ARRAY_PUSH(NULL, &own->mentions, ir_operand(inst, i));
+    list_calls(session_function(session, function), function, own);
 }
 
 void session_end_scan(InlineSession *session)
@@ -99,10 +126,9 @@ void session_index_calls(InlineSession *session)
             earlier->items[i] = earlier->items[earlier->count - 1 - i];
             earlier->items[earlier->count - 1 - i] = site;
         }
-        IR_EACH_BLOCK (block, *function)
-            IR_EACH_INST (inst, block)
-                if (ir_is_call(inst))
-                    index_call(session, inst);
+        CallList calls = session_direct_calls(session, *function);
+        ARRAY_EACH (call, &calls)
+            index_call(session, *call);
     }
 }
 
@@ -121,6 +147,7 @@ static void note_outcome(InlineSession *session, IrFunction *caller, const Inlin
         global_uses_note_value(&session->uses, reference->constant, reference->change);
         self_uses_changed |= reference->constant == &caller->global.value;
     }
+    session_function(session, caller)->has_calls_listed = false;
     cost_model_note_edit(session->model, caller, self_uses_changed);
     for (size_t i = 0; session->has_call_index && i < outcome->calls.count; i++)
         index_call(session, outcome->calls.items[i]);

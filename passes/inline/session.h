@@ -13,13 +13,16 @@ typedef struct {
 
 typedef ARRAY(CallSite) CallSites;
 
+typedef ARRAY(IrInst *) CallList;
+
 typedef struct {
+    CallList calls;    /* see session_direct_calls */
     CallSites callers; /* only after session_index_calls; LLVM's use list has them in the opposite order */
-    bool is_dead;
+    bool has_calls_listed, is_defined, is_dead;
 } SessionFunction;
 
 typedef struct {
-    Arena scratch;
+    Arena arena, scratch;
     ARRAY(const IrValue *) mentions; /* on the heap */
     uint64_t size;
 } SessionWorker;
@@ -54,6 +57,9 @@ void session_close(InlineSession *session);
 /* Each body goes through session_scan_body, on any worker, and then session_end_scan follows. */
 void session_scan_body(void *session, IrFunction *function, size_t index, uint32_t worker);
 void session_end_scan(InlineSession *session);
+
+/* The direct calls in a loaded body, in order, but for plain calls of intrinsics. Valid until the body changes. */
+CallList session_direct_calls(InlineSession *session, const IrFunction *function);
 
 /* Fills `callers`, and keeps them up to date from now on. */
 void session_index_calls(InlineSession *session);
