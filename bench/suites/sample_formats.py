@@ -25,6 +25,10 @@ def tables(bench: Bench) -> list[Table]:
         merges.append(bench.case(f"{name}, extensible to text", "profdata", *merge, "--text", extensible(name)))
         shows.append(bench.case(f"{name}, text", "profdata", "show", "--sample", text))
         shows.append(bench.case(f"{name}, extensible", "profdata", "show", "--sample", extensible(name)))
+    compressions = [
+        bench.case(name, "profdata", *merge, "--compress-all-sections", texts[name])
+        for name in ("duktape.cs", "json.probe")
+    ]
     copies = [
         bench.case(f"{count} x {name}, {form}", "profdata", *merge, "--extbinary", *[path] * count)
         for name in ("duktape.line", "json.probe")
@@ -33,6 +37,7 @@ def tables(bench: Bench) -> list[Table]:
     ]
     return [
         Table("Converting a sample profile", merges, each_goal=3),
+        Table("Compressing a sample profile", compressions, each_goal=3),
         Table("Merging copies of a sample profile", copies, each_goal=3, memory_goal=0.5),
         Table("Showing a sample profile", shows, each_goal=3),
     ]

@@ -53,6 +53,15 @@ static void warn_of_hashed_suffixes(const SampleProfile *profile, const Diagnost
                            "%zu functions have a .__uniq. suffix; a compiler will not find them by their MD5", count);
 }
 
+static void warn_of_extensible_losses(const SampleProfile *profile, const SampleWriteOptions *options,
+                                      const Diagnostics *diagnostics)
+{
+    if (options->hash_names)
+        warn_of_hashed_suffixes(profile, diagnostics);
+    if (options->omit_vtables && sample_profile_extras(profile).vtables)
+        diagnostics_printf(diagnostics, SEVERITY_WARNING, "vtable counts are left out");
+}
+
 static bool write_once(const SampleProfile *profile, const SampleWriteOptions *options, Output *output, Error *err)
 {
     if (options->format != SAMPLE_FORMAT_TEXT)
@@ -109,8 +118,8 @@ bool sample_write(SampleProfile *profile, const SampleWriteOptions *options, Out
         return false;
     if (options->format != SAMPLE_FORMAT_EXTENSIBLE)
         warn_of_losses(profile, options->format, diagnostics);
-    else if (options->hash_names)
-        warn_of_hashed_suffixes(profile, diagnostics);
+    else
+        warn_of_extensible_losses(profile, options, diagnostics);
     if (!options->size_limit)
         return write_once(profile, options, output, err);
     Buffer file = {0};

@@ -13,6 +13,7 @@ typedef struct {
     bool hash_names;
     bool omit_vtables;   /* LLVM 21 and older cannot read them */
     uint64_t size_limit; /* in bytes; the coldest functions are dropped from the profile to meet it. 0 is none */
+    uint32_t threads;    /* for compressing; 0 means one per core */
 } SampleWriteOptions;
 
 /* Warns of whatever the format cannot hold. */

@@ -4,6 +4,7 @@
 #include "pgo/sample/format.h"
 #include "pgo/sample/summarize.h"
 #include "support/compress.h"
+#include "support/parallel.h"
 #include "support/sort.h"
 
 typedef struct {
@@ -246,7 +247,7 @@ static uint32_t put_metadata(Encoder *e)
 }
 
 /* Returns the section's own flags. */
-static uint32_t put_section_contents(Encoder *e, const SampleSection *section)
+static uint32_t put_section(Encoder *e, const SampleSection *section)
 {
     switch (section->type) {
     case SAMPLE_SECTION_SUMMARY:
@@ -269,31 +270,13 @@ static uint32_t put_section_contents(Encoder *e, const SampleSection *section)
     }
 }
 
-static void put_section(Encoder *e, SampleSection *section)
-{
-    enum { SMALLEST_OUTPUT = 9 };
-    section->offset = e->out.size;
-    section->own_flags = put_section_contents(e, section);
-    Bytes contents = bytes_after(buffer_view(&e->out), section->offset);
-    section->common_flags |= e->options->compress ? SECTION_COMPRESSED : 0;
-    if (e->options->compress && contents.size) {
-        Buffer stream = {0};
-        zlib_pack(contents, SMALLEST_OUTPUT, &stream);
-        e->out.size = section->offset;
-        put(e, contents.size);
-        put(e, stream.size);
-        buffer_bytes(&e->out, buffer_view(&stream));
-        buffer_free(&stream);
-    }
-    section->size = e->out.size - section->offset;
-}
-
-enum { MOST_SECTIONS = 8 };
+enum { MOST_SECTIONS = 8, LARGE_SECTIONS = 3 };
 
 typedef struct {
     SampleSection sections[MOST_SECTIONS]; /* as the table lists them: offsets before the functions that they index */
     size_t order[MOST_SECTIONS];           /* of writing */
     size_t count;
+    Buffer contents[MOST_SECTIONS];
 } Layout;
 
 static Layout choose_layout(const Encoder *e)
@@ -320,7 +303,49 @@ static Layout choose_layout(const Encoder *e)
                     8};
 }
 
-static void put_extensible(Encoder *e)
+static void compress_section(void *context, size_t index, uint32_t worker)
+{
+    enum { SMALLEST_OUTPUT = 9 };
+    (void)worker;
+    Layout *layout = context;
+    Buffer *contents = &layout->contents[index], stream = {0};
+    size_t size = contents->size;
+    layout->sections[index].common_flags |= SECTION_COMPRESSED;
+    if (!size)
+        return;
+    zlib_pack(buffer_view(contents), SMALLEST_OUTPUT, &stream);
+    contents->size = 0;
+    buffer_uleb(contents, size);
+    buffer_uleb(contents, stream.size);
+    buffer_bytes(contents, buffer_view(&stream));
+    buffer_free(&stream);
+}
+
+/* `header` holds the magic number and the version. */
+static void write_sections(Layout *layout, Buffer *header, Output *output)
+{
+    buffer_le64(header, layout->count);
+    uint64_t offset = header->size + layout->count * SAMPLE_SECTION_ENTRY_SIZE;
+    for (size_t i = 0; i < layout->count; i++) {
+        layout->sections[layout->order[i]].offset = offset;
+        offset += layout->contents[layout->order[i]].size;
+    }
+    for (size_t i = 0; i < layout->count; i++) {
+        const SampleSection *section = &layout->sections[i];
+        buffer_le64(header, section->type);
+        buffer_le32(header, section->common_flags);
+        buffer_le32(header, section->own_flags);
+        buffer_le64(header, section->offset);
+        buffer_le64(header, layout->contents[i].size);
+    }
+    output_write(output, buffer_view(header));
+    for (size_t i = 0; i < layout->count; i++) {
+        output_write(output, buffer_view(&layout->contents[layout->order[i]]));
+        buffer_free(&layout->contents[layout->order[i]]);
+    }
+}
+
+static void write_extensible(Encoder *e, Output *output)
 {
     const SampleTraits *traits = &e->profile->traits;
     SampleExtras extras = sample_profile_extras(e->profile);
@@ -330,18 +355,17 @@ static void put_extensible(Encoder *e)
         e->metadata_flags |= METADATA_SECTION_ATTRIBUTES;
 
     Layout layout = choose_layout(e);
-    buffer_le64(&e->out, layout.count);
-    size_t table = e->out.size;
-    buffer_extend(&e->out, layout.count * SAMPLE_SECTION_ENTRY_SIZE);
+    Buffer header = e->out;
     for (size_t i = 0; i < layout.count; i++) {
         SampleSection *section = &layout.sections[layout.order[i]];
-        put_section(e, section);
-        char *entry = e->out.data + table + layout.order[i] * SAMPLE_SECTION_ENTRY_SIZE;
-        store_le64(entry, section->type);
-        store_le64(entry + 8, (uint64_t)section->own_flags << 32 | section->common_flags);
-        store_le64(entry + 16, section->offset);
-        store_le64(entry + 24, section->size);
+        e->out = (Buffer){0};
+        section->own_flags = put_section(e, section);
+        layout.contents[layout.order[i]] = e->out;
     }
+    e->out = header;
+    if (e->options->compress)
+        parallel_for(layout.count, parallel_workers(e->options->threads, LARGE_SECTIONS), compress_section, &layout);
+    write_sections(&layout, &e->out, output);
 }
 
 /* Text can say things that would make a binary file unreadable. */
@@ -367,13 +391,13 @@ bool sample_write_binary(const SampleProfile *profile, const SampleWriteOptions 
         put(&e, extensible ? SAMPLE_MAGIC_EXTENSIBLE : SAMPLE_MAGIC_BINARY);
         put(&e, SAMPLE_FORMAT_VERSION);
         if (extensible) {
-            put_extensible(&e);
+            write_extensible(&e, output);
         } else {
             put_summary(&e);
             put_names(&e, false);
             put_functions(&e, NULL);
+            output_write(output, buffer_view(&e.out));
         }
-        output_write(output, buffer_view(&e.out));
     }
     buffer_free(&e.out);
     arena_free(&e.arena);

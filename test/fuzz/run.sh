@@ -14,4 +14,4 @@ cd "$work/corpus"
 [[ ! -f $here/seeds/$target.sh ]] || ROOT=$here/../.. PATH=/usr/lib/llvm-22/bin:$PATH bash -eu "$here/seeds/$target.sh"
 [[ -n $(ls) ]] || { echo "error: the fuzz target $target has no seeds" >&2; exit 1; }
 cd "$work"
-exec "$build/test/fuzz-$target" -timeout=10 -rss_limit_mb=2048 -verbosity=0 -print_final_stats=1 "${@:3}" corpus
+"$build/test/fuzz-$target" -timeout=10 -rss_limit_mb=2048 -verbosity=0 -print_final_stats=1 "${@:3}" corpus 2>&1 | sed '/^###### Recommended/,/^###### End/d'

@@ -14,7 +14,7 @@ typedef struct {
     SampleWriteOptions write;
     const char *output, *renames, *keep, *drop;
     FailureMode failure_mode;
-    uint32_t release, threads;
+    uint32_t release;
     bool is_sample, vtables;
 } MergeArgs;
 
@@ -32,7 +32,7 @@ static const Option merge_options[] = {
     {"remapping-file", "r", OPTION_STRING, AT(renames), "a file with 'OLD NEW' on each line, to rename functions"},
     {"failure-mode", NULL, OPTION_CHOICE, AT(failure_mode),
      "fail if any input is unreadable (the default), or skip those unless all are", "any|all|warn"},
-    {"num-threads", "j", OPTION_U32, AT(threads), "the most workers; sample profiles take one"},
+    {"num-threads", "j", OPTION_U32, AT(write.threads), "workers that compress; 0 means one per core"},
     {"convert-sample-profile-layout", NULL, OPTION_CHOICE, AT(merge.layout),
      "turn contexts into inlined calls, or leave one profile for each function", "nest|flat"},
     {"generate-merged-base-profiles", NULL, OPTION_FLAG, AT(merge.duplicate_into_base),
@@ -103,7 +103,7 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     merging.filter = &filter;
     merging.skip_unreadable = args->failure_mode != FAIL_IF_ANY;
     args->write.summary = merging.summary;
-    args->write.omit_vtables = !args->vtables;
+    args->write.omit_vtables = !args->vtables || !release.sample_vtable_counts;
 
     SampleNames names = {0};
     SampleProfile sum;
