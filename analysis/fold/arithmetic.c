@@ -115,7 +115,10 @@ static IrValue *fold_symbolic(IrLayout *layout, IrOpcode opcode, IrValue *left, 
     if (base && opcode == OP_SUB && base == address_in(layout, right, &other_offset))
         return ir_const_signed(module, left->type, (int64_t)((uint64_t)offset - (uint64_t)other_offset));
     if (base && opcode == OP_AND && right->kind == VALUE_INT && right->type->width <= 64) {
-        uint64_t known = pointer_alignment(layout, base) - 1, mask = ir_int_value(right);
+        /* A pointer to a member function tells by its lowest bit that it is not virtual. */
+        bool is_code = base->kind == VALUE_FUNCTION && !layout->function_pointer_alignment;
+        uint64_t stated = is_code ? MIN(ir_alignment_bytes(ir_as_global(base)->alignment), 4) : 0;
+        uint64_t known = MAX(pointer_alignment(layout, base), stated) - 1, mask = ir_int_value(right);
         if (!(mask & ~known))
             return ir_const_int(module, left->type, mask & (uint64_t)offset);
         if (!(~(uint64_t)ir_int_signed(right) & (~known | (uint64_t)offset)))

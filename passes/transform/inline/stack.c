@@ -119,15 +119,15 @@ void inline_hoist_allocas(InlineSite *site)
         if (!inst->block || !inline_is_fixed_alloca(inst))
             continue;
         /* Debug records inside a run of allocas move with it; those before it stay. */
-        ir_detach(inst);
-        ir_insert(inst, point);
         ARRAY_PUSH(site->scratch, &site->static_allocas, inst);
         while (is_live_fixed_alloca(next)) {
-            inst = next;
-            next = inst->next;
-            ir_splice(inst, next, point);
-            ARRAY_PUSH(site->scratch, &site->static_allocas, inst);
+            ARRAY_PUSH(site->scratch, &site->static_allocas, next);
+            next = next->next;
         }
+        IrInst *second = inst->next;
+        ir_splice(second, next, point);
+        ir_detach(inst);
+        ir_insert(inst, second == next ? point : ir_ahead_of(second));
     }
 }
 

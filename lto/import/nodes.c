@@ -1,0 +1,134 @@
+/* Metadata. Every node gets its copy when it is first met and its content later, so cycles and depth need no care.
+ * What the source's own object file will describe in full is cut short. */
+#include "lto/import/mover.h"
+
+/* An address in debug info must not name a symbol that its module keeps to itself. */
+static bool hides_a_local(const Mover *mover, const IrValue *constant)
+{
+    if (pointer_map_get(&mover->constants, constant))
+        return false;
+    if (ir_as_global(constant))
+        return ir_linkage_is_local(ir_as_global(constant)->linkage);
+    for (uint32_t i = 0; i < ir_const_part_count(constant); i++)
+        if (hides_a_local(mover, ir_const_part(constant, i)))
+            return true;
+    return false;
+}
+
+/* Whether the copy of a function that an alias becomes needs a node of its own. */
+static bool belongs_to_function(const Mover *mover, const MdNode *node)
+{
+    switch (md_content(node)->kind) {
+    case MD_TUPLE:
+    case DI_LOCATION:
+    case DI_ASSIGN_ID:
+        return true;
+    case DI_SUBPROGRAM:
+        return node == mover->private_subprogram;
+    case DI_LEXICAL_BLOCK:
+    case DI_LEXICAL_BLOCK_FILE:
+    case DI_LOCAL_VARIABLE:
+    case DI_LABEL:
+    case DI_IMPORTED_ENTITY:
+        return ir_scope_subprogram(md_as_node(md_get(node, KEY_SCOPE))) == mover->private_subprogram;
+    default:
+        return false;
+    }
+}
+
+static Bytes identifier_of(const MdNode *node)
+{
+    return md_is(node, DI_COMPOSITE_TYPE) ? md_as_text(md_get(node, KEY_IDENTIFIER)) : BYTES("");
+}
+
+static MdNode *map_node(Mover *mover, const MdNode *original, bool may_be_private)
+{
+    bool is_private = may_be_private && belongs_to_function(mover, original);
+    MapValue *slot =
+        int_map_put(&mover->arena, is_private ? &mover->private_nodes : &mover->nodes, (uintptr_t)original, NULL);
+    if (slot->pointer)
+        return slot->pointer;
+    Importer *importer = mover->importer;
+    Bytes identifier = identifier_of(original);
+    if (identifier.size && (slot->pointer = bytes_map_get(&importer->composites, identifier)))
+        return slot->pointer;
+    slot->pointer = md_reserve(mover->module);
+    if (identifier.size)
+        bytes_map_put(&importer->arena, &importer->composites, arena_bytes(&importer->arena, identifier), NULL)
+            ->pointer = slot->pointer;
+    ARRAY_PUSH(&mover->arena, &mover->unfilled_nodes, (UnfilledNode){original, slot->pointer, is_private});
+    return slot->pointer;
+}
+
+static MdField map_field(Mover *mover, MdField field, bool may_be_private)
+{
+    if (field.kind == MD_NODE)
+        field.node = map_node(mover, field.node, may_be_private);
+    else if (field.kind == MD_VALUE && hides_a_local(mover, field.value))
+        field = md_keyed(field.key, md_node_field(NULL));
+    else if (field.kind == MD_VALUE)
+        field.value = mover_constant(mover, field.value);
+    return field;
+}
+
+MdField mover_field(Mover *mover, MdField field)
+{
+    if (field.kind == MD_STRING || field.kind == MD_WORD)
+        field.text = ir_module_keep(mover->module, md_as_text(field)).data;
+    return map_field(mover, field, mover->private_subprogram);
+}
+
+/* A type that the one definition rule identifies needs only a declaration here. */
+static bool becomes_declaration(const MdNode *node)
+{
+    Bytes tag = md_as_text(md_get(node, KEY_TAG));
+    return identifier_of(node).size &&
+           (bytes_equal(tag, BYTES("DW_TAG_structure_type")) || bytes_equal(tag, BYTES("DW_TAG_class_type")) ||
+            bytes_equal(tag, BYTES("DW_TAG_union_type")) || bytes_equal(tag, BYTES("DW_TAG_enumeration_type")));
+}
+
+static bool declaration_keeps(const MdNode *node, MdKey key)
+{
+    /* A name without its template arguments has to be completed from the parameters. */
+    Bytes name = md_as_text(md_get(node, KEY_NAME));
+    if (key == KEY_TEMPLATE_PARAMS)
+        return name.size &&
+               (bytes_find(name, BYTES("<")) == BYTES_NOT_FOUND || bytes_starts_with(name, BYTES("_STN|")));
+    return key == KEY_TAG || key == KEY_NAME || key == KEY_SCOPE || key == KEY_FILE || key == KEY_LINE ||
+           key == KEY_SIZE || key == KEY_ALIGN || key == KEY_RUNTIME_LANG || key == KEY_IDENTIFIER;
+}
+
+static MdField declaration_flags(Mover *mover, const MdNode *node)
+{
+    Bytes flags = md_as_text(md_get(node, KEY_FLAGS));
+    if (bytes_find(flags, BYTES("DIFlagFwdDecl")) == BYTES_NOT_FOUND)
+        flags = arena_printf(&mover->arena, "%.*s%sDIFlagFwdDecl", BYTES_ARG(flags), flags.size ? " | " : "");
+    return md_keyed(KEY_FLAGS, md_word_field(flags));
+}
+
+static bool is_unit_list(MdKey key)
+{
+    return key == KEY_ENUMS || key == KEY_RETAINED_TYPES || key == KEY_GLOBALS || key == KEY_IMPORTS ||
+           key == KEY_MACROS;
+}
+
+void mover_fill_nodes(Mover *mover)
+{
+    ARRAY(MdField) fields = {0};
+    while (mover->unfilled_nodes.count) {
+        UnfilledNode next = ARRAY_POP(&mover->unfilled_nodes);
+        const MdContent *content = md_content(next.original);
+        bool declares = content->kind == DI_COMPOSITE_TYPE && becomes_declaration(next.original);
+        fields.count = 0;
+        for (uint32_t i = 0; i < content->count; i++) {
+            MdField field = content->fields[i];
+            if (declares ? declaration_keeps(next.original, field.key)
+                         : content->kind != DI_COMPILE_UNIT || !is_unit_list(field.key))
+                ARRAY_PUSH(NULL, &fields, map_field(mover, field, next.is_private));
+        }
+        if (declares)
+            ARRAY_PUSH(NULL, &fields, declaration_flags(mover, next.original));
+        md_define(mover->module, next.copy, content->kind, content->distinct, fields.items, (uint32_t)fields.count);
+    }
+    free(fields.items);
+}
