@@ -2,6 +2,8 @@
  * What the source's own object file will describe in full is cut short. */
 #include "lto/import/mover.h"
 
+#include <stdlib.h>
+
 /* An address in debug info must not name a symbol that its module keeps to itself. */
 static bool hides_a_local(const Mover *mover, const IrValue *constant)
 {
