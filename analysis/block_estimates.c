@@ -43,11 +43,11 @@ static bool is_dead_end(const IrBlock *block)
     return ir_opcode(last) == OP_UNREACHABLE;
 }
 
-static bool is_unwind_block(const IrBlock *block)
+static bool is_unwind_block(const IrBlock *block, const Release *release)
 {
     if (!ir_is_eh_pad(ir_first_non_phi(block)))
         return false;
-    if (block->function->global.module->release.every_pad_is_unlikely)
+    if (release->every_pad_is_unlikely)
         return true;
     IR_EACH_USE (use, &block->value)
         if (ir_opcode(use->user) == OP_INVOKE)
@@ -59,7 +59,7 @@ static uint32_t seed_of(const IrBlock *block, const BranchProbOptions *options)
 {
     if (is_dead_end(block))
         return has_noreturn_call(block) ? ESTIMATE_LEAST : ESTIMATE_NEVER;
-    if (is_unwind_block(block))
+    if (is_unwind_block(block, options->release))
         return ESTIMATE_LEAST;
     IR_EACH_INST (inst, block)
         if (ir_opcode(inst) == OP_CALL && is_cold_call(inst, options))

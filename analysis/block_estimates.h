@@ -21,6 +21,7 @@ typedef struct {
     uint32_t *of_block, *of_cycle;
 } BlockEstimates;
 
+/* `options` name a release. */
 BlockEstimates block_estimates_compute(const Cfg *cfg, const DomTree *dominators, const Loops *loops,
                                        const BranchProbOptions *options, Arena *arena);
 

@@ -352,14 +352,23 @@ BlockFreqs *block_freqs_compute(const BranchProbs *probs, const Loops *loops, co
     return freqs;
 }
 
+BlockFreqs *block_freqs_rescaled(const BlockFreqs *freqs, const Cfg *cfg, const Release *release, Arena *arena)
+{
+    BlockFreqs *rescaled = ARENA_COPY(arena, BlockFreqs, freqs, 1);
+    rescaled->of_block = ARENA_ZEROED(arena, uint64_t, cfg->block_count);
+    make_integers(rescaled, cfg, release);
+    return rescaled;
+}
+
 uint64_t block_count_from_freq(uint64_t entry_count, uint64_t entry_freq, uint64_t freq)
 {
     __uint128_t count = ((__uint128_t)entry_count * freq + entry_freq / 2) / MAX(entry_freq, 1);
     return count > UINT64_MAX ? UINT64_MAX : (uint64_t)count;
 }
 
-FlowAnalysis flow_of_cfg(Cfg *cfg, const BranchProbOptions *options, const Release *release, Arena *arena)
+FlowAnalysis flow_of_cfg(Cfg *cfg, const BranchProbOptions *options, Arena *arena)
 {
+    const Release *release = options->release ? options->release : &cfg->function->global.module->release;
     FlowAnalysis flow = {.cfg = cfg, .dominators = dominators_compute(cfg, arena)};
     flow.loops = loops_compute(cfg, flow.dominators, arena);
     flow.probs = branch_probs_compute(cfg, flow.dominators, flow.loops, options, arena);
@@ -369,7 +378,7 @@ FlowAnalysis flow_of_cfg(Cfg *cfg, const BranchProbOptions *options, const Relea
 
 FlowAnalysis flow_analyse(IrFunction *function, Arena *arena)
 {
-    return flow_of_cfg(cfg_build(function, arena), &(BranchProbOptions){0}, &function->global.module->release, arena);
+    return flow_of_cfg(cfg_build(function, arena), &(BranchProbOptions){0}, arena);
 }
 
 void kept_freqs_fill(KeptFreqs *kept, const FlowAnalysis *flow, Arena *arena)

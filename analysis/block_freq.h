@@ -12,6 +12,9 @@ typedef struct {
 
 BlockFreqs *block_freqs_compute(const BranchProbs *probs, const Loops *loops, const Release *release, Arena *arena);
 
+/* The same frequencies as another release scales them. Shares all but `of_block`. */
+BlockFreqs *block_freqs_rescaled(const BlockFreqs *freqs, const Cfg *cfg, const Release *release, Arena *arena);
+
 /* How often a block ran, given its function's entry count: rounded to nearest, and saturating. */
 uint64_t block_count_from_freq(uint64_t entry_count, uint64_t entry_freq, uint64_t freq);
 
@@ -24,7 +27,8 @@ typedef struct {
     BlockFreqs *freqs;
 } FlowAnalysis;
 
-FlowAnalysis flow_of_cfg(Cfg *cfg, const BranchProbOptions *options, const Release *release, Arena *arena);
+/* The frequencies follow the release in `options` too. */
+FlowAnalysis flow_of_cfg(Cfg *cfg, const BranchProbOptions *options, Arena *arena);
 
 /* With the default options and the module's release. Renumbers the blocks. */
 FlowAnalysis flow_analyse(IrFunction *function, Arena *arena);

@@ -64,7 +64,7 @@ static void starve_dead_slots(const BlockEstimates *estimates, const Slots *slot
 
 static bool follow_weights(const BlockEstimates *estimates, const Slots *slots, const IrInst *terminator, Arena *arena)
 {
-    if (!terminator->attachments || !takes_branch_weights(terminator))
+    if (!terminator->attachments)
         return false;
     BranchWeights weights = branch_weights_get(terminator, arena);
     if (weights.count != slots->count)
@@ -124,51 +124,69 @@ static bool follow_comparison(const Slots *slots, const IrInst *terminator, cons
     return true;
 }
 
-/* `total` is scratch by block, all zero before and after. */
-static void sum_by_target(const Slots *slots, bool is_decided, uint32_t *total, Probability *to_target)
+static Slots slots_of(const BranchProbs *probs, BlockId block)
 {
-    for (uint32_t slot = 0; slot < slots->count; slot++)
-        total[slots->target[slot]] =
-            probability_add(total[slots->target[slot]], is_decided ? slots->probability[slot] : 1);
-    for (uint32_t slot = 0; slot < slots->count; slot++) {
-        uint32_t sum = total[slots->target[slot]];
-        to_target[slot] = is_decided ? sum : sum == 1 ? slots->probability[slot] : probability_of(sum, slots->count);
+    const Graph *out = &probs->cfg->successors;
+    return (Slots){block, graph_degree(out, block), out->target + out->first[block],
+                   probs->of_edge + out->first[block]};
+}
+
+/* Undecided slots are counted, so that their fraction is rounded only once. */
+void branch_probs_sum_by_target(BranchProbs *probs, Arena *scratch)
+{
+    const Graph *out = &probs->cfg->successors;
+    uint32_t *total = ARENA_ZEROED(scratch, uint32_t, out->node_count);
+    memcpy(probs->to_target, probs->of_edge, graph_edge_count(out) * sizeof(Probability));
+    for (BlockId block = 0; block < out->node_count; block++) {
+        uint32_t count = graph_degree(out, block), first = out->first[block];
+        if (count < 2 || (count == 2 && out->target[first] != out->target[first + 1]))
+            continue;
+        bool is_decided = probs->is_decided[block];
+        GRAPH_EACH_EDGE (edge, out, block)
+            total[out->target[edge]] = probability_add(total[out->target[edge]], is_decided ? probs->of_edge[edge] : 1);
+        GRAPH_EACH_EDGE (edge, out, block)
+            probs->to_target[edge] =
+                is_decided ? total[out->target[edge]] : probability_of(total[out->target[edge]], count);
+        GRAPH_EACH_EDGE (edge, out, block)
+            total[out->target[edge]] = 0;
     }
-    for (uint32_t slot = 0; slot < slots->count; slot++)
-        total[slots->target[slot]] = 0;
+}
+
+BranchProbs *branch_probs_create(const Cfg *cfg, Arena *arena)
+{
+    BranchProbs *probs = ARENA_NEW(arena, BranchProbs);
+    probs->cfg = cfg;
+    probs->of_edge = ARENA_ARRAY(arena, Probability, graph_edge_count(&cfg->successors));
+    probs->to_target = ARENA_ARRAY(arena, Probability, graph_edge_count(&cfg->successors));
+    probs->is_decided = ARENA_ZEROED(arena, bool, cfg->block_count);
+    return probs;
 }
 
 BranchProbs *branch_probs_compute(const Cfg *cfg, const DomTree *dominators, const Loops *loops,
                                   const BranchProbOptions *options, Arena *arena)
 {
-    const Graph *out = &cfg->successors;
-    BranchProbs *probs = ARENA_NEW(arena, BranchProbs);
-    probs->cfg = cfg;
-    probs->of_edge = ARENA_ARRAY(arena, Probability, graph_edge_count(out));
-    probs->to_target = ARENA_ARRAY(arena, Probability, graph_edge_count(out));
-    probs->is_decided = ARENA_ZEROED(arena, bool, cfg->block_count);
+    BranchProbs *probs = branch_probs_create(cfg, arena);
+    BranchProbOptions rules = *options;
+    if (!rules.release)
+        rules.release = &cfg->function->global.module->release;
 
     ArenaMark mark = arena_mark(arena);
-    uint32_t *total = ARENA_ZEROED(arena, uint32_t, cfg->block_count);
     BlockEstimates estimates = {0};
     for (BlockId block = 0; block < cfg->block_count; block++) {
-        uint32_t first = out->first[block];
-        Slots slots = {block, graph_degree(out, block), out->target + first, probs->of_edge + first};
-        if (slots.count == 1)
-            probs->of_edge[first] = probs->to_target[first] = PROBABILITY_ONE;
-        if (slots.count < 2)
-            continue;
-        if (!estimates.loops)
-            estimates = block_estimates_compute(cfg, dominators, loops, options, arena);
-        const IrInst *terminator = cfg->blocks[block]->last;
-        probs->is_decided[block] =
-            cfg_is_reachable(cfg, block) &&
-            (follow_weights(&estimates, &slots, terminator, arena) ||
-             follow_estimates(&estimates, &slots, terminator, arena) || follow_comparison(&slots, terminator, options));
-        if (!probs->is_decided[block])
+        Slots slots = slots_of(probs, block);
+        if (slots.count > 1 && cfg_is_reachable(cfg, block)) {
+            if (!estimates.loops)
+                estimates = block_estimates_compute(cfg, dominators, loops, &rules, arena);
+            const IrInst *terminator = cfg->blocks[block]->last;
+            probs->is_decided[block] = (takes_branch_weights(terminator, rules.release) &&
+                                        follow_weights(&estimates, &slots, terminator, arena)) ||
+                                       follow_estimates(&estimates, &slots, terminator, arena) ||
+                                       follow_comparison(&slots, terminator, &rules);
+        }
+        if (slots.count && !probs->is_decided[block])
             make_equal(&slots);
-        sum_by_target(&slots, probs->is_decided[block], total, probs->to_target + first);
     }
+    branch_probs_sum_by_target(probs, arena);
     arena_rewind(arena, mark);
     return probs;
 }

@@ -3,10 +3,11 @@
 
 #include "analysis/loops.h"
 #include "analysis/probability.h"
-#include "support/map.h"
+#include "support/release.h"
 
 /* A zeroed one is LLVM's usual analysis. */
 typedef struct {
+    const Release *release;    /* NULL for the module's */
     bool ignore_library_calls; /* know nothing about strcmp and its kin */
     /* Optional: says whether a function that has the `cold` attribute should still count as cold. */
     bool (*still_cold)(const void *context, const IrFunction *callee);
@@ -22,6 +23,10 @@ typedef struct {
 
 BranchProbs *branch_probs_compute(const Cfg *cfg, const DomTree *dominators, const Loops *loops,
                                   const BranchProbOptions *options, Arena *arena);
+
+/* With room for every edge, and nothing decided. After filling `of_edge`, call branch_probs_sum_by_target. */
+BranchProbs *branch_probs_create(const Cfg *cfg, Arena *arena);
+void branch_probs_sum_by_target(BranchProbs *probs, Arena *scratch);
 
 static inline Probability branch_prob_of_slot(const BranchProbs *probs, BlockId block, uint32_t slot)
 {

@@ -169,11 +169,14 @@ DomTree *post_dominators_compute(const Cfg *cfg, Arena *arena)
             ARRAY_PUSH(arena, &roots, block);
     Graph backward = backward_graph(cfg, &roots, arena);
     DepthFirstWalk walk = graph_walk(&backward, cfg->block_count, arena);
-    if (walk.count < backward.node_count) {
+    bool has_endless_loop = walk.count < backward.node_count;
+    if (has_endless_loop) {
         add_endless_roots(cfg, &roots, arena);
         backward = backward_graph(cfg, &roots, arena);
         walk = graph_walk(&backward, cfg->block_count, arena);
     }
     Graph forward = graph_reversed(&backward, arena);
-    return build_tree(&walk, &forward, arena);
+    DomTree *tree = build_tree(&walk, &forward, arena);
+    tree->has_endless_loop = has_endless_loop;
+    return tree;
 }

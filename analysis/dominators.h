@@ -11,6 +11,7 @@ typedef struct {
     uint32_t *place;    /* by node, in `preorder`; NO_NODE outside the tree */
     uint32_t *size;     /* by node */
     uint32_t count;
+    bool has_endless_loop; /* of post-dominators: some block reaches no exit */
 } DomTree;
 
 DomTree *dominators_compute(const Cfg *cfg, Arena *arena);

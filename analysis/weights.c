@@ -12,11 +12,11 @@ Bytes prof_tag(const MdNode *node)
     return md_as_text(md_at(node, 0));
 }
 
-bool takes_branch_weights(const IrInst *terminator)
+bool takes_branch_weights(const IrInst *terminator, const Release *release)
 {
     IrOpcode opcode = ir_opcode(terminator);
     if (opcode == OP_CALLBR)
-        return terminator->block->function->global.module->release.weights_on_callbr;
+        return release->weights_on_callbr;
     return opcode == OP_BR || opcode == OP_SWITCH || opcode == OP_INDIRECTBR || opcode == OP_INVOKE;
 }
 

@@ -13,8 +13,8 @@ typedef struct {
 /* The string that a `!prof` node starts with. Accepts NULL. */
 Bytes prof_tag(const MdNode *node);
 
-/* Whether a terminator is of a kind that its release gives branch weights to. */
-bool takes_branch_weights(const IrInst *terminator);
+/* Whether a terminator is of a kind that the release gives branch weights to. */
+bool takes_branch_weights(const IrInst *terminator, const Release *release);
 
 /* As they stand: their number need not fit the instruction. */
 BranchWeights branch_weights_get(const IrInst *inst, Arena *arena);

@@ -1,0 +1,64 @@
+#include "passes/instr/edge_split.h"
+
+#include "ir/build.h"
+#include "ir/call.h"
+#include "ir/module.h"
+#include "support/buffer.h"
+
+MdNode *location_for_code_before(const IrInst *inst)
+{
+    if (inst->block->function->global.module->release.debug_calls_lend_no_location)
+        while (ir_is_debug_call(inst))
+            inst = inst->next;
+    return inst->location;
+}
+
+/* One entry of each phi moves. As in LLVM, the place found in one phi is tried first in the next. */
+static void move_phi_entries(IrBlock *target, const IrBlock *from, IrBlock *to)
+{
+    uint32_t index = 0;
+    IR_EACH_PHI (phi, target) {
+        if (phi->incoming[index] != from)
+            index = ir_phi_index(phi, from);
+        ir_phi_set_block(phi, index, to);
+    }
+}
+
+static IrBlock *split_edge(IrBlock *source, uint32_t slot, Buffer *name)
+{
+    IrFunction *function = source->function;
+    IrInst *terminator = source->last;
+    IrBlock *target = ir_successor(terminator, slot);
+    name->size = 0;
+    buffer_bytes(name, source->name);
+    buffer_char(name, '.');
+    buffer_bytes(name, target->name);
+    BUFFER_LITERAL(name, "_crit_edge");
+
+    IrBlock *block = ir_block_create(function, buffer_view(name));
+    ir_block_place(block, source->next);
+    IrBuilder builder = {ir_at_end(block), terminator->location};
+    IrInst *branch = ir_build_br(&builder, target);
+    MdNode *loop = ir_attached(terminator, ATTACH_LOOP);
+    if (loop && function->global.module->release.split_edge_keeps_loop)
+        ir_attach(function, branch, ATTACH_LOOP, loop);
+    ir_set_successor(terminator, slot, block);
+    move_phi_entries(target, source, block);
+    return block;
+}
+
+IrBlock **plan_split_edges(const InstrPlan *plan)
+{
+    const Cfg *cfg = plan->function->cfg;
+    IrBlock **blocks = ARENA_ARRAY(plan->function->arena, IrBlock *, plan->node_count);
+    memcpy(blocks, cfg->blocks, cfg->block_count * sizeof(IrBlock *));
+    blocks[plan->outside] = NULL;
+    Buffer name = {0};
+    for (uint32_t i = 0; i < plan_split_count(plan); i++) {
+        const PlanEdge *edge = plan_split_edge(plan, i);
+        blocks[edge->target] =
+            split_edge(blocks[edge->source], edge->cfg_edge - cfg->successors.first[edge->source], &name);
+    }
+    buffer_free(&name);
+    return blocks;
+}

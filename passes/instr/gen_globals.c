@@ -1,0 +1,106 @@
+#include "passes/instr/gen_globals.h"
+
+#include "ir/constant.h"
+#include "passes/instr/object_format.h"
+
+/* A GPU's host reads these variables by name. */
+static bool is_for_gpu(const IrModule *module)
+{
+    return module->release.gpu_profiles &&
+           (bytes_starts_with(module->triple, BYTES("amdgcn")) || bytes_starts_with(module->triple, BYTES("r600")) ||
+            bytes_starts_with(module->triple, BYTES("nvptx")));
+}
+
+static IrGlobal *add_constant(IrModule *module, Bytes name, IrValue *value, IrLinkage linkage, IrVisibility visibility)
+{
+    IrGlobal *global =
+        ir_global_create(module, VALUE_VARIABLE, name, value->type, ir_module_address_space(module, 'G'));
+    global->initializer = value;
+    global->is_constant = true;
+    global->linkage = (uint8_t)linkage;
+    global->visibility = (uint8_t)(is_for_gpu(module) ? VISIBILITY_PROTECTED : visibility);
+    ir_module_add(module, global);
+    return global;
+}
+
+static uint64_t variant_of(const InstrOptions *options)
+{
+    const PlanOptions *plan = &options->plan;
+    return VARIANT_IR | (plan->context_sensitive ? VARIANT_CONTEXT_SENSITIVE : 0) |
+           (plan->entry_first ? VARIANT_ENTRY_FIRST : 0) | (plan->loop_entries ? VARIANT_LOOP_ENTRIES : 0) |
+           (plan->entry_coverage ? VARIANT_BYTE_COVERAGE | VARIANT_ENTRY_ONLY : 0) |
+           (plan->block_coverage ? VARIANT_BYTE_COVERAGE : 0) | (options->temporal ? VARIANT_TEMPORAL : 0) |
+           (options->correlate_debug_info || options->correlation == CORRELATE_DEBUG_INFO
+                ? VARIANT_DEBUG_INFO_CORRELATED
+                : 0);
+}
+
+void add_version_variable(IrModule *module, const InstrOptions *options)
+{
+    Bytes name = BYTES("__llvm_profile_raw_version");
+    if (options->plan.context_sensitive && ir_module_find(module, name))
+        return;
+    IrValue *version = ir_const_int(module, ir_type_int(module, 64), module->release.raw_version | variant_of(options));
+    bool has_comdats = module_supports_comdats(module);
+    IrGlobal *global = add_constant(module, name, version, has_comdats ? LINKAGE_EXTERNAL : LINKAGE_WEAK,
+                                    module->release.version_variable_hidden ? VISIBILITY_HIDDEN : VISIBILITY_DEFAULT);
+    if (has_comdats)
+        global->comdat = ir_module_comdat(module, name);
+}
+
+/* Copies of a function share one name variable; otherwise nobody else needs it. */
+static IrLinkage name_linkage(const IrGlobal *function)
+{
+    if (is_for_gpu(function->module))
+        return LINKAGE_EXTERNAL;
+    if (function->linkage == LINKAGE_AVAILABLE_EXTERNALLY)
+        return LINKAGE_LINKONCE_ODR;
+    return function->linkage == LINKAGE_INTERNAL || function->linkage == LINKAGE_EXTERNAL ? LINKAGE_PRIVATE
+                                                                                          : function->linkage;
+}
+
+IrGlobal *add_name_variable(const IrFunction *function, Bytes profile_name, Arena *scratch)
+{
+    static const char prefix[] = "__profn_";
+    IrModule *module = function->global.module;
+    IrLinkage linkage = name_linkage(&function->global);
+    bool is_local = ir_linkage_is_local(linkage);
+    size_t size = sizeof prefix - 1;
+    char *name = memcpy(arena_alloc(scratch, size + profile_name.size), prefix, size);
+    for (size_t i = 0; i < profile_name.size; i++) {
+        char c = profile_name.data[i];
+        bool upsets_assemblers = c == '-' || c == ':' || c == '<' || c == '>' || c == '/' || c == '"' || c == '\'' ||
+                                 c == name_separator(&module->release);
+        name[size++] = (char)(is_local && upsets_assemblers ? '_' : c);
+    }
+    return add_constant(module, bytes_make(name, size), ir_const_string(module, profile_name), linkage,
+                        is_local ? VISIBILITY_DEFAULT : VISIBILITY_HIDDEN);
+}
+
+IrFunction *probe_declaration(IrModule *module, ProbeKind kind)
+{
+    /* Each takes the name and the hash, and then integers of these widths. */
+    static const struct {
+        const char *name;
+        uint8_t widths[3];
+    } probes[] = {
+        [PROBE_INCREMENT] = {"llvm.instrprof.increment", {32, 32}},
+        [PROBE_STEP] = {"llvm.instrprof.increment.step", {32, 32, 64}},
+        [PROBE_COVER] = {"llvm.instrprof.cover", {32, 32}},
+        [PROBE_TIMESTAMP] = {"llvm.instrprof.timestamp", {32, 32}},
+        [PROBE_VALUE] = {"llvm.instrprof.value.profile", {64, 32, 32}},
+    };
+    const IrType *parameters[5] = {ir_type_pointer(module, NULL, 0), ir_type_int(module, 64)};
+    uint32_t count = 2;
+    for (; count < COUNT_OF(parameters) && probes[kind].widths[count - 2]; count++)
+        parameters[count] = ir_type_int(module, probes[kind].widths[count - 2]);
+    const IrType *type = ir_type_function(module, ir_type_simple(module, TYPE_VOID), parameters, count, false);
+
+    Bytes name = bytes_of(probes[kind].name);
+    IrFunction *function = ir_module_find_function(module, name);
+    if (function && function->global.value_type == type)
+        return function;
+    function = (IrFunction *)ir_global_create(module, VALUE_FUNCTION, name, type, module->program_address_space);
+    function->attrs.function = attr_add_kind(module, NULL, ATTR_NOUNWIND);
+    return function;
+}

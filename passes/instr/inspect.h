@@ -1,0 +1,41 @@
+/* What the passes show of their work when InspectOptions ask for it. Each does nothing otherwise. */
+#pragma once
+
+#include "passes/instr/counts.h"
+#include "passes/instr/sweep.h"
+
+/* print<branch-prob> and print<block-freq>. */
+bool print_branch_probs_run(IrModule *module, const PassContext *context, Error *err);
+bool print_block_freqs_run(IrModule *module, const PassContext *context, Error *err);
+
+/* The estimates for the function as it came in. */
+void inspect_first_flow(const Turn *turn, const Release *release);
+void inspect_hash(const Turn *turn, const InstrFunction *function);
+
+/* A function that has just been annotated. */
+typedef struct {
+    const InstrCounts *counts;
+    IrBlock **blocks;  /* by node of the plan */
+    FlowAnalysis flow; /* from the new branch weights */
+    uint64_t entry_count;
+} Annotated;
+
+static inline uint64_t annotated_estimate(const Annotated *annotated, const IrBlock *block)
+{
+    const uint64_t *freqs = annotated->flow.freqs->of_block;
+    return block_count_from_freq(annotated->entry_count, freqs[0], freqs[block_id(block)]);
+}
+
+static inline bool inspects_annotation(const Turn *turn)
+{
+    const InspectOptions *options = &turn->options->inspect;
+    return options->view_counts || options->view_raw_counts || options->print_probs || options->print_freqs ||
+           turn->remarks;
+}
+
+/* Before the entry count is corrected. */
+void inspect_counts(const Turn *turn, const Annotated *annotated);
+
+/* Afterwards: remarks on the blocks whose estimates stray from their counts. */
+void inspect_estimates(const Turn *turn, const Annotated *annotated, const RemarkPass *pass,
+                       const Thresholds *thresholds);

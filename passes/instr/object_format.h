@@ -1,0 +1,7 @@
+/* What a module's target triple says about its object files. */
+#pragma once
+
+#include "ir/module.h"
+
+bool module_supports_comdats(const IrModule *module);
+bool module_is_elf(const IrModule *module);

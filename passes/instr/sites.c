@@ -1,0 +1,130 @@
+#include "passes/instr/sites.h"
+
+#include "ir/call.h"
+#include "ir/constant.h"
+#include "ir/layout.h"
+
+enum { SIZE_ARGUMENT = 2 };
+
+static bool has_memcmp_type(const IrFunction *callee)
+{
+    const IrType *type = callee->global.value_type;
+    if (type->member_count != 3 || type->members[0]->kind != TYPE_POINTER || type->members[1]->kind != TYPE_POINTER ||
+        type->members[SIZE_ARGUMENT]->kind != TYPE_INT)
+        return false;
+    if (!callee->global.module->release.library_types_checked)
+        return ir_type_is_int(type->element, 32);
+    IrLayout layout;
+    ir_layout_init(&layout, callee->global.module);
+    uint32_t size_bits = ir_index_bits(&layout, 0);
+    ir_layout_free(&layout);
+    return !type->is_vararg && ir_type_is_int(type->element, MIN(size_bits, 32)) &&
+           type->members[SIZE_ARGUMENT]->width == size_bits;
+}
+
+static bool calls_memcmp(const IrInst *call, const IrFunction *callee)
+{
+    Bytes name = callee->global.name;
+    if (name.size > sizeof "memcmp")
+        return false;
+    bytes_consume(&name, BYTES("\1"));
+    return (bytes_equal(name, BYTES("memcmp")) || bytes_equal(name, BYTES("bcmp"))) &&
+           (!ir_call_has_attr(call, ATTR_NOBUILTIN) || ir_call_has_attr(call, ATTR_BUILTIN)) && has_memcmp_type(callee);
+}
+
+static bool has_varying_size(const IrInst *call, const PlanOptions *options)
+{
+    if (call->call->argument_count <= SIZE_ARGUMENT)
+        return false;
+    const IrValue *size = ir_operand(call, SIZE_ARGUMENT);
+    const IrFunction *callee =
+        size->kind != VALUE_INT && size->type->kind == TYPE_INT ? ir_called_function(call) : NULL;
+    switch (callee ? callee->intrinsic : INTRINSIC_OTHER) {
+    case INTRINSIC_MEMCPY:
+    case INTRINSIC_MEMCPY_INLINE:
+    case INTRINSIC_MEMMOVE:
+    case INTRINSIC_MEMSET:
+    case INTRINSIC_MEMSET_INLINE:
+        return true;
+    case INTRINSIC_NONE:
+        return options->profile_memcmp && calls_memcmp(call, callee);
+    default:
+        return false;
+    }
+}
+
+Sites sites_find(const Cfg *cfg, const PlanOptions *options, Arena *arena)
+{
+    Sites sites = {0};
+    bool count_selects = options->count_selects && !options->entry_coverage && !options->block_coverage;
+    for (BlockId block = 0; block < cfg->block_count; block++) {
+        IR_EACH_INST (inst, cfg->blocks[block]) {
+            IrOpcode opcode = ir_opcode(inst);
+            if (ir_is_call(inst)) {
+                if (ir_call_is_indirect(inst) && !options->context_sensitive)
+                    ARRAY_PUSH(arena, &sites.values[VALUE_CALL_TARGET], (Site){inst, block});
+                else if (opcode == OP_CALL && has_varying_size(inst, options))
+                    ARRAY_PUSH(arena, &sites.values[VALUE_MEMOP_SIZE], (Site){inst, block});
+            } else if (opcode == OP_SELECT) {
+                if (count_selects && ir_operand(inst, 0)->type->kind != TYPE_VECTOR)
+                    ARRAY_PUSH(arena, &sites.selects, (Site){inst, block});
+            } else if (opcode == OP_CATCHSWITCH || opcode == OP_CLEANUPPAD) {
+                sites.has_funclets = true;
+            }
+        }
+    }
+    return sites;
+}
+
+/* The pointer that `inst` only casts, passes on or moves by a constant; else NULL. */
+static IrValue *underlying_pointer(const IrInst *inst)
+{
+    IrOpcode opcode = ir_opcode(inst);
+    if (opcode == OP_BITCAST || opcode == OP_ADDRSPACECAST)
+        return ir_operand(inst, 0);
+    for (uint32_t i = 0; ir_is_call(inst) && i < inst->call->argument_count; i++)
+        if (ir_call_argument_attr(inst, i, ATTR_RETURNED))
+            return ir_operand(inst, i);
+    if (opcode != OP_GEP || !(inst->flags & IR_INBOUNDS))
+        return NULL;
+    for (uint32_t i = 1; i < inst->operand_count; i++)
+        if (ir_operand(inst, i)->kind != VALUE_INT)
+            return NULL;
+    return ir_operand(inst, 0);
+}
+
+static IrInst *vtable_of(const IrInst *call)
+{
+    const IrInst *load = ir_as_op(ir_callee(call), OP_LOAD);
+    IrInst *vtable = load ? ir_as_inst(ir_operand(load, 0)) : NULL;
+    /* In unreachable code, instructions may feed each other. */
+    for (uint32_t steps = call->block->function->value_limit; vtable && steps && underlying_pointer(vtable); steps--)
+        vtable = ir_as_inst(underlying_pointer(vtable));
+    return vtable;
+}
+
+void sites_add_vtables(Sites *sites, Arena *arena)
+{
+    ARRAY_EACH (call, &sites->values[VALUE_CALL_TARGET]) {
+        Site site = {vtable_of(call->inst), call->block};
+        if (site.inst && site_position(&site, VALUE_VTABLE))
+            ARRAY_PUSH(arena, &sites->values[VALUE_VTABLE], site);
+    }
+}
+
+IrValue *site_value(const Site *site, ValueKind kind)
+{
+    if (kind == VALUE_VTABLE)
+        return &site->inst->value;
+    return kind == VALUE_CALL_TARGET ? ir_callee(site->inst) : ir_operand(site->inst, SIZE_ARGUMENT);
+}
+
+IrInst *site_position(const Site *site, ValueKind kind)
+{
+    if (kind != VALUE_VTABLE)
+        return site->inst;
+    IrInst *next = site->inst->next;
+    while (next && (ir_opcode(next) == OP_PHI || ir_is_eh_pad(next) || ir_is_debug_call(next)))
+        next = next->next;
+    return next;
+}

@@ -1,0 +1,28 @@
+/* The instructions that are profiled beside the edges: selects, indirect calls and operations with a varying size. */
+#pragma once
+
+#include "analysis/cfg.h"
+#include "passes/instr/options.h"
+
+typedef struct {
+    IrInst *inst;
+    BlockId block;
+} Site;
+
+typedef ARRAY(Site) SiteList;
+
+/* In layout order. */
+typedef struct {
+    SiteList selects;
+    SiteList values[VALUE_KIND_COUNT]; /* vtables only after sites_add_vtables */
+    bool has_funclets;
+} Sites;
+
+Sites sites_find(const Cfg *cfg, const PlanOptions *options, Arena *arena);
+
+/* For each indirect call that looks virtual, the instruction that yields the vtable's address. */
+void sites_add_vtables(Sites *sites, Arena *arena);
+
+/* The value that is profiled at a site, and the instruction before which that happens. */
+IrValue *site_value(const Site *site, ValueKind kind);
+IrInst *site_position(const Site *site, ValueKind kind);

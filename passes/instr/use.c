@@ -1,0 +1,409 @@
+/* Workers edit bodies only; headers change afterwards, since a callee's `cold` would move its callers' counters.
+ * That also lets the sweep run on a guess about the counter placement, and be undone if the counts refute the guess. */
+#include "passes/instr/use.h"
+
+#include "analysis/weights.h"
+#include "passes/hotness.h"
+#include "passes/instr/annotate.h"
+#include "passes/instr/edge_split.h"
+#include "passes/instr/placement.h"
+#include "passes/instr/profile.h"
+#include "passes/summary_flag.h"
+#include "support/memory.h"
+#include "support/parallel.h"
+
+#include <inttypes.h>
+
+/* Up to release 15, a function that only a sample profile found hot counted as this many times the hot threshold. */
+enum { PSEUDO_HOT_FACTOR = 3 };
+
+typedef enum { HEAT_USUAL, HEAT_HOT, HEAT_COLD, HEAT_PSEUDO_HOT, HEAT_PSEUDO_WARM } Heat;
+
+/* What is to happen to a function's header. */
+typedef struct {
+    uint64_t entry_count;
+    MdNode *profile_name;
+    PlacementVotes votes;
+    uint8_t heat;
+    bool has_entry_count, is_mismatched;
+} Outcome;
+
+typedef struct {
+    IrModule *module;
+    const InstrOptions *options;
+    const PassContext *context;
+    AppliedProfile profile;
+    const Summary *summary;
+    PlanOptions plan_options;
+    Placements placements;
+    AnnotateContext annotate;
+    Outcome *outcomes;
+    IntMap warmed; /* the functions that a pseudo count has rid of `cold`, with their places */
+    FirstError failure;
+} Use;
+
+typedef struct {
+    const Use *use;
+    size_t index;
+} Caller;
+
+/* LLVM removes the attribute at once, so only the callers after the function see that. */
+static bool is_still_cold(const void *opaque, const IrFunction *callee)
+{
+    const Caller *caller = opaque;
+    const MapValue *place = int_map_find(&caller->use->warmed, (uintptr_t)callee);
+    return !place || place->number > caller->index;
+}
+
+static bool mutes_mismatch(const WarningOptions *warn, const IrGlobal *global)
+{
+    bool is_replaceable = global->comdat || global->linkage == LINKAGE_AVAILABLE_EXTERNALLY ||
+                          (global->linkage == LINKAGE_WEAK && global->module->release.mismatch_names_lost_count);
+    return warn->no_mismatch || (warn->no_comdat_mismatch && is_replaceable);
+}
+
+static void warn_unmatched(const Turn *turn, const InstrFunction *function, const RecordMatch *match)
+{
+    const IrGlobal *global = &turn->function->global;
+    bool is_missing = match->result == LOOKUP_MISSING;
+    if (is_missing ? !turn->options->warn.missing_function : mutes_mismatch(&turn->options->warn, global))
+        return;
+    Bytes lost = BYTES("");
+    if (global->module->release.mismatch_names_lost_count)
+        lost = arena_printf(turn->arena, " up to %" PRIu64 " count discarded", match->lookup.mismatched_sum);
+    turn_warn(
+        turn, "%s %.*s Hash = %" PRIu64 "%s%s",
+        is_missing ? "no profile data available for function" : "function control flow change detected (hash mismatch)",
+        BYTES_ARG(global->name), function->hash, lost.data,
+        match->has_old_hash ? "; the profile has its hash from before LLVM 12, which -pgo-instr-old-cfg-hashing accepts"
+                            : "");
+}
+
+static bool has_right_size(const Turn *turn, const InstrRecord *record, size_t counter_count)
+{
+    if (record->counter_count != counter_count)
+        turn_warn(
+            turn,
+            "Inconsistent number of counts in %.*s: the profile may be stale or there is a function name collision.",
+            BYTES_ARG(turn->function->global.name));
+    return record->counter_count == counter_count;
+}
+
+static bool all_counters_are(const InstrRecord *record, uint64_t value)
+{
+    for (uint32_t i = 0; i < record->counter_count; i++)
+        if (record->counters[i] != value)
+            return false;
+    return true;
+}
+
+static void set_entry_count(Outcome *outcome, uint64_t count, Heat heat)
+{
+    outcome->has_entry_count = true;
+    outcome->entry_count = count;
+    outcome->heat = (uint8_t)heat;
+}
+
+static MdNode *name_node(const IrGlobal *global, Bytes profile_name)
+{
+    MdField name = md_string_field(profile_name);
+    return bytes_equal(profile_name, global->name) ? NULL : md_tuple(global->module, &name, 1);
+}
+
+static void apply_counts(const Use *use, const Turn *turn, InstrFunction *function, const InstrRecord *record)
+{
+    Outcome *outcome = &use->outcomes[turn->index];
+    if (turn->options->inspect.view_raw_counts)
+        instr_function_flow(function, 0);
+    const InstrPlan *plan = instr_plan(function, 0);
+    if (!has_right_size(turn, record, plan_total_counters(plan))) {
+        plan_split_edges(plan);
+        return;
+    }
+    const InstrCounts *counts = instr_counts_solve(plan, record->counters);
+    const Thresholds *thresholds = &use->annotate.thresholds;
+    Heat heat = count_is_hot(thresholds, counts->entry)      ? HEAT_HOT
+                : count_is_cold(thresholds, counts->largest) ? HEAT_COLD
+                                                             : HEAT_USUAL;
+    outcome->votes = placement_vote(counts, record->counters);
+    set_entry_count(outcome, annotate_counts(turn, &use->annotate, counts, record), heat);
+    if (!turn->options->no_value_profiles)
+        outcome->profile_name = name_node(&turn->function->global, function->name);
+}
+
+/* The counters are all zero, or all say "hot". The edges are split all the same. */
+static void apply_uniform(const Use *use, const Turn *turn, InstrFunction *function, const InstrRecord *record)
+{
+    Outcome *outcome = &use->outcomes[turn->index];
+    const InstrPlan *plan = instr_plan_for_splits(function);
+    plan_split_edges(plan);
+    if (!has_right_size(turn, record, plan_total_counters(plan)))
+        return;
+    if (!record_has_pseudo_count(record)) {
+        set_entry_count(outcome, 0, use->summary->max_function_count ? HEAT_COLD : HEAT_USUAL);
+        return;
+    }
+    set_entry_count(outcome, use->annotate.thresholds.hot * PSEUDO_HOT_FACTOR, HEAT_HOT);
+    outcome->has_entry_count = outcome->entry_count != 0;
+}
+
+static void apply_record(Use *use, const Turn *turn, InstrFunction *function, const InstrRecord *record)
+{
+    Outcome *outcome = &use->outcomes[turn->index];
+    if (function->coverage) {
+        if (has_right_size(turn, record, function->coverage->counted.count))
+            set_entry_count(outcome, annotate_coverage(turn, function, record), HEAT_USUAL);
+    } else if (record_has_pseudo_count(record) && use->module->release.pseudo_counts_set_attributes) {
+        outcome->heat = record->counters[0] == PSEUDO_COUNT_HOT ? HEAT_PSEUDO_HOT : HEAT_PSEUDO_WARM;
+        if (attr_has(turn->function->attrs.function, ATTR_COLD)) /* then no other thread is running */
+            int_map_put(NULL, &use->warmed, (uintptr_t)turn->function, NULL)->number = turn->index;
+    } else if (all_counters_are(record, 0) || all_counters_are(record, PSEUDO_COUNT_HOT)) {
+        apply_uniform(use, turn, function, record);
+    } else {
+        apply_counts(use, turn, function, record);
+    }
+}
+
+/* NULL unless the function has a record. */
+static const InstrRecord *find_record(Use *use, const Turn *turn, InstrFunction *function)
+{
+    Error err;
+    RecordMatch match = applied_profile_match(&use->profile, function, &err);
+    if (match.result == LOOKUP_FOUND)
+        return match.lookup.record;
+    if (match.result == LOOKUP_DAMAGED)
+        first_error_record(&use->failure, turn->index, &err);
+    else
+        warn_unmatched(turn, function, &match);
+    use->outcomes[turn->index].is_mismatched =
+        match.result == LOOKUP_HASH_MISMATCH && use->module->release.mismatch_is_annotated;
+    return NULL;
+}
+
+static void annotate_function(void *opaque, const Turn *turn)
+{
+    Use *use = opaque;
+    if (use->module->release.use_skips_exempt_functions && turn_is_exempt(turn))
+        return;
+    Caller caller = {use, turn->index};
+    BranchProbOptions prob_options = {.still_cold = is_still_cold, .context = &caller};
+    InstrFunction *function = turn_open(turn, &use->plan_options, &use->placements, &prob_options);
+    const InstrRecord *record = function ? find_record(use, turn, function) : NULL;
+    if (record)
+        apply_record(use, turn, function, record);
+}
+
+/* Edits nothing, so a function with an indirectbr has no vote. */
+static void poll_function(void *opaque, const Turn *turn)
+{
+    Use *use = opaque;
+    IR_EACH_BLOCK (block, turn->function)
+        if (ir_opcode(block->last) == OP_INDIRECTBR)
+            return;
+    InstrFunction *function =
+        instr_function_open(turn->function, &use->plan_options, &use->placements, NULL, turn->arena);
+    const InstrRecord *record = function ? find_record(use, turn, function) : NULL;
+    if (!record || record_has_pseudo_count(record) || all_counters_are(record, 0))
+        return;
+    const InstrPlan *plan = instr_plan(function, 0);
+    if (plan_total_counters(plan) == record->counter_count)
+        use->outcomes[turn->index].votes = placement_vote(instr_counts_solve(plan, record->counters), record->counters);
+}
+
+static bool may_lose_cold(const Use *use, const IrFunction *function, Arena *arena)
+{
+    if (!ir_has_body(function) || !attr_has(function->attrs.function, ATTR_COLD))
+        return false;
+    const NameOptions *names = &use->plan_options.names;
+    Lookup lookup = {0};
+    Error reported_in_its_turn;
+    indexed_find(&use->profile.indexed, instr_profile_name(&function->global, names, arena),
+                 instr_legacy_name(&function->global, names, arena), 0, arena, &lookup, &reported_in_its_turn);
+    ARRAY_EACH (record, &lookup.same_name)
+        if (record_has_pseudo_count(record))
+            return true;
+    return false;
+}
+
+/* The functions that others depend on go first. When comdats are renamed, all go in order anyway. */
+static bool annotate_all(Use *use, InstrSweep *sweep, Error *err)
+{
+    Arena arena = {0};
+    bool ok = true;
+    for (size_t index = 0; ok && !use->options->rename_comdats && index < sweep->function_count; index++)
+        if (may_lose_cold(use, use->module->functions.items[index], &arena))
+            ok = instr_sweep_early(sweep, index, err);
+    arena_free(&arena);
+    return ok && instr_sweep_run(sweep, err) && !first_error_happened(&use->failure);
+}
+
+static PlacementVotes count_votes(const Use *use)
+{
+    PlacementVotes votes = {0};
+    for (size_t index = 0; index < use->module->functions.count; index++)
+        placement_votes_add(&votes, &use->outcomes[index].votes);
+    return votes;
+}
+
+/* Settles on one placement, and forgets the sweep that the votes came from. */
+static void settle_placement(Use *use, uint32_t chosen)
+{
+    use->placements = (Placements){{use->placements.releases[chosen]}, 1};
+    memset(use->outcomes, 0, use->module->functions.count * sizeof(Outcome));
+    free(use->warmed.entries);
+    use->warmed = (IntMap){0};
+}
+
+static bool poll_placements(Use *use, Error *err)
+{
+    InstrOptions quiet = instr_default_options();
+    PassContext keeping = {0};
+    InstrSweep sweep = instr_sweep_begin(use->module, &quiet, &keeping, poll_function, use);
+    bool ok = instr_sweep_run(&sweep, err) && !first_error_happened(&use->failure);
+    instr_sweep_end(&sweep, false);
+    PlacementVotes votes = count_votes(use);
+    if (ok)
+        placement_explain(use->module, &use->placements, &votes, use->context->diagnostics);
+    settle_placement(use, placement_choose(use->module, &votes));
+    return ok;
+}
+
+/* It can if all bodies can be loaded anew, and nothing else is changed or told meanwhile. */
+static bool can_undo_sweep(const Use *use)
+{
+    ARRAY_EACH (function, &use->module->functions)
+        if ((*function)->edited)
+            return false;
+    return !use->options->rename_comdats && !use->context->remarks;
+}
+
+static void undo_sweep(Use *use)
+{
+    ARRAY_EACH (function, &use->module->functions)
+        if (ir_has_body(*function))
+            ir_body_clear(*function, BODY_UNLOADED);
+}
+
+static bool annotate_bodies(Use *use, Error *err)
+{
+    if (use->placements.count > 1 && !can_undo_sweep(use) && !poll_placements(use, err))
+        return false;
+    for (;;) {
+        InstrSweep sweep = instr_sweep_begin(use->module, use->options, use->context, annotate_function, use);
+        bool ok = annotate_all(use, &sweep, err);
+        PlacementVotes votes = count_votes(use);
+        uint32_t chosen = placement_choose(use->module, &votes);
+        if (ok)
+            placement_explain(use->module, &use->placements, &votes, use->context->diagnostics);
+        instr_sweep_end(&sweep, ok && chosen == 0);
+        if (!ok || chosen == 0)
+            return ok;
+        undo_sweep(use);
+        settle_placement(use, chosen);
+    }
+}
+
+static void mark_mismatch(IrGlobal *global)
+{
+    const MdNode *old = md_attached(global->attachments, ATTACH_ANNOTATION);
+    MdField mark = md_string_field(BYTES("instr_prof_hash_mismatch"));
+    MdField *fields = checked_calloc(md_count(old) + 1, sizeof(MdField));
+    bool is_marked = false;
+    for (uint32_t i = 0; i < md_count(old); i++) {
+        fields[i] = md_at(old, i);
+        is_marked |= md_fields_equal(fields[i], mark);
+    }
+    fields[md_count(old)] = mark;
+    if (!is_marked)
+        ir_global_attach(global, ATTACH_ANNOTATION, md_tuple(global->module, fields, md_count(old) + 1));
+    free(fields);
+}
+
+static const AttrSet *attrs_for_heat(const Use *use, const IrFunction *function, Heat heat)
+{
+    IrModule *module = use->module;
+    const AttrSet *attrs = function->attrs.function;
+    switch (heat) {
+    case HEAT_HOT:
+        return attr_add_kind(module, attrs, ATTR_INLINEHINT);
+    case HEAT_COLD:
+        if (!attr_has(attrs, ATTR_HOT))
+            return attr_add_kind(module, attrs, ATTR_COLD);
+        diagnostics_printf(use->context->diagnostics, SEVERITY_WARNING,
+                           "%s: Function %.*s is annotated as a hot function but the profile is cold", module->path,
+                           BYTES_ARG(function->global.name));
+        return attrs;
+    case HEAT_PSEUDO_HOT:
+        return attr_add_kind(module, attr_remove(module, attrs, ATTR_COLD), ATTR_HOT);
+    case HEAT_PSEUDO_WARM:
+        return attr_remove(module, attrs, ATTR_COLD);
+    default:
+        return attrs;
+    }
+}
+
+static void attach_if_absent(IrGlobal *global, MdAttachmentKind kind, MdNode *node)
+{
+    if (node && !md_attached(global->attachments, kind))
+        ir_global_attach(global, kind, node);
+}
+
+static void annotate_headers(const Use *use)
+{
+    for (size_t index = 0; index < use->module->functions.count; index++) {
+        IrFunction *function = use->module->functions.items[index];
+        const Outcome *outcome = &use->outcomes[index];
+        if (outcome->has_entry_count)
+            entry_count_set(function, outcome->entry_count);
+        if (outcome->is_mismatched)
+            mark_mismatch(&function->global);
+        attach_if_absent(&function->global, ATTACH_PGO_FUNC_NAME, outcome->profile_name);
+        ir_function_set_attrs(function, attrs_for_heat(use, function, outcome->heat));
+    }
+}
+
+/* As in LLVM, a summary that the module has already goes on deciding what is hot. */
+static bool install_summary(Use *use, Error *err)
+{
+    Hotness earlier;
+    if (!hotness_read(use->module, &use->options->summary, &earlier, err))
+        return false;
+    use->annotate.thresholds = earlier.thresholds;
+    if (!earlier.thresholds.known && !thresholds_compute(use->summary, &use->options->summary, &use->module->release,
+                                                         &use->annotate.thresholds, err))
+        return false;
+    summary_flag_set(use->module, use->summary);
+    remarks_use_thresholds(use->context->remarks, &use->annotate.thresholds);
+    return true;
+}
+
+static bool apply_profile(Use *use, Error *err)
+{
+    const IndexedProfile *indexed = &use->profile.indexed;
+    bool is_context_sensitive = use->options->plan.context_sensitive;
+    if (is_context_sensitive && !(indexed->variant & VARIANT_CONTEXT_SENSITIVE))
+        return true;
+    use->summary = is_context_sensitive ? &indexed->cs_summary : &indexed->summary;
+    use->plan_options = applied_profile_plan_options(&use->profile, use->options);
+    use->placements = placements_to_try(use->module, indexed->version);
+    if (use->plan_options.block_coverage)
+        use->placements.count = 1;
+    use->annotate.remarks = remarks_pass(use->context->remarks, "pgo-instrumentation");
+    use->annotate.misexpect_remarks = remarks_pass(use->context->remarks, "misexpect");
+    if (!install_summary(use, err) || !annotate_bodies(use, err))
+        return false;
+    annotate_headers(use);
+    return true;
+}
+
+bool instr_use_run(IrModule *module, const InstrOptions *options, PassContext *context, Error *err)
+{
+    Use use = {module, options, context, .failure = first_error_into(err)};
+    use.outcomes = checked_calloc(module->functions.count + 1, sizeof(Outcome));
+    bool ok = applied_profile_open(&use.profile, options, &module->release, err) && apply_profile(&use, err);
+    applied_profile_close(&use.profile);
+    free(use.warmed.entries);
+    free(use.outcomes);
+    context->summary_required = true;
+    return ok;
+}
