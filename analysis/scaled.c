@@ -132,7 +132,7 @@ static void print_fraction(__uint128_t fraction, int finer, size_t start, size_t
         buffer_char(out, (char)('0' + digit));
         significant += significant || digit;
         places++;
-    } while (error && (uint64_t)(fraction >> 56) >= error / 2 && (significant <= PRINTED_DIGITS || places < 2));
+    } while (error && (uint64_t)(fraction >> 60) << 4 >= error / 2 && (significant <= PRINTED_DIGITS || places < 2));
     if (significant > PRINTED_DIGITS && places > 1)
         round_last_digit(out, start);
     trim_zeros(out);

@@ -21,6 +21,14 @@ BranchWeights branch_weights_get(const IrInst *inst, Arena *arena);
 MdNode *branch_weights_node(IrModule *module, BranchWeights weights);
 void branch_weights_set(IrInst *inst, const uint32_t *weights, uint32_t count);
 
+static inline uint64_t branch_weights_sum(BranchWeights weights)
+{
+    uint64_t sum = 0;
+    for (uint32_t slot = 0; slot < weights.count; slot++)
+        sum += weights.items[slot];
+    return sum;
+}
+
 /* What counts up to `largest` are divided by to fit 32 bits. */
 static inline uint64_t branch_weight_divisor(uint64_t largest)
 {

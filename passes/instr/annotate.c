@@ -3,7 +3,6 @@
 #include "analysis/weights.h"
 #include "passes/instr/edge_split.h"
 #include "passes/instr/inspect.h"
-#include "passes/instr/weight_remarks.h"
 #include "passes/value_profile.h"
 #include "support/saturate.h"
 
@@ -17,10 +16,10 @@ static void set_weights(const Turn *turn, const AnnotateContext *context, IrInst
     BranchWeights weights = {ARENA_ARRAY(turn->arena, uint32_t, slot_count), slot_count};
     for (uint32_t slot = 0; slot < slot_count; slot++)
         weights.items[slot] = (uint32_t)(divisor == 1 ? counts[slot] : counts[slot] / divisor);
-    check_expectation(turn, &context->misexpect_remarks, inst, weights);
+    misexpect_check(&turn->options->misexpect, &turn->diagnostics, turn->remarks, &context->misexpect_remarks, inst,
+                    weights, turn->arena);
     branch_weights_set(inst, weights.items, slot_count);
-    if (turn->options->inspect.remark_probabilities)
-        remark_probability(turn, &context->remarks, inst, weights, counts);
+    inspect_probability(turn, &context->remarks, inst, weights, counts);
 }
 
 static void annotate_selects(const Turn *turn, const AnnotateContext *context, const InstrCounts *counts)

@@ -1,7 +1,8 @@
 #include "passes/instr/inspect.h"
 
 #include "analysis/flow_print.h"
-#include "analysis/weights.h"
+#include "ir/constant.h"
+#include "ir/text/write.h"
 
 #include <inttypes.h>
 
@@ -250,4 +251,41 @@ void inspect_estimates(const Turn *turn, const Annotated *annotated, const Remar
     }
     if (strays)
         remark_on_function(begin_verify_remark(turn, annotated, pass, turn->function->first), blocks, executed, strays);
+}
+
+/* Such as "sgt_i32_Zero". */
+static void describe_comparison(const IrInst *comparison, Buffer *out)
+{
+    static const char *const predicates[] = {"eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"};
+    const IrValue *right = ir_operand(comparison, 1);
+    buffer_printf(out, "%s_", predicates[comparison->predicate - ICMP_EQ]);
+    ir_type_text(right->type, out);
+    if (right->kind == VALUE_INT)
+        buffer_text(out, ir_is_zero(right)       ? "_Zero"
+                         : ir_is_one(right)      ? "_One"
+                         : ir_is_all_ones(right) ? "_MinusOne"
+                                                 : "_Const");
+}
+
+void inspect_probability(const Turn *turn, const RemarkPass *pass, const IrInst *inst, BranchWeights weights,
+                         const uint64_t *counts)
+{
+    const IrInst *comparison = ir_opcode(inst) == OP_BR ? ir_as_inst(ir_operand(inst, 0)) : NULL;
+    uint64_t sum = branch_weights_sum(weights), divisor = branch_weight_divisor(sum);
+    if (!turn->options->inspect.remark_probabilities || !comparison || ir_opcode(comparison) != OP_ICMP || !sum ||
+        !remark_is_wanted(pass, REMARK_PASSED))
+        return;
+    Remark *remark =
+        remark_begin(turn->remarks, pass, REMARK_PASSED, "pgo-instrumentation", turn->function, inst->location);
+    Buffer text = {0};
+    describe_comparison(comparison, &text);
+    remark_string(remark, "String", buffer_view(&text));
+    remark_text(remark, " is true with probability : ");
+    text.size = 0;
+    probability_print(probability_of(weights.items[0] / divisor, sum / divisor), &text);
+    buffer_printf(&text, " (total count : %" PRIu64 ")", counts[0] + counts[1]);
+    remark_string(remark, "String", buffer_view(&text));
+    remark_set_hotness(remark, counts[0] + counts[1]);
+    remark_emit(remark);
+    buffer_free(&text);
 }

@@ -1,6 +1,7 @@
 /* What the passes show of their work when InspectOptions ask for it. Each does nothing otherwise. */
 #pragma once
 
+#include "analysis/weights.h"
 #include "passes/instr/counts.h"
 #include "passes/instr/sweep.h"
 
@@ -11,6 +12,10 @@ bool print_block_freqs_run(IrModule *module, const PassContext *context, Error *
 /* The estimates for the function as it came in. */
 void inspect_first_flow(const Turn *turn, const Release *release);
 void inspect_hash(const Turn *turn, const InstrFunction *function);
+
+/* A remark on how often a branch on an integer comparison was taken. `counts` are what the weights were made of. */
+void inspect_probability(const Turn *turn, const RemarkPass *pass, const IrInst *inst, BranchWeights weights,
+                         const uint64_t *counts);
 
 /* A function that has just been annotated. */
 typedef struct {

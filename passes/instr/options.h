@@ -1,6 +1,7 @@
 /* The flags of pgo-instr-gen and pgo-instr-use. */
 #pragma once
 
+#include "passes/misexpect.h"
 #include "pgo/instr/record.h"
 #include "pgo/names.h"
 #include "summary/thresholds.h"
@@ -33,8 +34,6 @@ typedef struct {
 typedef struct {
     bool missing_function;
     bool no_mismatch, no_comdat_mismatch;
-    bool misexpect;
-    uint32_t misexpect_tolerance; /* in percent */
 } WarningOptions;
 
 typedef enum { CORRELATE_NONE, CORRELATE_DEBUG_INFO, CORRELATE_BINARY } Correlation;
@@ -57,6 +56,7 @@ typedef struct {
     const char *profile_path, *remapping_path;
     SummaryOptions summary;
     WarningOptions warn;
+    MisexpectOptions misexpect;
     bool fix_entry_count;
     uint32_t value_limit[VALUE_KIND_COUNT];
 } InstrOptions;

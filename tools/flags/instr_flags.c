@@ -54,9 +54,15 @@ static const Option use_options[] = {
     {"no-pgo-warn-mismatch", NULL, OPTION_FLAG, AT(warn.no_mismatch), "do not warn of functions whose hash changed"},
     {"no-pgo-warn-mismatch-comdat-weak", "no-pgo-warn-mismatch-comdat", OPTION_FLAG, AT(warn.no_comdat_mismatch),
      "the same, for those that the linker may replace"},
-    {"pgo-warn-misexpect", NULL, OPTION_FLAG, AT(warn.misexpect), "warn where __builtin_expect was wrong"},
-    {"misexpect-tolerance", NULL, OPTION_U32, AT(warn.misexpect_tolerance), "the percentage by which it may be wrong"},
     {"use-iterative-bfi-inference", NULL, OPTION_REFUSED},
+    {0},
+};
+
+static const Option misexpect_options[] = {
+    {"pgo-warn-misexpect", NULL, OPTION_FLAG, offsetof(MisexpectOptions, warn),
+     "warn where __builtin_expect was wrong"},
+    {"misexpect-tolerance", NULL, OPTION_U32, offsetof(MisexpectOptions, tolerance),
+     "the percentage by which it may be wrong"},
     {0},
 };
 
@@ -102,4 +108,9 @@ OptionGroup instr_use_flags(InstrOptions *target)
 OptionGroup instr_inspect_flags(InspectOptions *target)
 {
     return (OptionGroup){"Inspecting counters", inspect_options, target};
+}
+
+OptionGroup misexpect_flags(MisexpectOptions *target)
+{
+    return (OptionGroup){"Checking __builtin_expect", misexpect_options, target};
 }

@@ -9,3 +9,4 @@ OptionGroup instr_plan_flags(InstrOptions *target);
 OptionGroup instr_gen_flags(InstrOptions *target);
 OptionGroup instr_use_flags(InstrOptions *target);
 OptionGroup instr_inspect_flags(InspectOptions *target);
+OptionGroup misexpect_flags(MisexpectOptions *target);

@@ -14,6 +14,7 @@ static void *create(Arena *arena, OptionGroups *groups)
     ARRAY_PUSH(arena, groups, instr_gen_flags(options));
     ARRAY_PUSH(arena, groups, instr_plan_flags(options));
     ARRAY_PUSH(arena, groups, instr_inspect_flags(&options->inspect));
+    ARRAY_PUSH(arena, groups, misexpect_flags(&options->misexpect));
     ARRAY_PUSH(arena, groups, summary_flags(&options->summary));
     ARRAY_PUSH(arena, groups, name_flags(&options->plan.names));
     return options;
