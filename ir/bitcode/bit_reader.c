@@ -74,7 +74,7 @@ static inline uint64_t read_fixed(const char *bits, uint64_t *at, uint32_t width
     return value;
 }
 
-static uint64_t read_any_vbr(const char *bits, uint64_t *at, uint32_t width)
+static inline uint64_t read_vbr(const char *bits, uint64_t *at, uint32_t width)
 {
     uint64_t more = UINT64_C(1) << (width - 1), chunk = read_fixed(bits, at, width), value = chunk & (more - 1);
     for (uint32_t shift = width - 1; chunk & more; shift += width - 1) {
@@ -86,22 +86,6 @@ static uint64_t read_any_vbr(const char *bits, uint64_t *at, uint32_t width)
         value |= (chunk & (more - 1)) << shift;
     }
     return value;
-}
-
-/* Most of a file is numbers of up to four 6-bit chunks, whose lengths no branch predictor can guess. */
-static inline uint64_t read_vbr(const char *bits, uint64_t *at, uint32_t width)
-{
-    enum { CONTINUATION_BITS = 040404040, PAYLOADS_0_AND_2 = 0370037, PAYLOADS_1_AND_3 = 037003700, LOW_PAIR = 01777 };
-    uint32_t chunks = (uint32_t)peek(bits, *at), ends = ~chunks & CONTINUATION_BITS;
-    if (width != BIT_OPERAND_VBR || __builtin_expect(!ends, 0)) {
-        uint64_t next = *at, value = read_any_vbr(bits, &next, width);
-        *at = next;
-        return value;
-    }
-    *at += (uint32_t)__builtin_ctz(ends) + 1;
-    chunks &= ends ^ (ends - 1);
-    uint32_t pairs = (chunks & PAYLOADS_0_AND_2) | (chunks & PAYLOADS_1_AND_3) >> 1;
-    return (pairs & LOW_PAIR) | pairs >> 12 << 10;
 }
 
 uint64_t bit_read_vbr(const char *bits, uint64_t *at, uint32_t width)
@@ -315,12 +299,15 @@ static bool step_over_block(BitReader *r)
     uint64_t id = take_vbr(r, BIT_BLOCK_ID_VBR), width = take_vbr(r, BIT_BLOCK_WIDTH_VBR);
     align_to_word(r);
     uint64_t words = take_fixed(r, 32);
-    if (!has_room(r, words, 32))
+    if (!has_room(r, 0, 1))
         return false;
     if (id >= BLOCK_LIMIT || !block_names[id])
         return bit_fail(r, "unknown block %" PRIu64, id);
     if (width < BIT_TOP_LEVEL_WIDTH || width > MAX_WIDTH || words == 0)
         return bit_fail(r, "malformed start of the %s", block_names[id]);
+    if (words * 32 > r->block.end - r->at)
+        return bit_fail(r, "the %s is cut short by %" PRIu64 " bytes", block_names[id],
+                        words * 4 - (r->block.end - r->at) / 8);
     r->inner = (BitBlock){r->at, r->at + words * 32, (uint32_t)id, (uint32_t)width};
     r->at = r->inner.end;
     return true;

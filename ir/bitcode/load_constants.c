@@ -53,7 +53,7 @@ IrValue *bitcode_wide_integer(IrModule *module, BitReader *r, const IrType *type
 void bitcode_read_range(IrModule *module, BitReader *r, uint64_t width, uint32_t *next, IrValue *bounds[2])
 {
     bounds[0] = bounds[1] = stand_in(module);
-    if (width == 0 || width > IR_MAX_INT_WIDTH)
+    if (width == 0 || width > MAX_NUMBER_BITS)
         bit_fail(r, "a range has %" PRIu64 " bits", width);
     if (r->fault || !bit_need(r, (uint64_t)*next + 1))
         return;
@@ -138,6 +138,10 @@ static IrValue *read_assembly(ConstantReader *c, const IrType *type)
 /* NULL for a constant that has parts. */
 static IrValue *read_simple(ConstantReader *c, const IrType *type)
 {
+    if (ir_type_scalar(type)->width > MAX_NUMBER_BITS) {
+        bit_fail(c->r, "a constant is wider than the limit of %d bits", MAX_NUMBER_BITS);
+        return stand_in(c->module);
+    }
     switch (c->r->code) {
     case BC_CONST_NULL:
         return ir_const_zero(c->module, type);

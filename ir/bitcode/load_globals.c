@@ -123,7 +123,7 @@ void bitcode_read_globals(BitcodeLoader *loader, BitReader *module)
 {
     const BitcodeOutline *outline = &loader->outline;
     IrComdat **comdats = create_comdats(loader, module->arena);
-    size_t definitions = 0;
+    size_t definitions = 0, arguments = 0;
     ARRAY_EACH (symbol, &outline->symbols) {
         if (!bit_record_at(module, symbol->record_at))
             return;
@@ -135,6 +135,9 @@ void bitcode_read_globals(BitcodeLoader *loader, BitReader *module)
             read_variable(loader, module, global);
         else
             read_alias(loader, module, global);
+        /* Functions share their types, but each has its own arguments. */
+        if (function && (arguments += function->argument_count) > outline->stream.bytes.size * 8)
+            bit_fail(module, "the functions have more parameters than the file has bits");
         if (module->fault)
             return;
         if (function && !symbol->is_declaration) {

@@ -14,9 +14,6 @@ enum {
 };
 enum { OPERATION_CONSTS = 0x11 };
 
-/* Printing a number takes time in the square of its length. */
-enum { MAX_NUMBER_BITS = 1 << 16 };
-
 typedef struct {
     const BitcodeLoader *loader;
     const BitcodeScope *scope;

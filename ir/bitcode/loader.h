@@ -8,6 +8,9 @@
 #include "ir/constant.h"
 #include "ir/debug.h"
 
+/* A record of a few bits can state a number of any width, and printing one takes time in the square of that. */
+enum { MAX_NUMBER_BITS = 1 << 16 };
+
 typedef enum { SLOT_NODE, SLOT_EXPRESSION, SLOT_VALUE, SLOT_LIST } SlotKind;
 
 /* What a metadata number stands for, if not a string. */

@@ -1,4 +1,7 @@
 # shellcheck shell=bash
-for input in "$ROOT"/Inputs/bitcode/*.ll; do
-    sed -E 's/^;\[[0-9]+-22\] //' "$input" | llvm-as -o "$(basename "$input" .ll).bc"
+for name in instructions globals attributes debug_info; do
+  sed -E 's/^;\[[0-9]+-22\] //' "$ROOT/Inputs/bitcode/$name.ll" | llvm-as -o "$name.bc"
 done
+llvm-as-14 "$ROOT/Inputs/bitcode/typed_pointers.ll" -o typed_pointers.bc
+# The largest seed bounds all inputs, and the mutator writes records without abbreviations.
+head -c 16384 /dev/zero >room

@@ -16,7 +16,7 @@
 ; RUN: head -c 200 %t.old.ll > %t.cut
 ; RUN: not %opt -S %t.cut -o %t.out 2>&1 | FileCheck %s --check-prefix=CUT
 ; RUN: not test -e %t.out
-; CUT: error: {{.*}}.cut: top level, byte 32: the file is cut short
+; CUT: error: {{.*}}.cut: top level, byte 32: the module block is cut short by {{[0-9]+}} bytes
 
 ; RUN: llc-22 -filetype=obj %s -o %t.o
 ; RUN: not %opt -S %t.o 2>&1 | FileCheck %s --check-prefix=NATIVE

@@ -237,6 +237,18 @@ TEST(Bitcode, ReferencesAreChecked)
 
 TEST(Bitcode, SharedPartsCannotBlowUp)
 {
+    Sample wide = with(&Sample::types, one_record(BC_TYPE_INTEGER, {IR_MAX_INT_WIDTH}));
+    wide.module = in_block(BLOCK_CONSTANTS, [](Stream &s) {
+        s.record(BC_CONST_SETTYPE, {2});
+        s.record(BC_CONST_NULL);
+    });
+    expect_part(wide, "wider than the limit");
+    Sample crowded = with(&Sample::types, one_record(BC_TYPE_FUNCTION, Operands(10000)));
+    crowded.module = [](Stream &s) {
+        for (int i = 0; i < 100; i++)
+            s.record(BC_MODULE_FUNCTION, {0, 0, 2, 0, 1, 0, 0, 0, 0, 0});
+    };
+    expect_part(crowded, "more parameters than");
     expect_part(with(&Sample::types,
                      [](Stream &s) {
                          s.record(BC_TYPE_STRUCT_ANON, {0, 0, 0});
