@@ -273,6 +273,22 @@ static KnownBits of_call(IrLayout *layout, const IrInst *call, uint32_t width, u
     return decided ? with_sign(result, relation == ICMP_SLE) : result;
 }
 
+/* The wrapped result of an addition, subtraction or multiplication that is checked for overflow. */
+static KnownBits of_checked(IrLayout *layout, const IrInst *member, uint32_t width, uint32_t depth)
+{
+    const IrInst *call = ir_as_op(ir_operand(member, 0), OP_CALL);
+    IrIntrinsic intrinsic = call && !member->indices.items[0] ? ir_called_intrinsic(call) : INTRINSIC_NONE;
+    bool subtracts = intrinsic == INTRINSIC_USUB_WITH_OVERFLOW || intrinsic == INTRINSIC_SSUB_WITH_OVERFLOW;
+    bool multiplies = intrinsic == INTRINSIC_UMUL_WITH_OVERFLOW || intrinsic == INTRINSIC_SMUL_WITH_OVERFLOW;
+    if ((!subtracts && !multiplies && intrinsic != INTRINSIC_UADD_WITH_OVERFLOW &&
+         intrinsic != INTRINSIC_SADD_WITH_OVERFLOW) ||
+        call->call->argument_count != 2)
+        return unknown(width);
+    KnownBits a = resized(facts_known_bits(layout, ir_operand(call, 0), depth + 1), width, false);
+    KnownBits b = resized(facts_known_bits(layout, ir_operand(call, 1), depth + 1), width, false);
+    return multiplies ? product(a, b) : add_or_subtract(subtracts, 0, a, b);
+}
+
 static KnownBits of_operation(IrLayout *layout, const IrInst *inst, uint32_t width, uint32_t depth)
 {
     IrOpcode opcode = ir_opcode(inst);
@@ -308,6 +324,8 @@ static KnownBits of_operation(IrLayout *layout, const IrInst *inst, uint32_t wid
         return of_gep(layout, inst, width, depth);
     case OP_CALL:
         return of_call(layout, inst, width, depth);
+    case OP_EXTRACTVALUE:
+        return of_checked(layout, inst, width, depth);
     case OP_FREEZE:
         return facts_is_defined(ir_operand(inst, 0), false, depth + 1)
                    ? facts_known_bits(layout, ir_operand(inst, 0), depth + 1)

@@ -106,8 +106,7 @@ static IrValue *fold_symbolic(IrLayout *layout, IrOpcode opcode, IrValue *left, 
         return right;
     if (is_division(opcode) && ir_is_zero(right))
         return ir_const_poison(module, left->type);
-    if (((opcode == OP_UREM || opcode == OP_SREM) && ir_is_one(right)) ||
-        ((is_division(opcode) || is_shift(opcode)) && ir_is_zero(left)))
+    if ((is_division(opcode) || is_shift(opcode)) && ir_is_zero(left))
         return ir_const_zero(module, left->type);
 
     int64_t offset = 0, other_offset = 0;
@@ -139,6 +138,8 @@ static IrValue *fold_scalars(IrLayout *layout, const void *context, const IrType
         return ir_const_poison(layout->module, type);
     if (left->kind == VALUE_UNDEF || right->kind == VALUE_UNDEF)
         return fold_undef(layout, opcode, left, right);
+    if ((opcode == OP_UREM || opcode == OP_SREM) && ir_is_one(right))
+        return ir_const_zero(layout->module, type);
     if (fold_is_integer(left) && fold_is_integer(right))
         return fold_integers(layout->module, opcode, left, right);
     if (real_is_constant(left) && real_is_constant(right)) {

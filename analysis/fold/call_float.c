@@ -83,6 +83,11 @@ bool fold_float_call_is_possible(Bytes stem)
     return float_intrinsic(stem) != NULL;
 }
 
+static bool host_holds(const IrType *type)
+{
+    return type->kind == TYPE_HALF || type->kind == TYPE_FLOAT || type->kind == TYPE_DOUBLE;
+}
+
 static double to_host(IrLayout *layout, IrValue *number)
 {
     const IrType *type = ir_type_simple(layout->module, TYPE_DOUBLE);
@@ -95,7 +100,7 @@ static double to_host(IrLayout *layout, IrValue *number)
 static IrValue *fold_on_host(IrLayout *layout, const FloatIntrinsic *intrinsic, IrValue *const *arguments)
 {
     const IrType *type = arguments[0]->type;
-    if (type->kind != TYPE_HALF && type->kind != TYPE_FLOAT && type->kind != TYPE_DOUBLE)
+    if (!host_holds(type))
         return NULL;
     double argument = to_host(layout, arguments[0]);
     double result = intrinsic->host ? intrinsic->host(argument) : pow(argument, to_host(layout, arguments[1]));
@@ -156,7 +161,7 @@ static IrValue *fold_float_lane(IrLayout *layout, const void *context, const IrT
         return ir_type_is_int(type, 1)
                    ? ir_const_bool(layout->module, real_classify(arguments[0]) & ir_int_value(arguments[1]))
                    : NULL;
-    if (type != arguments[0]->type)
+    if (type != arguments[0]->type || (intrinsic->arity == 1 && !host_holds(type)))
         return NULL;
     Real result = values[0];
     switch (intrinsic->action) {
@@ -190,4 +195,16 @@ IrValue *fold_float_call(IrLayout *layout, Bytes stem, const IrType *type, IrVal
     return intrinsic && intrinsic->arity == count
                ? fold_lanes(layout, type, arguments, count, fold_float_lane, intrinsic)
                : NULL;
+}
+
+bool fold_float_call_rounds(Bytes stem)
+{
+    const FloatIntrinsic *intrinsic = float_intrinsic(stem);
+    return intrinsic && intrinsic->action == DO_ROUND;
+}
+
+unsigned fold_float_call_prefers(Bytes stem)
+{
+    const FloatIntrinsic *intrinsic = float_intrinsic(stem);
+    return intrinsic && intrinsic->action == DO_EXTREME ? intrinsic->detail : 0;
 }

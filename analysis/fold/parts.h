@@ -40,4 +40,7 @@ IrValue *fold_element_operation(IrLayout *layout, const IrInst *shape, IrValue *
 /* An intrinsic's name without "llvm." and without the types that it is overloaded on. */
 Bytes fold_intrinsic_stem(const IrFunction *intrinsic);
 bool fold_float_call_is_possible(Bytes stem);
+bool fold_float_call_rounds(Bytes stem);
+/* For a minimum or maximum: the Outcome that picks the first argument, with OUTCOME_UNORDERED if a NaN wins. Else 0. */
+unsigned fold_float_call_prefers(Bytes stem);
 IrValue *fold_float_call(IrLayout *layout, Bytes stem, const IrType *type, IrValue *const *arguments, uint32_t count);

@@ -124,8 +124,10 @@ static bool quotient_is_zero(Simplifier s, IrValue *left, IrValue *right, bool i
     if (match_left(left, OP_SREM, right))
         return true;
     bool limits_divisor = match_int(left, &c);
-    if ((!limits_divisor && !match_int(right, &c)) || c == bits_sign(width))
+    if (!limits_divisor && !match_int(right, &c))
         return false;
+    if (c == bits_sign(width))
+        return !limits_divisor && holds(s, ICMP_NE, left, right);
     IrValue *size = limits_divisor ? left : right, *opposite = fold_binary(s.layout, OP_SUB, rule_zero(s, size), size);
     IrValue *high = c & bits_sign(width) ? opposite : size, *low = high == size ? opposite : size;
     return limits_divisor ? holds(s, ICMP_SLT, right, low) || holds(s, ICMP_SGT, right, high)
@@ -155,13 +157,15 @@ static IrValue *remainder_rules(Simplifier s, IrOpcode opcode, IrValue *left, Ir
 IrValue *rule_divide(Simplifier s, IrOpcode opcode, IrValue *left, IrValue *right, uint32_t flags)
 {
     bool wants_quotient = opcode == OP_UDIV || opcode == OP_SDIV, is_signed = opcode == OP_SDIV || opcode == OP_SREM;
-    KnownBits divisor = facts_known_bits(s.layout, right, 0);
-    if (rule_is_undef(s, right) || match_zero(right) || (divisor.width && !known_greatest(divisor)))
+    if (rule_is_undef(s, right) || match_zero(right))
         return rule_poison(s, left);
     if (rule_is_undef(s, left) || match_zero(left))
         return rule_zero(s, left);
     if (left == right)
         return fold_integer(s.layout, left->type, wants_quotient);
+    KnownBits divisor = facts_known_bits(s.layout, right, 0);
+    if (divisor.width && !known_greatest(divisor))
+        return rule_poison(s, left);
     if (known_greatest(divisor) == 1)
         return wants_quotient ? left : rule_zero(s, left);
     IrValue *result = match_partner(left, OP_MUL, right);

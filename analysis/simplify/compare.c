@@ -48,6 +48,8 @@ static Answer by_values(Simplifier s, IrPredicate predicate, const IrValue *left
     Answer answer = match_zero(right) ? with_zero(s, predicate, left) : ANSWER_UNKNOWN;
     if (answer != ANSWER_UNKNOWN || !match_width(left->type))
         return answer;
+    if (predicate == ICMP_UGE && match_is(right, 1) && facts_is_nonzero(s.layout, left, 0))
+        return ANSWER_YES;
     if (match_int(right, &c))
         return with_constant(predicate, left, c);
     Range stated = facts_stated_range(right);

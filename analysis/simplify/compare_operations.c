@@ -64,6 +64,11 @@ static IrValue *with_source(Simplifier s, IrPredicate predicate, IrValue *result
     if (relation == ICMP_ULT && result->opcode == OP_UREM &&
         known_is_non_negative(facts_known_bits(s.layout, source, 0)))
         predicate = predicate_unsigned(predicate);
+    /* Setting bits other than the sign raises a number either way. */
+    if (result->opcode == OP_OR && predicate_is_signed(predicate) &&
+        (known_is_negative(facts_known_bits(s.layout, source, 0)) ||
+         known_is_non_negative(facts_known_bits(s.layout, match_partner(result, OP_OR, source), 0))))
+        predicate = predicate_unsigned(predicate);
     Answer answer = facts_by_predicates(relation, predicate);
     if (answer != ANSWER_UNKNOWN || !s.budget || !match_extreme(match_intrinsic(result, 2)))
         return rule_answer(s, source, answer);

@@ -98,6 +98,58 @@ IrValue *rule_float_binary(Simplifier s, IrOpcode opcode, IrValue *left, IrValue
     return opcode == OP_FDIV && flags & IR_REASSOC ? match_partner(left, OP_FMUL, right) : NULL;
 }
 
+static bool is_whole_number(const IrValue *value)
+{
+    return value->opcode == OP_SITOFP || value->opcode == OP_UITOFP ||
+           (match_intrinsic(value, 1) &&
+            fold_float_call_rounds(fold_intrinsic_stem(ir_called_function(ir_as_inst(value)))));
+}
+
+static IrValue *of_extreme(Simplifier s, unsigned prefers, IrValue *a, IrValue *b)
+{
+    if (ir_is_constant(a) && !ir_is_constant(b))
+        return of_extreme(s, prefers, b, a);
+    if (a == b || rule_is_undef(s, b))
+        return a;
+    unsigned class_ = constant_class(s, b);
+    if (class_ == CLASS_QUIET_NAN)
+        return prefers & OUTCOME_UNORDERED ? b : a;
+    return class_ && class_ == (prefers == OUTCOME_LESS      ? CLASS_NEGATIVE_INFINITE
+                                : prefers == OUTCOME_GREATER ? CLASS_POSITIVE_INFINITE
+                                                             : 0)
+               ? b
+               : NULL;
+}
+
+IrValue *rule_float_call(Simplifier s, const IrFunction *intrinsic, const IrType *type, IrValue *const *arguments,
+                         uint32_t count)
+{
+    IrValue *first = arguments[0], *result = NULL;
+    for (uint32_t i = 0; i < count; i++)
+        if (arguments[i]->type != type)
+            return NULL;
+    switch (intrinsic->intrinsic) {
+    case INTRINSIC_FABS:
+        return match_intrinsic(first, 1) == INTRINSIC_FABS ||
+                       !(facts_float_classes(s.layout, first, 0) & (CLASS_NEGATIVE | CLASS_NAN))
+                   ? first
+                   : NULL;
+    case INTRINSIC_COPYSIGN:
+        return count == 2 && first == arguments[1] ? first : NULL;
+    case INTRINSIC_FMA:
+    case INTRINSIC_FMULADD:
+        for (uint32_t i = 0; i < count && !result; i++)
+            result = by_special_operand(s, arguments[i], 0);
+        return result;
+    default: {
+        Bytes stem = fold_intrinsic_stem(intrinsic);
+        if (count == 2 && fold_float_call_prefers(stem))
+            return of_extreme(s, fold_float_call_prefers(stem), first, arguments[1]);
+        return fold_float_call_rounds(stem) && is_whole_number(first) ? first : NULL;
+    }
+    }
+}
+
 /* The classes in ascending order. Subnormal numbers may be flushed, so they count as zero too. */
 static unsigned ranks_of(unsigned classes)
 {

@@ -10,16 +10,6 @@ static IrValue *of_unary(Simplifier s, IrIntrinsic intrinsic, IrValue *argument)
         return inner == intrinsic ? match_operand(argument, OP_CALL, 0) : NULL;
     case INTRINSIC_ABS:
         return inner == intrinsic ? argument : NULL;
-    case INTRINSIC_FABS:
-        return inner == intrinsic || !(facts_float_classes(s.layout, argument, 0) & (CLASS_NEGATIVE | CLASS_NAN))
-                   ? argument
-                   : NULL;
-    case INTRINSIC_FLOOR:
-    case INTRINSIC_CEIL:
-        return inner == INTRINSIC_FLOOR || inner == INTRINSIC_CEIL || argument->opcode == OP_SITOFP ||
-                       argument->opcode == OP_UITOFP
-                   ? argument
-                   : NULL;
     case INTRINSIC_CTPOP:
         if (match_width(argument->type) && facts_is_power_of_two(s.layout, argument, false, 0))
             return fold_integer(s.layout, argument->type, 1);
@@ -68,8 +58,7 @@ static IrValue *of_three_way(Simplifier s, bool is_signed, IrValue *a, IrValue *
 /* For the intrinsics whose two arguments and result have one type. */
 static IrValue *of_binary(Simplifier s, IrIntrinsic intrinsic, IrValue *a, IrValue *b)
 {
-    if (intrinsic == INTRINSIC_COPYSIGN)
-        return a == b ? a : NULL;
+
     if (!match_width(a->type))
         return NULL;
     switch (intrinsic) {
@@ -88,10 +77,13 @@ static IrValue *of_binary(Simplifier s, IrIntrinsic intrinsic, IrValue *a, IrVal
     }
 }
 
-static IrValue *of_funnel_shift(IrIntrinsic intrinsic, IrValue *const *arguments)
+static IrValue *of_funnel_shift(Simplifier s, IrIntrinsic intrinsic, IrValue *const *arguments)
 {
     Bits count;
-    if (match_int(arguments[2], &count) && count % match_width(arguments[2]->type) == 0)
+    if (rule_is_undef(s, arguments[0]) && rule_is_undef(s, arguments[1]))
+        return ir_const_undef(s.layout->module, arguments[0]->type);
+    if (rule_is_undef(s, arguments[2]) ||
+        (match_int(arguments[2], &count) && count % match_width(arguments[2]->type) == 0))
         return arguments[intrinsic == INTRINSIC_FSHR];
     return arguments[0] == arguments[1] && (match_zero(arguments[0]) || match_all_ones(arguments[0])) ? arguments[0]
                                                                                                       : NULL;
@@ -104,6 +96,8 @@ IrValue *rule_intrinsic(Simplifier s, const IrInst *call, IrValue *const *operan
     uint32_t count = call->call->argument_count;
     if (!callee || callee->intrinsic == INTRINSIC_NONE || callee->global.value_type != call->subject || !count)
         return NULL;
+    if (ir_type_is_float(ir_type_scalar(type)))
+        return rule_float_call(s, callee, type, operands, count);
     IrIntrinsic intrinsic = callee->intrinsic;
     IrValue *a = operands[0], *b = count > 1 && operands[1]->type == a->type ? operands[1] : NULL;
     if (!b)
@@ -124,7 +118,7 @@ IrValue *rule_intrinsic(Simplifier s, const IrInst *call, IrValue *const *operan
                                                          : NULL;
     case INTRINSIC_FSHL:
     case INTRINSIC_FSHR:
-        return count == 3 && a->type == type ? of_funnel_shift(intrinsic, operands) : NULL;
+        return count == 3 && a->type == type ? of_funnel_shift(s, intrinsic, operands) : NULL;
     default:
         return a->type == type ? of_binary(s, intrinsic, a, b) : NULL;
     }

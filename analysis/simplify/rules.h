@@ -60,6 +60,8 @@ IrValue *rule_shift(Simplifier s, IrOpcode opcode, IrValue *left, IrValue *right
 IrValue *rule_and_or(Simplifier s, IrOpcode opcode, IrValue *left, IrValue *right);
 IrValue *rule_xor(Simplifier s, IrValue *left, IrValue *right);
 IrValue *rule_float_binary(Simplifier s, IrOpcode opcode, IrValue *left, IrValue *right, uint32_t flags);
+IrValue *rule_float_call(Simplifier s, const IrFunction *intrinsic, const IrType *type, IrValue *const *arguments,
+                         uint32_t count);
 IrValue *rule_float_compare(Simplifier s, IrPredicate predicate, IrValue *left, IrValue *right, uint32_t flags);
 IrValue *rule_compare_operations(Simplifier s, IrPredicate predicate, IrValue *left, IrValue *right);
 IrValue *rule_compare_pointers(Simplifier s, IrPredicate predicate, IrValue *left, IrValue *right);

@@ -55,6 +55,7 @@ static void forward_variable_arguments(InlineSite *site, IrInst *call)
     for (uint32_t i = 0; i < call->call->bundle_count; i++)
         call->call->bundles[i].first += count;
     call->flags &= ~(uint32_t)IR_MUSTTAIL;
+    ir_set_name(site->caller, &call->value, BYTES(""));
 }
 
 /* The weaker of two tail kinds. */

@@ -89,6 +89,7 @@ static void add_bundle(InlineSite *site, IrInst *inst)
     }
     bundles[call->bundle_count++] = (IrBundle){BYTES("funclet"), end, 1};
     call->bundles = bundles;
+    inline_count_remake(site, inst);
     surgery_insert_operands(inst, end, (IrValue *[]){&site->funclet->value}, 1);
 }
 

@@ -69,6 +69,12 @@ static inline bool inline_is_fixed_alloca(const IrInst *inst)
     return ir_opcode(inst) == OP_ALLOCA && ir_is_constant(ir_operand(inst, 0)) && !(inst->flags & IR_INALLOCA);
 }
 
+/* Where LLVM makes an instruction anew, its name uses up one of the numbers that later names get. */
+static inline void inline_count_remake(InlineSite *site, const IrInst *inst)
+{
+    site->caller->name_suffix += inst->name.size != 0;
+}
+
 /* edges.c: edits that also keep the outcome's references right. */
 void inline_note_reference(InlineSite *site, IrValue *value, int32_t change);
 void inline_note_operands(InlineSite *site, const IrInst *inst, int32_t change);
