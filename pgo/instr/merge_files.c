@@ -72,9 +72,11 @@ static bool add_file(void *context, size_t index, size_t slot_number)
         job->options->progress(job->options->progress_context, index, job->count);
     if (!slot->ok) {
         job->tally->unreadable++;
-        diagnostics_emit(job->diagnostics, SEVERITY_WARNING, bytes_of(slot->err.message));
-        if (job->tally->unreadable == 1)
+        /* Even a merge that must fail goes on, so that one run names all the bad files. */
+        if (job->tally->unreadable == 1 && !job->options->skip_unreadable)
             *job->err = slot->err;
+        else
+            diagnostics_emit(job->diagnostics, SEVERITY_WARNING, bytes_of(slot->err.message));
         return true;
     }
     if (is_lost_run(&slot->profile, file->path)) {
@@ -93,16 +95,15 @@ static bool add_file(void *context, size_t index, size_t slot_number)
 static bool check_tally(const Job *job)
 {
     const MergeTally *tally = job->tally;
-    if (tally->unreadable && job->count == 1)
-        return error_prefix(job->err, "no profile can be merged");
+    if (tally->unreadable && !job->options->skip_unreadable) {
+        Error first = *job->err;
+        return job->count > 1 && error_set(job->err, "%s\nno profile can be merged: %zu of %zu inputs cannot be read",
+                                           first.message, tally->unreadable, job->count);
+    }
     if (tally->merged == 0 && tally->unreadable == 0)
         return error_set(job->err, "no profile can be merged: every input is empty");
-    if (tally->merged == 0)
-        return error_set(job->err, "no profile can be merged: none of the %zu inputs is usable", job->count);
-    if (tally->unreadable && !job->options->skip_unreadable)
-        return error_prefix(job->err, "no profile can be merged: %zu of %zu inputs cannot be read; the first",
-                            tally->unreadable, job->count);
-    return true;
+    return tally->merged > 0 ||
+           error_set(job->err, "no profile can be merged: skipped %zu of %zu inputs", job->count, job->count);
 }
 
 bool merge_files(const WeightedFile *files, size_t count, const MergeFilesOptions *options,

@@ -35,10 +35,14 @@ Summary show_summary(const InstrProfile *profile, const ShowOptions *options, Ar
     ARRAY_EACH (record, &profile->records)
         if (instr_profile_selects(profile, record, options->context_sensitive) && !record_has_pseudo_count(record))
             summary_add_counters(&builder, record->counters, record->counter_count);
-    const U32Array *given = &options->cutoffs;
-    size_t count = given->count ? given->count : DEFAULT_CUTOFF_COUNT;
-    return summary_finish(&builder, SUMMARY_INSTR, given->count ? given->items : default_cutoffs,
-                          options->detailed_summary ? count : 0, arena);
+    static const uint32_t seven_cutoffs[] = {800000, 900000, 950000, 990000, 999000, 999900, 999990};
+    const uint32_t *cutoffs = options->cutoffs.items;
+    size_t count = options->cutoffs.count;
+    if (count == 0) {
+        cutoffs = options->release.show_has_seven_cutoffs ? seven_cutoffs : default_cutoffs;
+        count = cutoffs == seven_cutoffs ? COUNT_OF(seven_cutoffs) : DEFAULT_CUTOFF_COUNT;
+    }
+    return summary_finish(&builder, SUMMARY_INSTR, cutoffs, options->detailed_summary ? count : 0, arena);
 }
 
 static void count_sites(Show *show, const InstrRecord *record, ValueKind kind)

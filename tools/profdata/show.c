@@ -1,8 +1,12 @@
 #include "pgo/instr/show.h"
+#include "pgo/sample/read.h"
 #include "report/profile_json.h"
 #include "tools/common/tool.h"
 #include "tools/flags/release_flag.h"
 #include "tools/profdata/commands.h"
+#include "tools/profdata/sample.h"
+
+#include <sys/stat.h>
 
 typedef enum { SHOW_TEXT, SHOW_JSON } ShowFormat;
 
@@ -90,6 +94,18 @@ static bool run(ShowArgs *args, const char *path, Arena *arena, Error *err)
     return output_commit(output, err);
 }
 
+/* Only a regular file can be read a second time. */
+static bool is_sample_file(const char *path)
+{
+    struct stat status;
+    Input input = {0};
+    Error ignored;
+    bool is_sample = stat(path, &status) == 0 && S_ISREG(status.st_mode) && input_open(&input, path, &ignored) &&
+                     sample_is_profile(input.contents);
+    input_close(&input);
+    return is_sample;
+}
+
 int show_main(int argc, char **argv)
 {
     ShowArgs args = {.output = "-"};
@@ -100,5 +116,7 @@ int show_main(int argc, char **argv)
     if (files.count != 1)
         return tool_failf("show takes one profile, not %zu", files.count);
     Error err;
-    return run(&args, files.items[0], &arena, &err) ? 0 : tool_fail(&err);
+    if (run(&args, files.items[0], &arena, &err))
+        return 0;
+    return !args.is_instr && is_sample_file(files.items[0]) ? sample_show_main(argc, argv) : tool_fail(&err);
 }

@@ -1,0 +1,14 @@
+# shellcheck shell=bash
+cp "$ROOT"/Inputs/instr/everything.proftext .
+llvm-profdata merge --keep-vtable-symbols everything.proftext -o everything.profdata
+PYTHONPATH="$ROOT/test/differential" python3 -B - <<'END'
+import pathlib, random
+from instr_profiles import IR, as_raw, random_program, random_run
+rng = random.Random(1)
+for version in range(5, 11):
+    functions = random_run(rng, random_program(rng, 3, version >= 9))
+    pathlib.Path(f"{version}.profraw").write_bytes(as_raw(functions, version, "<>"[version % 2], 32 << (version > 6)))
+for function in functions:
+    function.counters.append(1)
+pathlib.Path("temporal.profraw").write_bytes(as_raw(functions, variant=IR | 1 << 63) * 2)
+END
