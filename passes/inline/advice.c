@@ -47,9 +47,11 @@ static void report_obstacle(void *context, const IrInst *asked, const IrInst *ca
                                   call->block->function, call->location);
     if (!remark)
         return;
-    ProfileCount count = session_consider(adviser->session, asked).count;
+    /* LLVM takes the count from the frequencies of the function that it was asked about, which may lack the block. */
+    bool is_in_caller = call->block->function == asked->block->function;
+    ProfileCount count = session_consider(adviser->session, is_in_caller ? call : asked).count;
     if (count.known)
-        remark_set_hotness(remark, call->block->function == asked->block->function ? count.value : 0);
+        remark_set_hotness(remark, is_in_caller ? count.value : 0);
     bool is_about_stack = strcmp(reason, RECURSIVE_STACK_REASON) == 0;
     remark_function(remark, "Callee", callee);
     remark_text(remark, is_about_stack ? " is " : " has uninlinable pattern (");
@@ -78,10 +80,11 @@ static bool is_better_deferred(const Adviser *adviser, IrFunction *caller, int64
     if (cost <= 0 || (!is_local && caller->global.linkage != LINKAGE_LINKONCE_ODR))
         return false;
     int64_t lost_cost = 0, lost_calls = 0, acceptable_calls = 0;
-    ARRAY_EACH (site, &session_function(session, caller)->callers) {
-        if (!session_site_is_live(session, *site))
+    for (CallSites sites = session_function(session, caller)->callers; sites.count;) {
+        CallSite site = ARRAY_POP(&sites);
+        if (!session_site_is_live(session, site))
             continue;
-        InlineCost outer = cost_model_evaluate(session->model, site->call, caller);
+        InlineCost outer = cost_model_evaluate(session->model, site.call, caller);
         acceptable_calls += inline_cost_allows(&outer);
         if (inline_cost_allows(&outer) && outer.kind == COST_VARIABLE && (int64_t)outer.threshold - outer.cost < cost) {
             lost_cost += outer.cost;

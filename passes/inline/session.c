@@ -110,9 +110,10 @@ void session_end_scan(InlineSession *session)
 static void index_call(InlineSession *session, IrInst *call)
 {
     const IrFunction *callee = ir_called_function(call);
-    if (callee && ir_has_body(callee))
-        ARRAY_PUSH(&session->arena, &session_function(session, callee)->callers,
-                   (CallSite){call, call->block->function});
+    for (uint32_t i = 0; callee && ir_has_body(callee) && i < call->operand_count; i++)
+        if (ir_operand(call, i) == &callee->global.value)
+            ARRAY_PUSH(&session->arena, &session_function(session, callee)->callers,
+                       (CallSite){call, call->block->function});
 }
 
 void session_index_calls(InlineSession *session)
@@ -156,7 +157,8 @@ static void note_outcome(InlineSession *session, IrFunction *caller, const Inlin
 const InlineOutcome *session_inline(InlineSession *session, IrInst *call, InlineRequest request,
                                     InlineDecision *decision)
 {
-    IrFunction *caller = call->block->function;
+    const IrBlock *block = call->block;
+    IrFunction *caller = block->function;
     if (!decision->failure)
         decision->failure = inline_call_obstacle(call);
     if (!decision->failure && session->size + decision->callee->value_limit > session->size_limit)
@@ -174,6 +176,8 @@ const InlineOutcome *session_inline(InlineSession *session, IrInst *call, Inline
         global_uses_note_value(&session->uses, caller->personality, 1);
     note_outcome(session, caller, outcome);
     decision->inlined = true;
+    if (decision->count.known && decision->callee == caller)
+        decision->count = cost_model_block_count(session->model, block);
     inline_remark_inlined(session->remarks, &session->pass, decision, false);
     return outcome;
 }

@@ -17,7 +17,7 @@ typedef ARRAY(IrInst *) CallList;
 
 typedef struct {
     CallList calls;    /* see session_direct_calls */
-    CallSites callers; /* only after session_index_calls; LLVM's use list has them in the opposite order */
+    CallSites callers; /* after session_index_calls: one for each use, in the opposite order to LLVM's list */
     bool has_calls_listed, is_defined, is_dead;
 } SessionFunction;
 
