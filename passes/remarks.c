@@ -137,6 +137,15 @@ bool remarks_close(Remarks *remarks, bool keep, Error *err)
     return closed;
 }
 
+Output *remarks_take_file(Remarks *remarks)
+{
+    if (!remarks)
+        return NULL;
+    Output *file = remarks->sink->file;
+    remarks->sink->file = NULL;
+    return file;
+}
+
 bool remarks_need_hotness(const Remarks *remarks)
 {
     return remarks && remarks->sink->with_hotness;
@@ -286,7 +295,7 @@ static void deliver(Sink *sink, const Remark *remark)
         sink->listener.receive(sink->listener.context, remark);
     if (remark->hotness < sink->threshold)
         return;
-    if (remark->destinations & TO_FILE) {
+    if ((remark->destinations & TO_FILE) && sink->file) {
         sink->text.size = 0;
         remark_write_yaml(remark, &sink->text);
         output_write(sink->file, buffer_view(&sink->text));

@@ -62,6 +62,9 @@ bool remarks_open(const RemarkOptions *options, const Diagnostics *diagnostics, 
 /* Replaces the YAML file if `keep`, and frees everything. */
 bool remarks_close(Remarks *remarks, bool keep, Error *err);
 
+/* Hands over the YAML file, if any, to be committed or discarded with others. Later remarks are not written. */
+Output *remarks_take_file(Remarks *remarks);
+
 /* Holds the remarks of one parallel task. Any thread may fork. */
 Remarks *remarks_fork(const Remarks *parent);
 /* Emits what `fork` holds through `parent`, and frees it. Join in task order, while the tasks' modules still exist. */
