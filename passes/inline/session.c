@@ -150,8 +150,24 @@ static void note_outcome(InlineSession *session, IrFunction *caller, const Inlin
     }
     session_function(session, caller)->has_calls_listed = false;
     cost_model_note_edit(session->model, caller, self_uses_changed);
-    for (size_t i = 0; session->has_call_index && i < outcome->calls.count; i++)
-        index_call(session, outcome->calls.items[i]);
+}
+
+static void index_copied_calls(InlineSession *session, const IrFunction *caller, const InlineOutcome *outcome,
+                               uint32_t first_new_id)
+{
+    ARRAY_EACH (call, &outcome->calls)
+        index_call(session, *call);
+    /* As in LLVM, the outcome lists no invokes if the copy has no plain call. */
+    bool may_have_invokes = false;
+    ARRAY_EACH (reference, &outcome->references)
+        may_have_invokes |= !outcome->calls.count && reference->change > 0 && ir_as_function(reference->constant) &&
+                            ir_has_body(ir_as_function(reference->constant));
+    if (!may_have_invokes)
+        return;
+    CallList calls = session_direct_calls(session, caller);
+    ARRAY_EACH (call, &calls)
+        if ((*call)->value.id >= first_new_id)
+            index_call(session, *call);
 }
 
 const InlineOutcome *session_inline(InlineSession *session, IrInst *call, InlineRequest request,
@@ -175,6 +191,8 @@ const InlineOutcome *session_inline(InlineSession *session, IrInst *call, Inline
     if (caller->personality != personality)
         global_uses_note_value(&session->uses, caller->personality, 1);
     note_outcome(session, caller, outcome);
+    if (session->has_call_index)
+        index_copied_calls(session, caller, outcome, size_before);
     decision->inlined = true;
     if (decision->count.known && decision->callee == caller)
         decision->count = cost_model_block_count(session->model, block);
