@@ -54,6 +54,7 @@ typedef struct {
 
     /* Use only. */
     const char *profile_path, *remapping_path;
+    Bytes profile_contents; /* if set, stands in for the file, and the path only names it */
     SummaryOptions summary;
     WarningOptions warn;
     MisexpectOptions misexpect;

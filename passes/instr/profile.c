@@ -27,9 +27,11 @@ bool applied_profile_open(AppliedProfile *profile, const InstrOptions *options, 
     if (!options->profile_path || !*options->profile_path)
         return error_set(err, "pgo-instr-use needs a profile: name it with -pgo-test-profile-file=FILE");
     profile->path = input_display_name(options->profile_path);
-    if (!input_open(&profile->input, options->profile_path, err))
+    bool is_loaded = options->profile_contents.size > 0;
+    if (!is_loaded && !input_open(&profile->input, options->profile_path, err))
         return false;
-    if (!indexed_open(&profile->indexed, profile->input.contents, &profile->arena, err) ||
+    if (!indexed_open(&profile->indexed, is_loaded ? options->profile_contents : profile->input.contents,
+                      &profile->arena, err) ||
         !check_kind(profile->indexed.variant, err))
         return error_prefix(err, "%s", profile->path);
     return !options->remapping_path || !*options->remapping_path ||
