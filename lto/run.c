@@ -1,9 +1,13 @@
 #include "lto/run.h"
 
+#include "ir/bitcode/outline.h"
 #include "lto/link/failures.h"
 #include "lto/link/resolution.h"
 #include "support/memory.h"
 
+#include <sys/stat.h>
+
+enum { AGGRESSIVE_INLINE_THRESHOLD = 250 };
 enum { SAVE_RESOLUTION = 1 << STAGE_COUNT, SAVE_ALL = 2 * SAVE_RESOLUTION - 1 };
 
 static bool select_temp(Bytes name, uint32_t *saved, Error *err)
@@ -28,6 +32,11 @@ static bool derive_options(LtoOptions *options, Error *err)
             if (!select_temp(bytes_split(&rest, ','), &backend->saved_stages, err))
                 return false;
     backend->hotness = options->link.load.hotness;
+    backend->import.mark_origins |= backend->inliner.import_stats != IMPORT_STATS_NONE;
+    if (options->link.level == 3) {
+        backend->inliner.cost.default_threshold = AGGRESSIVE_INLINE_THRESHOLD;
+        backend->inliner.cost.has_locally_hot_call_threshold = true;
+    }
     backend->optimize = options->link.level > 0;
     options->link.import.keep_decisions = options->print_failures;
     options->ninja.program = backend->output;
@@ -48,9 +57,24 @@ static bool save_resolution(const LinkIndex *index, const char *output, OutputSe
     return ok;
 }
 
+/* In `--ninja *.o`, the flag takes an object as its value. */
+static bool holds_bitcode(const char *path)
+{
+    struct stat status;
+    Input input;
+    Error ignored;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !input_open(&input, path, &ignored))
+        return false;
+    bool is_bitcode = bitcode_has_magic(input.contents);
+    input_close(&input);
+    return is_bitcode;
+}
+
 static bool save_ninja(const LinkIndex *index, DistributedFiles files, const NinjaOptions *options, OutputSet *outputs,
                        Error *err)
 {
+    if (holds_bitcode(options->path))
+        return error_set(err, "%s: --ninja would overwrite this bitcode file", options->path);
     Buffer text = {0};
     bool ok = ninja_write(index, files, options, &text, err) &&
               output_set_write(outputs, options->path, buffer_view(&text), err);

@@ -22,9 +22,8 @@ BackendModule backend_module_begin(const LinkIndex *index, uint32_t number, IrMo
         .globals = module_globals(ir, arena),
         .entity_of = ARENA_ZEROED(arena, const Entity *, ir->global_limit),
         .definition_of = ARENA_ZEROED(arena, const Definition *, ir->global_limit),
-        .declarations_may_be_preempted = triple_is_elf(ir->triple) &&
-                                         md_as_number(ir_module_flag(ir, BYTES("PIC Level"))) &&
-                                         !md_as_number(ir_module_flag(ir, BYTES("PIE Level"))),
+        .declarations_may_be_preempted =
+            triple_is_elf(ir->triple) && !md_as_number(ir_module_flag(ir, BYTES("PIE Level"))),
     };
     IntMap own = {0};
     ARRAY_EACH (definition, &module.linked->summary.definitions)

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     const Definition *function;
     uint32_t threshold;
+    uint32_t depth; /* of calls from the module's own functions */
 } PendingFunction;
 
 /* One for each worker. The arrays are reused from module to module. */
@@ -24,6 +25,7 @@ typedef struct {
     Arena scratch;
     uint32_t stamp;
     Acquaintance *known; /* by entity */
+    bool is_cycling;
     IntMap imported_variables;
     ARRAY(ImportDecision) decisions;
     ARRAY(PendingFunction) functions;
@@ -41,6 +43,7 @@ static void begin_module(Planner *p, size_t number)
     for (uint32_t i = 0; i < p->module->summary.definitions.count; i++)
         p->known[definitions[i].value] = (Acquaintance){p->stamp, true, i & INT32_MAX};
     arena_reset(&p->scratch);
+    p->is_cycling = false;
     p->imported_variables = (IntMap){0};
     p->decisions.count = p->imports.count = 0;
 }
@@ -153,7 +156,7 @@ static float multiplier_for(const ImportOptions *options, CallHotness hotness)
     return (float)multipliers[hotness];
 }
 
-static void consider_call(Planner *p, const Definition *caller, SummaryEdge call, uint32_t threshold)
+static void consider_call(Planner *p, PendingFunction caller, SummaryEdge call)
 {
     Acquaintance *known = &p->known[call.target];
     bool is_new = known->stamp != p->stamp;
@@ -164,8 +167,8 @@ static void consider_call(Planner *p, const Definition *caller, SummaryEdge call
         return;
     }
     ImportDecision *decision = &p->decisions.items[known->position];
-    float allowed = (float)threshold * multiplier_for(p->options, call.hotness);
-    if (!is_new && allowed <= (float)decision->retry_above) {
+    float allowed = (float)caller.threshold * multiplier_for(p->options, call.hotness);
+    if ((!is_new && allowed <= (float)decision->retry_above) || (decision->imported && p->is_cycling)) {
         decision->attempts += !decision->imported;
         return;
     }
@@ -173,23 +176,28 @@ static void consider_call(Planner *p, const Definition *caller, SummaryEdge call
     decision->hotness = MAX(decision->hotness, (uint8_t)call.hotness);
     bool was_imported = decision->imported;
     if (!was_imported)
-        attempt_import(p, decision, caller);
+        attempt_import(p, decision, caller.function);
     /* LLVM does not record the threshold of a success that follows a failure, and so goes through the callee again. */
     if (is_new || was_imported || !decision->imported)
         decision->retry_above = decision->threshold;
     if (!decision->imported)
         return;
     double factor = call.hotness == CALL_HOT ? p->options->hot_evolution_factor : p->options->evolution_factor;
-    PendingFunction callee = {decision->imported->base, truncate_threshold((float)threshold * (float)factor)};
+    PendingFunction callee = {decision->imported->base, truncate_threshold((float)caller.threshold * (float)factor),
+                              caller.depth + 1};
     ARRAY_PUSH(NULL, &p->functions, callee);
 }
 
-static void consider_function(Planner *p, const Definition *function, uint32_t threshold)
+/* A threshold with a fraction, or one that wraps, always seems higher than last time, and LLVM follows a recursive
+ * callee for ever. A chain of calls far longer than there are callees gives that away. */
+static void consider_function(Planner *p, PendingFunction pending)
 {
+    const Definition *function = pending.function;
+    p->is_cycling |= pending.depth > 2 * p->decisions.count + 64;
     import_variables(p, function);
     const SummaryEdge *calls = definition_calls(function);
     for (uint32_t i = 0; i < function->call_count; i++)
-        consider_call(p, function, calls[i], threshold);
+        consider_call(p, pending, calls[i]);
 }
 
 typedef struct {
@@ -221,7 +229,7 @@ static void consider_own_functions(Planner *p)
     for (size_t i = 0; i < count; i++) {
         const Definition *definition = sorted[order[i]].definition;
         if (index_is_live(p->index, definition) && definition->base->kind == VALUE_FUNCTION)
-            consider_function(p, definition->base, p->options->instruction_limit);
+            consider_function(p, (PendingFunction){definition->base, p->options->instruction_limit, 0});
     }
 }
 
@@ -255,10 +263,8 @@ static void plan_module(void *planners, size_t number, uint32_t worker)
     Planner *p = (Planner *)planners + worker;
     begin_module(p, number);
     consider_own_functions(p);
-    while (p->functions.count) {
-        PendingFunction next = ARRAY_POP(&p->functions);
-        consider_function(p, next.function, next.threshold);
-    }
+    while (p->functions.count)
+        consider_function(p, ARRAY_POP(&p->functions));
     keep_imports(p, &p->index->arenas[worker]);
     if (p->options->keep_decisions)
         keep_decisions(p, &p->index->arenas[worker]);

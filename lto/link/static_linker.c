@@ -39,8 +39,10 @@ static bool system_may_use(const LinkSymbol *symbol)
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (bytes_equal(symbol->name, names[i]))
             return true;
-    /* The C++ library has its own instance of a variable in std ("St"), and both must be one object. */
+    /* The C++ library has its own instance of a variable in std ("St"), and both must be one object.
+     * That does not go for vtables and type information ("_ZT"). */
     return symbol->is_variable && symbol->is_weak && bytes_starts_with(symbol->name, BYTES("_Z")) &&
+           !bytes_starts_with(symbol->name, BYTES("_ZT")) &&
            bytes_find(bytes_first(symbol->name, sizeof "_ZGVZNKSt" - 1), BYTES("St")) != BYTES_NOT_FOUND;
 }
 

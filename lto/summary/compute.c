@@ -90,7 +90,8 @@ static bool summarise_function(Summariser *s, IrFunction *function, Error *err)
         s->module->block_count += function->block_limit;
     edges_of_function(&s->edges, definition, function, s->scratch);
     ir_body_release(function);
-    return true;
+    return !s->edges.found_type_test ||
+           error_set(err, "%s: '%.*s': " TYPE_TESTS_REFUSED, s->ir->path, BYTES_ARG(function->global.name));
 }
 
 /* A variable starts as both read-only and write-only if its users could each have a copy; the link refutes that. */

@@ -191,7 +191,7 @@ static void read_record(Decoder *d)
     case BC_SUMMARY_TYPE_CHECKED_LOAD_CONST_VCALL:
     case BC_SUMMARY_CFI_FUNCTION_DEFS:
     case BC_SUMMARY_CFI_FUNCTION_DECLS:
-        bit_fail(&d->r, "type tests (-fsanitize=cfi, -fvirtual-function-elimination) are not supported");
+        bit_fail(&d->r, TYPE_TESTS_REFUSED);
         break;
     /* These serve optimisations that a back end simply leaves out if the index lacks them. */
     case BC_SUMMARY_TYPE_ID_METADATA:

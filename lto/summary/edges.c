@@ -130,11 +130,23 @@ static void add_likely_targets(EdgeFinder *f, const IrInst *call)
                  hotness_of(f, (ProfileCount){true, targets.values[i].count}));
 }
 
+/* A test that is only assumed is a hint for devirtualization. */
+static bool is_checked_type_test(const IrInst *call)
+{
+    IrIntrinsic intrinsic = ir_called_intrinsic(call);
+    if (intrinsic == INTRINSIC_TYPE_TEST)
+        IR_EACH_USE (use, &call->value)
+            if (ir_called_intrinsic(use->user) != INTRINSIC_ASSUME)
+                return true;
+    return intrinsic == INTRINSIC_TYPE_CHECKED_LOAD;
+}
+
 static void examine_call(EdgeFinder *f, const IrInst *call, ProfileCount block_count)
 {
     const IrValue *callee = ir_strip_pointer_casts(ir_callee(call));
     const IrGlobal *global = ir_as_global(callee), *base = global ? global_base_object(global) : NULL;
     if (base && base->value.kind == VALUE_FUNCTION) {
+        f->context->found_type_test |= is_checked_type_test(call);
         if (ir_opcode(call) == OP_CALL && bytes_starts_with(base->name, BYTES("llvm.")))
             return;
         SummaryEdge *edge =
@@ -243,6 +255,10 @@ void edges_of_function(EdgeContext *context, Definition *definition, IrFunction 
     U64Array wanted = entry_count_imports(function, scratch);
     ARRAY_EACH (guid, &wanted)
         add_call(&f, value_of_guid(context, *guid), CALL_CRITICAL);
+    uint64_t entry_count;
+    if (context->module->release.call_hotness_needs_entry_count && !entry_count_get(function, &entry_count))
+        ARRAY_EACH (call, &f.calls)
+            call->hotness = CALL_UNKNOWN;
     keep_edges(&f);
     arena_rewind(scratch, mark);
 }

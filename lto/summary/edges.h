@@ -10,6 +10,7 @@ typedef struct {
     IntMap values_by_guid; /* on the heap */
     Hotness hotness;
     bool assembly_may_name_locals;
+    bool found_type_test; /* whose result matters */
 } EdgeContext;
 
 /* Both set the edges, and `not_eligible` if the IR cannot move to another module. The first, for a loaded body, also

@@ -19,7 +19,7 @@ static const Bytes HELPER_PREFIXES[] = {BYTES_INIT("__sync_"), BYTES_INIT("__ato
 static bool is_listed(const char *list, Bytes word)
 {
     char padded[32] = " ";
-    if (word.size == 0 || word.size + 2 > sizeof padded)
+    if (word.size == 0 || word.size + 2 > sizeof padded || memchr(word.data, ' ', word.size))
         return false;
     memcpy(padded + 1, word.data, word.size);
     padded[word.size + 1] = ' ';

@@ -7,6 +7,7 @@
 #include "support/release.h"
 
 #define NO_VALUE UINT32_MAX
+#define TYPE_TESTS_REFUSED "type tests (-fsanitize=cfi, -fvirtual-function-elimination) are not supported"
 
 /* The most values in a module, and in a link: an edge holds 28 bits. */
 enum { SUMMARY_MAX_VALUES = 1 << 28, MODULE_HASH_WORDS = 5 };
