@@ -108,9 +108,13 @@ static void write_branch_weights(const BlockCounts *counts, BlockId block, const
             popular = counts->cfg->blocks[counts->edges.target[edge]];
         }
     }
+    BranchWeights weights = {slot_weights(counts, block, options->use_inference.on, scratch), slots, false};
+    if (remarks)
+        misexpect_check(&options->misexpect, remarks->diagnostics, remarks->remarks, remarks->misexpect_pass, branch,
+                        weights, scratch);
     uint64_t old_total;
     if (popular && (options->overwrite_weights || !prof_total_weight(branch, &old_total))) {
-        branch_weights_set(branch, slot_weights(counts, block, options->use_inference.on, scratch), slots);
+        branch_weights_set(branch, weights.items, slots);
         if (remarks)
             remark_popular(remarks, branch, popular);
     } else if (options->overwrite_weights) {

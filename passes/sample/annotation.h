@@ -26,8 +26,9 @@ typedef struct Annotation {
 
 /* Where the remarks on branches go. `frequencies`, which may be NULL, gives them their hotness. */
 typedef struct {
+    const Diagnostics *diagnostics;
     Remarks *remarks;
-    const RemarkPass *pass;
+    const RemarkPass *pass, *misexpect_pass;
     const KeptFreqs *frequencies;
 } BranchRemarks;
 

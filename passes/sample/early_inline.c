@@ -17,16 +17,25 @@ static const char *pass_name(const SampleOptions *options)
     return options->thinlto_pre_link ? "prelink-sample-profile" : "main-sample-profile";
 }
 
-EarlyInliner *early_inliner_create(Loader *loader, Error *err)
+/* Cheap cold calls get their remarks even if nothing is inlined. */
+static bool asks_for_costs(const SampleInlineOptions *options)
+{
+    return !options->disabled || (options->by_size.on && !options->prioritized.on);
+}
+
+EarlyInliner *early_inliner_create(Loader *loader)
 {
     EarlyInliner *inliner = ARENA_NEW(&loader->arena, EarlyInliner);
     const SampleInlineOptions *options = inliner->options = &loader->options->inlining;
-    if (!replay_open(&options->replay, &inliner->replay, err))
+    if (!replay_open(&options->replay, &inliner->replay, loader->err))
         return NULL;
+    if (asks_for_costs(options) && !loader_count_uses(loader, &inliner->uses)) {
+        replay_close(inliner->replay);
+        return NULL;
+    }
     inliner->loader = loader;
     inliner->remarks = remarks_pass(loader->context->remarks, pass_name(loader->options));
     inliner->promotion_remarks = remarks_pass(loader->context->remarks, "pgo-icall-prom");
-    global_uses_count_module(&inliner->uses, loader->module);
     inliner->whole_cost_options = options->cost;
     inliner->whole_cost_options.full_cost = true;
     inliner->whole_cost_options.allow_recursive_call = options->recursive.on;
@@ -124,10 +133,24 @@ static void note_change(EarlyInliner *inliner)
     cost_model_forget(inliner->quick_cost, inliner->turn->function);
 }
 
+/* Either part of the call's block may become a new one. Its frequency stays with the part before the call. */
+static const InlineOutcome *inline_in_place(EarlyInliner *inliner, IrInst *call)
+{
+    const Turn *turn = inliner->turn;
+    const IrBlock *block = call->block, *above = block->previous;
+    const InlineOutcome *outcome = inline_call(inliner->workspace, call, &(InlineRequest){.merge_attributes = true});
+    if (turn->frequencies) {
+        uint64_t frequency = kept_freq(turn->frequencies, block);
+        kept_freq_set(turn->frequencies, block, 0, &inliner->loader->scratch);
+        kept_freq_set(turn->frequencies, above ? above->next : turn->function->first, frequency,
+                      &inliner->loader->scratch);
+    }
+    return outcome;
+}
+
 static const InlineOutcome *inline_candidate(EarlyInliner *inliner, const Candidate *candidate)
 {
-    const InlineOutcome *outcome =
-        inline_call(inliner->workspace, candidate->call, &(InlineRequest){.merge_attributes = true});
+    const InlineOutcome *outcome = inline_in_place(inliner, candidate->call);
     ARRAY_EACH (reference, &outcome->references)
         for (int32_t left = abs(reference->change); left; left--)
             global_uses_note_value(&inliner->uses, reference->constant, reference->change > 0 ? 1 : -1);

@@ -1,7 +1,6 @@
 /* Inlining before annotation, so that the IR has the shape that the samples were taken in. */
 #pragma once
 
-#include "analysis/global_uses.h"
 #include "passes/sample/state.h"
 #include "passes/transform/inline_call.h"
 
@@ -29,8 +28,8 @@ typedef struct EarlyInliner {
     IntMap declined_places;    /* from a call to its place there, plus one */
 } EarlyInliner;
 
-/* NULL on failure. Counts the uses of globals, so the bodies that matter for that must be loaded. */
-EarlyInliner *early_inliner_create(Loader *loader, Error *err);
+/* NULL on failure. */
+EarlyInliner *early_inliner_create(Loader *loader);
 void early_inliner_destroy(EarlyInliner *inliner);
 
 /* True if anything was inlined. */

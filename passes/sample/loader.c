@@ -1,8 +1,6 @@
 #include "passes/sample/loader.h"
 
 #include "analysis/weights.h"
-#include "ir/call.h"
-#include "ir/debug.h"
 #include "ir/text/write.h"
 #include "passes/sample/early_inline.h"
 #include "passes/sample/order.h"
@@ -20,12 +18,6 @@ static FunctionState *state_of(const Loader *loader, const IrFunction *function)
     return &loader->states[function->global.value.id];
 }
 
-bool loader_load(Loader *loader, IrFunction *function)
-{
-    loader->failed = loader->failed || !ir_body_load(function, loader->err);
-    return !loader->failed;
-}
-
 bool loader_settle(Loader *loader, IrFunction *function)
 {
     FunctionState *state = state_of(loader, function);
@@ -35,49 +27,6 @@ bool loader_settle(Loader *loader, IrFunction *function)
         state->pending = NULL;
     }
     return loader_load(loader, function);
-}
-
-static bool is_sampled(const SampleBinding *binding, const IrFunction *function)
-{
-    const FunctionNames *names = sample_binding_names(binding, function);
-    return sample_verdict(binding, function).use != SAMPLE_USE_NO_SAMPLES ||
-           sample_binding_survey(binding, names->called).copies;
-}
-
-/* Parses the locations that a turn will ask for, while all threads can help. */
-static void prepare_body(void *context, size_t index, uint32_t worker)
-{
-    (void)worker;
-    const Loader *loader = context;
-    IrFunction *function = loader->module->functions.items[index];
-    Error ignored; /* whoever needs the body meets the error again */
-    if (!ir_has_body(function) || function->global.removed || !is_sampled(loader->binding, function) ||
-        !ir_body_load(function, &ignored))
-        return;
-    bool only_calls = loader->binding->profile.traits.probe_based && loader->options->inlining.disabled;
-    IR_EACH_BLOCK (block, function)
-        IR_EACH_INST (inst, block)
-            if (inst->location && (!only_calls || ir_is_call(inst)))
-                ir_scope_subprogram(ir_location(inst->location).scope);
-}
-
-/* Inlining a local function's last call is cheaper, and only the whole module tells which call that is. */
-static bool needs_every_body(const Loader *loader)
-{
-    const SampleOptions *options = loader->options;
-    if (options->inlining.disabled && !options->inlining.by_size.on)
-        return false;
-    ARRAY_EACH (function, &loader->module->functions)
-        if (ir_linkage_is_local((*function)->global.linkage) && (*function)->state == BODY_LOADED)
-            return true;
-    return false;
-}
-
-static bool load_bodies(Loader *loader)
-{
-    IrModule *module = loader->module;
-    parallel_for(module->functions.count, ir_module_workers(module), prepare_body, loader);
-    return !needs_every_body(loader) || ir_module_each_body(module, NULL, NULL, loader->err);
 }
 
 /* Without samples, a function is new and of unknown weight, unless it is known to have been in the profiled program and
@@ -109,13 +58,14 @@ static bool can_apply(const Loader *loader, const Turn *turn)
 
 static void inline_and_weigh(Loader *loader, Turn *turn)
 {
-    bool remarked = remark_is_wanted(&loader->remarks, REMARK_PASSED);
-    KeptFreqs frequencies = {0};
-    BranchRemarks remarks = {loader->context->remarks, &loader->remarks, NULL};
+    bool remarked = remark_is_wanted(&loader->remarks, REMARK_PASSED) ||
+                    remark_is_wanted(&loader->misexpect_remarks, REMARK_PASSED) || loader->options->misexpect.warn;
+    BranchRemarks remarks = {loader->context->diagnostics, loader->context->remarks, &loader->remarks,
+                             &loader->misexpect_remarks};
     if (remarked && remarks_need_hotness(remarks.remarks)) {
         FlowAnalysis flow = flow_analyse(turn->function, &loader->scratch);
-        kept_freqs_fill(&frequencies, &flow, &loader->scratch);
-        remarks.frequencies = &frequencies;
+        remarks.frequencies = turn->frequencies = ARENA_NEW(&loader->scratch, KeptFreqs);
+        kept_freqs_fill(turn->frequencies, &flow, &loader->scratch);
     }
     Annotation *annotation = loader_weigh(loader, turn, early_inliner_run(loader->inliner, turn));
     if (!annotation)
@@ -220,14 +170,14 @@ static bool read_hotness(Loader *loader)
 static bool apply_profile(Loader *loader)
 {
     SampleBinding *binding = loader->binding;
-    if (!read_hotness(loader) || !stale_check_age(binding, &loader->hotness, loader->err) || !load_bodies(loader) ||
-        !stale_match(binding, loader->context->diagnostics, loader->err))
+    if (!read_hotness(loader) || !stale_check_age(binding, &loader->hotness, loader->err) ||
+        !loader_load_sampled(loader) || !stale_match(binding, loader->context->diagnostics, loader->err))
         return false;
     if (!loader->options->quiet_about_unused)
         sample_warn_passed_over(binding, loader->context->diagnostics);
     if (binding->profile.traits.context_sensitive)
         loader->lookup.contexts = context_tree_build(&binding->profile);
-    if (!(loader->inliner = early_inliner_create(loader, loader->err)))
+    if (!(loader->inliner = early_inliner_create(loader)))
         return false;
     solver_pool_run(loader->options, ir_module_workers(loader->module), take_turns, loader);
     early_inliner_destroy(loader->inliner);
@@ -245,7 +195,9 @@ bool sample_loader_run(IrModule *module, const SampleOptions *options, PassConte
                      .context = context,
                      .err = err,
                      .lookup = {.binding = binding},
-                     .remarks = remarks_pass(context->remarks, "sample-profile")};
+                     .remarks = remarks_pass(context->remarks, "sample-profile"),
+                     .record_remarks = remarks_pass(context->remarks, "sample-profile-impl"),
+                     .misexpect_remarks = remarks_pass(context->remarks, "misexpect")};
     loader.states = ARENA_ZEROED(&loader.arena, FunctionState, binding->global_limit);
     bool succeeded = true;
     if (binding->is_probed || !binding->profile.traits.probe_based)

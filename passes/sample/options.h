@@ -3,6 +3,7 @@
 
 #include "passes/inline/cost.h"
 #include "passes/inline/replay.h"
+#include "passes/misexpect.h"
 #include "passes/sample/flow_graph.h"
 #include "pgo/sample/profile.h"
 
@@ -49,6 +50,7 @@ typedef struct {
     bool quiet_about_unused;                   /* -no-warn-sample-unused */
     SampleInlineOptions inlining;
     SampleStaleOptions stale;
+    MisexpectOptions misexpect;
     SummaryOptions summary;
 } SampleOptions;
 

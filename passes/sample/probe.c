@@ -4,6 +4,7 @@
 #include "ir/constant.h"
 #include "ir/debug.h"
 #include "ir/edit.h"
+#include "passes/inline/call_site.h"
 
 #define DESCRIPTORS BYTES("llvm.pseudo_probe_desc")
 
@@ -38,14 +39,8 @@ uint32_t probe_index_in(uint32_t discriminator)
 
 uint32_t discriminator_base(uint32_t discriminator, bool flow_sensitive)
 {
-    if (holds_probe(discriminator))
-        return discriminator & HAS_BASE ? stored_base(discriminator) : probe_index_in(discriminator);
-    if (flow_sensitive)
-        return discriminator & 0xff;
-    if (discriminator & 1)
-        return 0;
-    uint32_t low = discriminator >> 1 & 0x1f;
-    return discriminator & 0x40 ? (discriminator >> 2 & 0xfe0) | low : low;
+    return flow_sensitive && !holds_probe(discriminator) ? discriminator & 0xff
+                                                         : site_base_discriminator(discriminator);
 }
 
 static bool block_probe_of(const IrInst *call, Probe *probe)

@@ -2,7 +2,7 @@
  * those that follow; only solving for counts and writing them out happen in parallel. */
 #pragma once
 
-#include "analysis/block_freq.h"
+#include "analysis/global_uses.h"
 #include "passes/context.h"
 #include "passes/hotness.h"
 #include "passes/remarks.h"
@@ -27,7 +27,7 @@ typedef struct {
     Arena scratch; /* emptied after each turn */
     SampleLookup lookup;
     Hotness hotness;
-    RemarkPass remarks;
+    RemarkPass remarks, record_remarks, misexpect_remarks;
     FunctionState *states; /* by id, below the binding's `global_limit` */
     IntMap outlines;       /* by name: merged samples of functions that the profile has only as inlinees */
     SolverPool *solvers;
@@ -39,8 +39,14 @@ typedef struct {
     IrFunction *function;
     FunctionSamples *samples;
     bool trusts_symbol_list;
-    U64Array imports; /* GUIDs, in the loader's arena */
+    U64Array imports;       /* GUIDs, in the loader's arena */
+    KeptFreqs *frequencies; /* from before inlining, if remarks need them */
 } Turn;
+
+bool loader_load_sampled(Loader *loader);
+
+/* Enough to tell which call is a local function's last use, however the sampled bodies change. */
+bool loader_count_uses(Loader *loader, GlobalUses *uses);
 
 /* Both load a body, and return false once anything has failed. The second also writes the body's pending counts into
  * it, so that it can be copied or changed. */

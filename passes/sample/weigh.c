@@ -22,7 +22,7 @@ static void remark_applied(const Scales *s, const IrInst *inst, SampleLocation l
                            uint64_t samples)
 {
     Loader *loader = s->loader;
-    Remark *remark = remark_begin(loader->context->remarks, &loader->remarks, REMARK_ANALYSIS, "AppliedSamples",
+    Remark *remark = remark_begin(loader->context->remarks, &loader->record_remarks, REMARK_ANALYSIS, "AppliedSamples",
                                   s->function, inst->location);
     if (!remark)
         return;
@@ -131,7 +131,7 @@ Annotation *loader_weigh(Loader *loader, const Turn *turn, bool inlined)
 {
     Coverage coverage = {.loader = loader, .turn = turn};
     bool tracked = loader->options->record_coverage || loader->options->sample_coverage ||
-                   remark_is_wanted(&loader->remarks, REMARK_ANALYSIS);
+                   remark_is_wanted(&loader->record_remarks, REMARK_ANALYSIS);
     Scales scales = {loader, turn->function, tracked ? &coverage : NULL};
     Annotation *annotation = ARENA_NEW(&loader->arena, Annotation);
     annotation->counts = counts_create(cfg_build(turn->function, &loader->arena), &loader->arena);

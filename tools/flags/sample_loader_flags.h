@@ -4,6 +4,5 @@
 #include "passes/sample/options.h"
 #include "support/options.h"
 
-/* Sets `target` to the defaults. Add summary_flags(&target->summary) and inline_cost_flags(&target->inlining.cost) too.
- */
+/* Sets `target` to the defaults. Its `summary`, `misexpect` and `inlining.cost` have groups of their own. */
 OptionGroup sample_loader_flags(SampleOptions *target);

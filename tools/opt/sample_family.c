@@ -1,5 +1,6 @@
 #include "passes/sample/loader.h"
 #include "tools/flags/inline_flags.h"
+#include "tools/flags/instr_flags.h"
 #include "tools/flags/sample_loader_flags.h"
 #include "tools/flags/summary_flags.h"
 #include "tools/opt/family.h"
@@ -10,6 +11,7 @@ static void *create(Arena *arena, OptionGroups *groups)
     ARRAY_PUSH(arena, groups, sample_loader_flags(options));
     ARRAY_PUSH(arena, groups, inline_cost_flags(&options->inlining.cost));
     ARRAY_PUSH(arena, groups, summary_flags(&options->summary));
+    ARRAY_PUSH(arena, groups, misexpect_flags(&options->misexpect));
     return options;
 }
 
