@@ -45,3 +45,18 @@ IrPredicate match_extreme(IrIntrinsic intrinsic)
            : intrinsic == INTRINSIC_UMIN ? ICMP_ULE
                                          : FCMP_FALSE;
 }
+
+IrValue *match_extreme_of(const IrValue *value, const IrValue *one, IrPredicate *relation)
+{
+    *relation = match_extreme(match_intrinsic(value, 2));
+    if (*relation)
+        return match_partner(value, OP_CALL, one);
+    const IrValue *test = match_operand(value, OP_SELECT, 0), *if_true = match_operand(value, OP_SELECT, 1);
+    if (!test || match_partner(test, OP_ICMP, if_true) != match_operand(value, OP_SELECT, 2))
+        return NULL;
+    IrPredicate predicate = ((const IrInst *)test)->predicate;
+    if (match_operand(test, OP_ICMP, 0) != if_true)
+        predicate = predicate_swapped(predicate);
+    *relation = predicate_accepts(predicate, 0) ? predicate : predicate_inverse(predicate_swapped(predicate));
+    return predicate_is_equality(predicate) ? NULL : match_partner(test, OP_ICMP, one);
+}

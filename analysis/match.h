@@ -100,3 +100,6 @@ IrIntrinsic match_intrinsic(const IrValue *value, uint32_t count);
 
 /* For smax, smin, umax and umin: how the result relates to each argument. Else FCMP_FALSE. */
 IrPredicate match_extreme(IrIntrinsic intrinsic);
+
+/* If the value is the greater or lesser of `one` and another, by an intrinsic or a select: that other. */
+IrValue *match_extreme_of(const IrValue *value, const IrValue *one, IrPredicate *relation);

@@ -145,7 +145,7 @@ static const AttrSet *argument_attrs(const IrValue *argument)
     return attr_list_parameter(&ir_as_argument(argument)->function->attrs, argument->id);
 }
 
-bool pointer_object_size(IrLayout *layout, const IrValue *object, uint64_t *size)
+bool pointer_object_size(IrLayout *layout, const IrValue *object, bool at_least, uint64_t *size)
 {
     const IrType *type = NULL;
     if (object->opcode == OP_ALLOCA)
@@ -154,7 +154,8 @@ bool pointer_object_size(IrLayout *layout, const IrValue *object, uint64_t *size
         return allocation_size(as_call(object), size);
     if (object->kind == VALUE_VARIABLE) {
         const IrGlobal *global = ir_as_global(object);
-        if (global->initializer && !ir_linkage_is_interposable(global->linkage))
+        if (at_least ? global->linkage != LINKAGE_EXTERN_WEAK
+                     : global->initializer && !ir_linkage_is_interposable(global->linkage))
             type = global->value_type;
     } else if (object->kind == VALUE_ARGUMENT) {
         static const AttrKind in_memory[] = {ATTR_BYVAL, ATTR_BYREF, ATTR_PREALLOCATED, ATTR_INALLOCA, ATTR_SRET};
@@ -194,7 +195,7 @@ static bool remaining_size(IrLayout *layout, SizeQuery *query, const IrValue *po
     uint64_t whole = 0;
     bool is_empty = ir_is_undef_or_poison(base) ||
                     (base->kind == VALUE_ZERO && !query->null_is_unknown && !base->type->address_space);
-    if (!is_empty && !pointer_object_size(layout, base, &whole))
+    if (!is_empty && !pointer_object_size(layout, base, query->wants_least, &whole))
         return false;
     *size = offset < 0 || (uint64_t)offset > whole ? 0 : whole - (uint64_t)offset;
     return true;

@@ -20,8 +20,9 @@ IrValue *pointer_returned_argument(const IrInst *call);
 /* The variable's initializer, if no other definition can take its place; else NULL. */
 IrValue *pointer_definitive_initializer(const IrGlobal *global);
 
-/* The size of the object that starts at `object`: an alloca, a variable, a byval argument or an allocation. */
-bool pointer_object_size(IrLayout *layout, const IrValue *object, uint64_t *size);
+/* The size of the object that starts at `object`: an alloca, a variable, a byval argument or an allocation. If a lower
+ * bound will do, also that of a variable which is defined elsewhere. */
+bool pointer_object_size(IrLayout *layout, const IrValue *object, bool at_least, uint64_t *size);
 
 /* The value of a call of llvm.objectsize that asks for no computation at run time. Never NULL. */
 IrValue *pointer_lower_objectsize(IrLayout *layout, const IrInst *call);

@@ -20,9 +20,10 @@ static bool is_at_most(const IrValue *a, const IrValue *b, bool is_signed)
     const IrValue *base = match_flags(a, no_wrap) && match_flags(b, no_wrap) ? match_with_int(a, OP_ADD, &x) : NULL;
     if (base && base == match_with_int(b, OP_ADD, &y))
         return is_signed ? bits_signed(x, width) <= bits_signed(y, width) : x <= y;
-    if (match_extreme(match_intrinsic(b, 2)) == (is_signed ? ICMP_SGE : ICMP_UGE) && match_partner(b, OP_CALL, a))
+    IrPredicate relation;
+    if (match_extreme_of(b, a, &relation) && relation == (is_signed ? ICMP_SGE : ICMP_UGE))
         return true;
-    if (match_extreme(match_intrinsic(a, 2)) == (is_signed ? ICMP_SLE : ICMP_ULE) && match_partner(a, OP_CALL, b))
+    if (match_extreme_of(a, b, &relation) && relation == (is_signed ? ICMP_SLE : ICMP_ULE))
         return true;
     if (is_signed)
         return ((match_flags(b, IR_NSW) && match_with_int(b, OP_ADD, &x) == a) || match_with_int(b, OP_OR, &x) == a) &&

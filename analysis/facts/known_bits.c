@@ -359,33 +359,3 @@ KnownBits facts_known_bits(IrLayout *layout, const IrValue *value, uint32_t dept
         return joined(known, (KnownBits){(pointer_alignment(layout, value) - 1) & bits_mask(width), 0, width});
     return scalar->kind == TYPE_INT ? joined(known, of_range(facts_stated_range(value))) : known;
 }
-
-uint32_t facts_sign_bits(IrLayout *layout, const IrValue *value, uint32_t depth)
-{
-    uint32_t width = match_width(value->type);
-    if (!width)
-        return 1;
-    const IrInst *inst = (const IrInst *)value;
-    Bits count;
-    switch (depth < FACTS_MAX_DEPTH ? value->opcode : OP_NONE) {
-    case OP_SEXT:
-        return facts_sign_bits(layout, ir_operand(inst, 0), depth + 1) + width - match_width(ir_operand(inst, 0)->type);
-    case OP_ASHR: {
-        uint32_t bits = facts_sign_bits(layout, ir_operand(inst, 0), depth + 1);
-        return match_int(ir_operand(inst, 1), &count) && count < width ? MIN(bits + (uint32_t)count, width) : bits;
-    }
-    case OP_SELECT: {
-        uint32_t if_true = facts_sign_bits(layout, ir_operand(inst, 1), depth + 1);
-        uint32_t if_false = facts_sign_bits(layout, ir_operand(inst, 2), depth + 1);
-        return MIN(if_true, if_false);
-    }
-    default: {
-        const IrValue *negated = match_negation(value);
-        KnownBits known = facts_known_bits(layout, negated ? negated : value, depth);
-        if (negated)
-            return known_greatest(known) <= 1 ? width : 1;
-        Bits alike = known_is_negative(known) ? known.one : known.zero;
-        return MAX(width - bits_length(~alike & bits_mask(width)), 1);
-    }
-    }
-}

@@ -116,6 +116,21 @@ static Range of_intrinsic(const IrInst *call, uint32_t width)
     return relation ? range_satisfying(relation, c, width) : range_full(width);
 }
 
+/* A select between a value and the constant that bounds it. */
+static Range of_clamp(const IrInst *select, uint32_t width)
+{
+    Bits limit, bound;
+    const IrValue *value = match_with_int(ir_operand(select, 0), OP_ICMP, &limit);
+    bool if_true = ir_operand(select, 1) == value;
+    if ((!if_true && ir_operand(select, 2) != value) || !match_int(ir_operand(select, 1 + if_true), &bound))
+        return range_full(width);
+    IrPredicate predicate = ((const IrInst *)ir_operand(select, 0))->predicate;
+    bool is_near = ((bound - limit + 1) & bits_mask(width)) <= 2 && !predicate_is_equality(predicate);
+    return is_near ? range_union(range_satisfying(if_true ? predicate : predicate_inverse(predicate), limit, width),
+                                 through(bound, bound, width))
+                   : range_full(width);
+}
+
 Range facts_range(const IrValue *value, bool is_signed, uint32_t depth)
 {
     uint32_t width = match_width(value->type);
@@ -130,8 +145,9 @@ Range facts_range(const IrValue *value, bool is_signed, uint32_t depth)
                : match_int(ir_operand(inst, 0), &c) ? with_left_constant(inst, c, is_signed, width)
                                                     : range_full(width);
     if (inst && ir_opcode(inst) == OP_SELECT)
-        return range_union(facts_range(ir_operand(inst, 1), is_signed, depth + 1),
-                           facts_range(ir_operand(inst, 2), is_signed, depth + 1));
+        return range_intersect(range_union(facts_range(ir_operand(inst, 1), is_signed, depth + 1),
+                                           facts_range(ir_operand(inst, 2), is_signed, depth + 1)),
+                               of_clamp(inst, width));
     if (inst && ir_opcode(inst) == OP_CALL)
         return range_intersect(of_intrinsic(inst, width), facts_stated_range(value));
     return facts_stated_range(value);

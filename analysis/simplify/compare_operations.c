@@ -48,12 +48,15 @@ static IrPredicate relation_to_source(Simplifier s, const IrValue *result, const
         return ICMP_ULE;
     if (match_int(match_left(result, OP_SUB, source), &c) && c & 1)
         return ICMP_NE;
+    IrPredicate relation;
+    if (match_extreme_of(result, source, &relation))
+        return relation;
     IrIntrinsic intrinsic = match_intrinsic(result, 2);
     if (intrinsic == INTRINSIC_NONE || !match_partner(result, OP_CALL, source))
         return FCMP_FALSE;
     if (intrinsic == INTRINSIC_USUB_SAT && match_operand(result, OP_CALL, 0) == source)
         return ICMP_ULE;
-    return intrinsic == INTRINSIC_UADD_SAT ? ICMP_UGE : match_extreme(intrinsic);
+    return intrinsic == INTRINSIC_UADD_SAT ? ICMP_UGE : FCMP_FALSE;
 }
 
 static IrValue *with_source(Simplifier s, IrPredicate predicate, IrValue *result, IrValue *source)
@@ -70,13 +73,14 @@ static IrValue *with_source(Simplifier s, IrPredicate predicate, IrValue *result
          known_is_non_negative(facts_known_bits(s.layout, match_partner(result, OP_OR, source), 0))))
         predicate = predicate_unsigned(predicate);
     Answer answer = facts_by_predicates(relation, predicate);
-    if (answer != ANSWER_UNKNOWN || !s.budget || !match_extreme(match_intrinsic(result, 2)))
+    IrValue *other = match_extreme_of(result, source, &relation);
+    if (answer != ANSWER_UNKNOWN || !s.budget || !other)
         return rule_answer(s, source, answer);
     /* What is left to ask is whether the extreme equals this argument, which depends on the other one. */
     if (!predicate_is_equality(predicate) && predicate_is_signed(predicate) != predicate_is_signed(relation))
         return NULL;
     return rule_compare(simplifier_nested(s), predicate_accepts(predicate, 0) ? relation : predicate_inverse(relation),
-                        source, match_partner(result, OP_CALL, source), 0);
+                        source, other, 0);
 }
 
 /* A shifted power of two is zero or another one. */

@@ -62,8 +62,8 @@ static bool lie_apart(Simplifier s, const IrValue *a, const IrValue *b, int64_t 
     uint64_t a_size, b_size;
     bool separate =
         (is_in_frame(a) && (is_in_frame(b) || b->kind == VALUE_VARIABLE)) || (a->kind == VALUE_VARIABLE && is_byval(b));
-    if (!separate || !pointer_object_size(s.layout, a, &a_size) || !pointer_object_size(s.layout, b, &b_size) ||
-        !a_size || !b_size)
+    if (!separate || !pointer_object_size(s.layout, a, true, &a_size) ||
+        !pointer_object_size(s.layout, b, true, &b_size) || !a_size || !b_size)
         return false;
     return distance >= 0 ? (uint64_t)distance < a_size : -(uint64_t)distance < b_size;
 }

@@ -24,8 +24,8 @@ static IrValue *of_unary(Simplifier s, IrIntrinsic intrinsic, IrValue *argument)
 /* `nested` is another extreme, which `other` is an argument of. */
 static IrValue *of_nested_extreme(IrPredicate relation, IrValue *nested, IrValue *other)
 {
-    IrPredicate inner = match_extreme(match_intrinsic(nested, 2));
-    if (!inner || !match_partner(nested, OP_CALL, other))
+    IrPredicate inner;
+    if (!match_extreme_of(nested, other, &inner))
         return NULL;
     return inner == relation ? nested : inner == predicate_swapped(relation) ? other : NULL;
 }
@@ -108,10 +108,11 @@ IrValue *rule_intrinsic(Simplifier s, const IrInst *call, IrValue *const *operan
     switch (intrinsic) {
     case INTRINSIC_USUB_WITH_OVERFLOW:
     case INTRINSIC_SSUB_WITH_OVERFLOW:
-        return a == b ? rule_zero(s, &call->value) : NULL;
+        return a == b || rule_is_undef(s, a) || rule_is_undef(s, b) ? rule_zero(s, &call->value) : NULL;
     case INTRINSIC_UMUL_WITH_OVERFLOW:
     case INTRINSIC_SMUL_WITH_OVERFLOW:
-        return match_zero(a) || match_zero(b) ? rule_zero(s, &call->value) : NULL;
+        return match_zero(a) || match_zero(b) || rule_is_undef(s, a) || rule_is_undef(s, b) ? rule_zero(s, &call->value)
+                                                                                            : NULL;
     case INTRINSIC_SCMP:
     case INTRINSIC_UCMP:
         return match_width(type) && match_width(a->type) ? of_three_way(s, intrinsic == INTRINSIC_SCMP, a, b, type)
