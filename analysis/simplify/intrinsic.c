@@ -40,7 +40,6 @@ static IrValue *of_extreme(Simplifier s, IrPredicate relation, IrValue *a, IrVal
     if (result || (result = of_nested_extreme(relation, b, a)))
         return result;
     s.keeps_undef = true;
-    s.budget = 3;
     return match_is(rule_compare(s, relation, a, b, 0), 1)   ? a
            : match_is(rule_compare(s, relation, b, a, 0), 1) ? b
                                                              : NULL;
