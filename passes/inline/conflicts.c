@@ -96,8 +96,7 @@ static Bytes target_conflict(const Pair *pair, const Target *caller, const Targe
         return configuration_conflict(pair);
     if (caller->machine != MACHINE_X86)
         return listed_feature_conflict(pair, caller, callee);
-    const char *missing =
-        callee->soft_float && !caller->soft_float ? "soft-float" : x86_missing(&caller->x86, &callee->x86);
+    const char *missing = x86_missing(&caller->x86, &callee->x86);
     return missing ? missing_feature(pair, bytes_of(missing)) : no_conflict;
 }
 

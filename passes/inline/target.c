@@ -35,7 +35,9 @@ static void configure_x86(Targets *targets, const IrFunction *function, Target *
     target->x86 = x86_features(targets->x86, target->word_bits == 64, target->cpu,
                                string_attr(function, BYTES("tune-cpu")), target->features);
     target->vector_bits = x86_vector_bits(targets->x86, target);
-    target->soft_float |= x86_has(targets->x86, &target->x86, BYTES("soft-float"));
+    if (target->soft_float)
+        x86_add(targets->x86, &target->x86, BYTES("soft-float"));
+    target->soft_float = x86_has(targets->x86, &target->x86, BYTES("soft-float"));
     target->has_jump_tables &= !x86_has(targets->x86, &target->x86, BYTES("retpoline-indirect-branches")) &&
                                !x86_has(targets->x86, &target->x86, BYTES("lvi-cfi"));
     target->is_position_independent = bytes_find(triple, BYTES("-apple-")) != BYTES_NOT_FOUND ||

@@ -76,6 +76,11 @@ X86Features x86_features(const X86Tables *tables, bool is_64_bit, Bytes cpu, Byt
     return features;
 }
 
+void x86_add(const X86Tables *tables, X86Features *features, Bytes name)
+{
+    add_named(tables, ROW_FEATURE, name, features);
+}
+
 bool x86_has(const X86Tables *tables, const X86Features *features, Bytes name)
 {
     const MapValue *row = bytes_map_find(&tables->first_row[ROW_FEATURE], name);

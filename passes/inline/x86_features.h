@@ -16,6 +16,7 @@ const X86Tables *x86_tables_create(Arena *arena);
 /* From the attributes "target-cpu", "tune-cpu" and "target-features". As in LLVM, unknown names count for nothing. */
 X86Features x86_features(const X86Tables *tables, bool is_64_bit, Bytes cpu, Bytes tuning, Bytes changes);
 
+void x86_add(const X86Tables *tables, X86Features *features, Bytes name);
 bool x86_has(const X86Tables *tables, const X86Features *features, Bytes name);
 
 /* The most advanced feature in `needed` that is not in `present`, or NULL. */

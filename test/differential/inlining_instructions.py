@@ -30,6 +30,9 @@ def casts() -> Iterator[Form]:
         yield real, f"%r = fmul {real} %a, %a"
     for space in (1, 256, 270):
         yield "ptr", f"%r = addrspacecast ptr %a to ptr addrspace({space})"
+
+
+def vector_casts() -> Iterator[Form]:
     for lanes in (2, 4, 8):
         wide, narrow = f"<{lanes} x i32>", f"<{lanes} x i16>"
         yield wide, f"%r = trunc {wide} %a to {narrow}"

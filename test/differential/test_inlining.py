@@ -10,6 +10,7 @@ from inlining_instructions import (
     casts,
     instruction_module,
     switches,
+    vector_casts,
     vector_moves,
 )
 from inlining_modules import AARCH64, X86, random_module
@@ -47,7 +48,7 @@ class InliningTest(DifferentialTest):
 
     def test_instruction_costs(self) -> None:
         scalar = [*casts(), *addresses(), *switches()]
-        every = [*scalar, *vector_moves()]
+        every = [*scalar, *vector_casts(), *vector_moves()]
         for target, attributes, forms in (
             (X86, "", every),
             (X86, '"target-cpu"="x86-64-v3" optsize', every),
@@ -95,7 +96,7 @@ class InliningTest(DifferentialTest):
 
     def test_modules(self) -> None:
         pipelines = ["pgo-icall-prom", "always-inline", "inline", "inline<only-mandatory>", "pgo-icall-prom,inline"]
-        for seed, passes in product((4, 5), pipelines):
+        for seed, passes in product((4, 8), pipelines):
             with self.subTest(seed=seed, passes=passes):
                 self.assert_same_ir(self.random_file(seed), f"-passes={passes}")
                 self.assert_same_remarks(self.random_file(seed), f"-passes={passes}", *ALL_REMARKS)
