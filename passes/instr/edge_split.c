@@ -2,6 +2,7 @@
 
 #include "ir/build.h"
 #include "ir/call.h"
+#include "ir/constant.h"
 #include "ir/module.h"
 #include "support/buffer.h"
 
@@ -24,6 +25,20 @@ static void move_phi_entries(IrBlock *target, const IrBlock *from, IrBlock *to)
     }
 }
 
+/* An indirect target of callbr used to be among its arguments too. */
+static void move_block_address(IrInst *call, const IrBlock *from, const IrBlock *to)
+{
+    IrFunction *function = from->function;
+    for (uint32_t i = 0; i < call->call->argument_count; i++) {
+        const IrValue *argument = ir_operand(call, i);
+        if (argument->kind == VALUE_BLOCK_ADDRESS && ((const IrBlockAddress *)argument)->function == function &&
+            ir_addressed_block((const IrBlockAddress *)argument) == from)
+            ir_set_operand(
+                call, i,
+                ir_const_block_address(function->global.module, argument->type, function, to->name, IR_NO_NUMBER));
+    }
+}
+
 static IrBlock *split_edge(IrBlock *source, uint32_t slot, Buffer *name)
 {
     IrFunction *function = source->function;
@@ -43,6 +58,8 @@ static IrBlock *split_edge(IrBlock *source, uint32_t slot, Buffer *name)
     if (loop && function->global.module->release.split_edge_keeps_loop)
         ir_attach(function, branch, ATTACH_LOOP, loop);
     ir_set_successor(terminator, slot, block);
+    if (ir_opcode(terminator) == OP_CALLBR && slot > 0 && function->global.module->release.callbr_takes_addresses)
+        move_block_address(terminator, target, block);
     move_phi_entries(target, source, block);
     return block;
 }

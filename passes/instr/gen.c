@@ -59,14 +59,14 @@ static bool belongs_to_prologue(const IrInst *inst)
 {
     if (ir_opcode(inst) == OP_ALLOCA)
         return ir_alloca_is_static(inst);
-    return ir_is_debug_call(inst) || ir_called_intrinsic(inst) == INTRINSIC_PSEUDOPROBE;
+    return ir_called_intrinsic(inst) == INTRINSIC_PSEUDOPROBE;
 }
 
 static void count_block(Instrumenter *in, IrBlock *block, ProbeKind kind)
 {
     IrInst *first = ir_insertion_point(block);
     bool follows_prologue = in->module->release.counters_follow_allocas;
-    while (follows_prologue && !block->previous && belongs_to_prologue(first))
+    while (follows_prologue && (ir_is_debug_call(first) || (!block->previous && belongs_to_prologue(first))))
         first = first->next;
     IrBuilder builder = {follows_prologue ? ir_before(first) : ir_ahead_of(first), location_for_code_before(first)};
     add_counter(in, &builder, kind, NULL);
@@ -112,7 +112,7 @@ static void profile_values(Instrumenter *in, ValueKind kind, IrInst *const *pads
     const SiteList *sites = &in->function->sites.values[kind];
     for (uint32_t index = 0; index < sites->count; index++) {
         const Site *site = &sites->items[index];
-        IrBuilder builder = ir_builder_before(site_position(site, kind));
+        IrBuilder builder = ir_builder_before(site->position);
         IrValue *arguments[] = {in->name, in->hash, as_int64(in, &builder, site_value(site, kind)), int32(in, kind),
                                 int32(in, index)};
         IrValue *funclet = funclet_of(site, pads);

@@ -3,14 +3,6 @@
 #include "ir/constant.h"
 #include "passes/instr/object_format.h"
 
-/* A GPU's host reads these variables by name. */
-static bool is_for_gpu(const IrModule *module)
-{
-    return module->release.gpu_profiles &&
-           (bytes_starts_with(module->triple, BYTES("amdgcn")) || bytes_starts_with(module->triple, BYTES("r600")) ||
-            bytes_starts_with(module->triple, BYTES("nvptx")));
-}
-
 static IrGlobal *add_constant(IrModule *module, Bytes name, IrValue *value, IrLinkage linkage, IrVisibility visibility)
 {
     IrGlobal *global =
@@ -18,7 +10,7 @@ static IrGlobal *add_constant(IrModule *module, Bytes name, IrValue *value, IrLi
     global->initializer = value;
     global->is_constant = true;
     global->linkage = (uint8_t)linkage;
-    global->visibility = (uint8_t)(is_for_gpu(module) ? VISIBILITY_PROTECTED : visibility);
+    global->visibility = (uint8_t)visibility;
     ir_module_add(module, global);
     return global;
 }
@@ -42,16 +34,24 @@ void add_version_variable(IrModule *module, const InstrOptions *options)
         return;
     IrValue *version = ir_const_int(module, ir_type_int(module, 64), module->release.raw_version | variant_of(options));
     bool has_comdats = module_supports_comdats(module);
-    IrGlobal *global = add_constant(module, name, version, has_comdats ? LINKAGE_EXTERNAL : LINKAGE_WEAK,
-                                    module->release.version_variable_hidden ? VISIBILITY_HIDDEN : VISIBILITY_DEFAULT);
+    IrVisibility visibility = module->release.version_variable_hidden ? VISIBILITY_HIDDEN : VISIBILITY_DEFAULT;
+    if (module->release.gpu_version_is_visible && module_is_for_gpu(module))
+        visibility = VISIBILITY_PROTECTED;
+    IrGlobal *global = add_constant(module, name, version, has_comdats ? LINKAGE_EXTERNAL : LINKAGE_WEAK, visibility);
     if (has_comdats)
         global->comdat = ir_module_comdat(module, name);
+}
+
+/* A GPU's host looks the variables up by name. */
+static bool names_are_visible(const IrModule *module)
+{
+    return module->release.gpu_names_are_visible && module_is_for_gpu(module);
 }
 
 /* Copies of a function share one name variable; otherwise nobody else needs it. */
 static IrLinkage name_linkage(const IrGlobal *function)
 {
-    if (is_for_gpu(function->module))
+    if (names_are_visible(function->module))
         return LINKAGE_EXTERNAL;
     if (function->linkage == LINKAGE_AVAILABLE_EXTERNALLY)
         return LINKAGE_LINKONCE_ODR;
@@ -74,7 +74,9 @@ IrGlobal *add_name_variable(const IrFunction *function, Bytes profile_name, Aren
         name[size++] = (char)(is_local && upsets_assemblers ? '_' : c);
     }
     return add_constant(module, bytes_make(name, size), ir_const_string(module, profile_name), linkage,
-                        is_local ? VISIBILITY_DEFAULT : VISIBILITY_HIDDEN);
+                        is_local                    ? VISIBILITY_DEFAULT
+                        : names_are_visible(module) ? VISIBILITY_PROTECTED
+                                                    : VISIBILITY_HIDDEN);
 }
 
 IrFunction *probe_declaration(IrModule *module, ProbeKind kind)

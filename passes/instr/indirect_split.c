@@ -1,6 +1,7 @@
 #include "passes/instr/indirect_split.h"
 
 #include "ir/build.h"
+#include "ir/clone.h"
 #include "ir/module.h"
 #include "passes/instr/edge_split.h"
 #include "support/saturate.h"
@@ -88,17 +89,15 @@ static void copy_target(const Splitter *s, Split *split)
 {
     split->copy = ir_block_create(s->function, copy_name(s, split->target->name));
     ir_block_place(split->copy, NULL);
-    IR_EACH_PHI (phi, split->target) {
-        IrInst *copy = add_phi(ir_at_end(split->copy), phi, copy_name(s, phi->name));
-        for (uint32_t i = 0; i < phi->operand_count; i++)
-            ir_phi_add(s->function, copy, ir_operand(phi, i), phi->incoming[i]);
-        copy->flags = phi->flags;
-        copy->location = phi->location;
-        for (const MdAttachment *attached = phi->attachments; attached; attached = attached->next)
-            md_attachment_add(&s->function->arena, &copy->attachments, attached->kind, attached->name, attached->node);
+    IrCloner cloner = {.into = s->function, .scratch = s->arena};
+    IR_EACH_INST (inst, split->target) {
+        IrInst *copy = ir_clone_inst(&cloner, inst, NULL);
+        ir_clone_operands(&cloner, inst, copy);
+        ir_clone_records(&cloner, inst, &copy->records);
+        ir_set_name(s->function, &copy->value, copy_name(s, inst->name));
+        ir_insert(copy, ir_at_end(split->copy));
     }
-    IrBuilder builder = {ir_at_end(split->copy), split->target->last->location};
-    ir_build_br(&builder, split->body);
+    ir_clone_finish(&cloner);
 }
 
 static void redirect(IrInst *terminator, const IrBlock *from, IrBlock *to)
@@ -175,6 +174,11 @@ static void split_target(const Splitter *s, IrBlock *target)
     IrInst *first = ir_first_non_phi(target);
     split.body = ir_block_split(first, BYTES(".split"));
     target->last->location = location_for_code_before(first);
+    if (s->function->global.module->release.split_leaves_debug_records) {
+        target->last->records = first->records;
+        first->records = NULL;
+        ir_touch(first);
+    }
     copy_target(s, &split);
     if (split.indirect == target)
         split.indirect = split.body;

@@ -46,3 +46,10 @@ bool module_is_elf(const IrModule *module)
 {
     return format_of(module->triple) == FORMAT_ELF;
 }
+
+bool module_is_for_gpu(const IrModule *module)
+{
+    Bytes triple = module->triple;
+    return bytes_starts_with(triple, BYTES("amdgcn")) || bytes_starts_with(triple, BYTES("r600")) ||
+           bytes_starts_with(triple, BYTES("nvptx"));
+}

@@ -5,3 +5,4 @@
 
 bool module_supports_comdats(const IrModule *module);
 bool module_is_elf(const IrModule *module);
+bool module_is_for_gpu(const IrModule *module);

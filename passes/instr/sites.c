@@ -12,8 +12,6 @@ static bool has_memcmp_type(const IrFunction *callee)
     if (type->member_count != 3 || type->members[0]->kind != TYPE_POINTER || type->members[1]->kind != TYPE_POINTER ||
         type->members[SIZE_ARGUMENT]->kind != TYPE_INT)
         return false;
-    if (!callee->global.module->release.library_types_checked)
-        return ir_type_is_int(type->element, 32);
     IrLayout layout;
     ir_layout_init(&layout, callee->global.module);
     uint32_t size_bits = ir_index_bits(&layout, 0);
@@ -62,12 +60,12 @@ Sites sites_find(const Cfg *cfg, const PlanOptions *options, Arena *arena)
             IrOpcode opcode = ir_opcode(inst);
             if (ir_is_call(inst)) {
                 if (ir_call_is_indirect(inst) && !options->context_sensitive)
-                    ARRAY_PUSH(arena, &sites.values[VALUE_CALL_TARGET], (Site){inst, block});
+                    ARRAY_PUSH(arena, &sites.values[VALUE_CALL_TARGET], (Site){inst, inst, block});
                 else if (opcode == OP_CALL && has_varying_size(inst, options))
-                    ARRAY_PUSH(arena, &sites.values[VALUE_MEMOP_SIZE], (Site){inst, block});
+                    ARRAY_PUSH(arena, &sites.values[VALUE_MEMOP_SIZE], (Site){inst, inst, block});
             } else if (opcode == OP_SELECT) {
                 if (count_selects && ir_operand(inst, 0)->type->kind != TYPE_VECTOR)
-                    ARRAY_PUSH(arena, &sites.selects, (Site){inst, block});
+                    ARRAY_PUSH(arena, &sites.selects, (Site){inst, inst, block});
             } else if (opcode == OP_CATCHSWITCH || opcode == OP_CLEANUPPAD) {
                 sites.has_funclets = true;
             }
@@ -103,12 +101,21 @@ static IrInst *vtable_of(const IrInst *call)
     return vtable;
 }
 
+/* NULL after a terminator. */
+static IrInst *first_place_after(const IrInst *inst)
+{
+    IrInst *next = inst->next;
+    while (next && (ir_opcode(next) == OP_PHI || ir_is_eh_pad(next) || ir_is_debug_call(next)))
+        next = next->next;
+    return next;
+}
+
 void sites_add_vtables(Sites *sites, Arena *arena)
 {
     ARRAY_EACH (call, &sites->values[VALUE_CALL_TARGET]) {
-        Site site = {vtable_of(call->inst), call->block};
-        if (site.inst && site_position(&site, VALUE_VTABLE))
-            ARRAY_PUSH(arena, &sites->values[VALUE_VTABLE], site);
+        IrInst *vtable = vtable_of(call->inst), *position = vtable ? first_place_after(vtable) : NULL;
+        if (position)
+            ARRAY_PUSH(arena, &sites->values[VALUE_VTABLE], (Site){vtable, position, block_id(vtable->block)});
     }
 }
 
@@ -117,14 +124,4 @@ IrValue *site_value(const Site *site, ValueKind kind)
     if (kind == VALUE_VTABLE)
         return &site->inst->value;
     return kind == VALUE_CALL_TARGET ? ir_callee(site->inst) : ir_operand(site->inst, SIZE_ARGUMENT);
-}
-
-IrInst *site_position(const Site *site, ValueKind kind)
-{
-    if (kind != VALUE_VTABLE)
-        return site->inst;
-    IrInst *next = site->inst->next;
-    while (next && (ir_opcode(next) == OP_PHI || ir_is_eh_pad(next) || ir_is_debug_call(next)))
-        next = next->next;
-    return next;
 }

@@ -6,6 +6,7 @@
 
 typedef struct {
     IrInst *inst;
+    IrInst *position; /* what its probe goes before */
     BlockId block;
 } Site;
 
@@ -23,6 +24,5 @@ Sites sites_find(const Cfg *cfg, const PlanOptions *options, Arena *arena);
 /* For each indirect call that looks virtual, the instruction that yields the vtable's address. */
 void sites_add_vtables(Sites *sites, Arena *arena);
 
-/* The value that is profiled at a site, and the instruction before which that happens. */
+/* The value that is profiled at a site. */
 IrValue *site_value(const Site *site, ValueKind kind);
-IrInst *site_position(const Site *site, ValueKind kind);

@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     IrModule *module;
     const InstrOptions *options;
-    const PassContext *context;
+    PassContext context; /* without remarks, if none of ours are wanted */
     AppliedProfile profile;
     const Summary *summary;
     PlanOptions plan_options;
@@ -175,8 +175,7 @@ static const InstrRecord *find_record(Use *use, const Turn *turn, InstrFunction 
         first_error_record(&use->failure, turn->index, &err);
     else
         warn_unmatched(turn, function, &match);
-    use->outcomes[turn->index].is_mismatched =
-        match.result == LOOKUP_HASH_MISMATCH && use->module->release.mismatch_is_annotated;
+    use->outcomes[turn->index].is_mismatched = match.result == LOOKUP_HASH_MISMATCH;
     return NULL;
 }
 
@@ -263,7 +262,7 @@ static bool poll_placements(Use *use, Error *err)
     instr_sweep_end(&sweep, false);
     PlacementVotes votes = count_votes(use);
     if (ok)
-        placement_explain(use->module, &use->placements, &votes, use->context->diagnostics);
+        placement_explain(use->module, &use->placements, &votes, use->context.diagnostics);
     settle_placement(use, placement_choose(use->module, &votes));
     return ok;
 }
@@ -274,7 +273,7 @@ static bool can_undo_sweep(const Use *use)
     ARRAY_EACH (function, &use->module->functions)
         if ((*function)->edited)
             return false;
-    return !use->options->rename_comdats && !use->context->remarks;
+    return !use->options->rename_comdats && !use->context.remarks;
 }
 
 static void undo_sweep(Use *use)
@@ -289,12 +288,12 @@ static bool annotate_bodies(Use *use, Error *err)
     if (use->placements.count > 1 && !can_undo_sweep(use) && !poll_placements(use, err))
         return false;
     for (;;) {
-        InstrSweep sweep = instr_sweep_begin(use->module, use->options, use->context, annotate_function, use);
+        InstrSweep sweep = instr_sweep_begin(use->module, use->options, &use->context, annotate_function, use);
         bool ok = annotate_all(use, &sweep, err);
         PlacementVotes votes = count_votes(use);
         uint32_t chosen = placement_choose(use->module, &votes);
         if (ok)
-            placement_explain(use->module, &use->placements, &votes, use->context->diagnostics);
+            placement_explain(use->module, &use->placements, &votes, use->context.diagnostics);
         instr_sweep_end(&sweep, ok && chosen == 0);
         if (!ok || chosen == 0)
             return ok;
@@ -329,7 +328,7 @@ static const AttrSet *attrs_for_heat(const Use *use, const IrFunction *function,
     case HEAT_COLD:
         if (!attr_has(attrs, ATTR_HOT))
             return attr_add_kind(module, attrs, ATTR_COLD);
-        diagnostics_printf(use->context->diagnostics, SEVERITY_WARNING,
+        diagnostics_printf(use->context.diagnostics, SEVERITY_WARNING,
                            "%s: Function %.*s is annotated as a hot function but the profile is cold", module->path,
                            BYTES_ARG(function->global.name));
         return attrs;
@@ -373,8 +372,18 @@ static bool install_summary(Use *use, Error *err)
                                                          &use->annotate.thresholds, err))
         return false;
     summary_flag_set(use->module, use->summary);
-    remarks_use_thresholds(use->context->remarks, &use->annotate.thresholds);
+    remarks_use_thresholds(use->context.remarks, &use->annotate.thresholds);
     return true;
+}
+
+static void choose_remarks(Use *use)
+{
+    use->annotate.remarks = remarks_pass(use->context.remarks, "pgo-instrumentation");
+    use->annotate.misexpect_remarks = remarks_pass(use->context.remarks, "misexpect");
+    if (!remark_is_wanted(&use->annotate.remarks, REMARK_PASSED) &&
+        !remark_is_wanted(&use->annotate.remarks, REMARK_ANALYSIS) &&
+        !remark_is_wanted(&use->annotate.misexpect_remarks, REMARK_PASSED))
+        use->context.remarks = NULL;
 }
 
 static bool apply_profile(Use *use, Error *err)
@@ -388,9 +397,10 @@ static bool apply_profile(Use *use, Error *err)
     use->placements = placements_to_try(use->module, indexed->version);
     if (use->plan_options.block_coverage)
         use->placements.count = 1;
-    use->annotate.remarks = remarks_pass(use->context->remarks, "pgo-instrumentation");
-    use->annotate.misexpect_remarks = remarks_pass(use->context->remarks, "misexpect");
-    if (!install_summary(use, err) || !annotate_bodies(use, err))
+    if (!install_summary(use, err))
+        return false;
+    choose_remarks(use);
+    if (!annotate_bodies(use, err))
         return false;
     annotate_headers(use);
     return true;
@@ -398,7 +408,7 @@ static bool apply_profile(Use *use, Error *err)
 
 bool instr_use_run(IrModule *module, const InstrOptions *options, PassContext *context, Error *err)
 {
-    Use use = {module, options, context, .failure = first_error_into(err)};
+    Use use = {module, options, *context, .failure = first_error_into(err)};
     use.outcomes = checked_calloc(module->functions.count + 1, sizeof(Outcome));
     bool ok = applied_profile_open(&use.profile, options, &module->release, err) && apply_profile(&use, err);
     applied_profile_close(&use.profile);
