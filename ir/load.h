@@ -33,3 +33,5 @@ void ir_load_set_release(IrModule *module, uint32_t number);
 
 /* The release that !llvm.ident or a compile unit's producer names, or 0. */
 uint32_t ir_release_named_by(const IrModule *module);
+/* The same for one version string. */
+uint32_t ir_release_of_producer(Bytes producer);

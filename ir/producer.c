@@ -23,7 +23,7 @@ static bool number_after(Bytes text, Bytes prefix, uint32_t *number)
     return found;
 }
 
-static uint32_t release_of_producer(Bytes producer)
+uint32_t ir_release_of_producer(Bytes producer)
 {
     uint32_t version = 0, release = 0;
     if (number_after(producer, BYTES("rustc version 1."), &version)) {
@@ -44,9 +44,9 @@ uint32_t ir_release_named_by(const IrModule *module)
     uint32_t newest = 0;
     const IrNamedMetadata *idents = ir_find_named_metadata(module, BYTES("llvm.ident"));
     for (size_t i = 0; idents && i < idents->nodes.count; i++)
-        newest = MAX(newest, release_of_producer(md_as_text(md_at(idents->nodes.items[i], 0))));
+        newest = MAX(newest, ir_release_of_producer(md_as_text(md_at(idents->nodes.items[i], 0))));
     const IrNamedMetadata *units = ir_find_named_metadata(module, BYTES("llvm.dbg.cu"));
     for (size_t i = 0; units && newest == 0 && i < units->nodes.count; i++)
-        newest = release_of_producer(md_as_text(md_get(units->nodes.items[i], KEY_PRODUCER)));
+        newest = ir_release_of_producer(md_as_text(md_get(units->nodes.items[i], KEY_PRODUCER)));
     return newest;
 }

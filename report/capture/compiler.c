@@ -1,0 +1,61 @@
+#include "report/capture/compiler.h"
+
+#include "ir/load.h"
+#include "report/capture/process.h"
+#include "support/input.h"
+#include "support/output.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static uint64_t mix_file(uint64_t hash, const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? hash_mix(hash_mix(hash, status.st_ino), (uint64_t)status.st_mtime) : hash;
+}
+
+/* Changes when the name comes to mean another program. */
+static uint64_t compiler_identity(const char *compiler, Arena *arena)
+{
+    const char *toolchain = getenv("RUSTUP_TOOLCHAIN"), *search = strchr(compiler, '/') ? NULL : getenv("PATH");
+    uint64_t hash =
+        mix_file(hash_mix(hash_bytes(bytes_of(compiler)), hash_bytes(bytes_of(toolchain ? toolchain : ""))), compiler);
+    for (Bytes rest = bytes_of(search ? search : ""); rest.size;) {
+        Bytes folder = bytes_split(&rest, ':');
+        hash = mix_file(hash, arena_printf(arena, "%.*s/%s", BYTES_ARG(folder), compiler).data);
+    }
+    return hash;
+}
+
+static uint32_t release_in(Bytes version)
+{
+    size_t at = bytes_find(version, BYTES("LLVM version: "));
+    uint64_t number;
+    if (at == BYTES_NOT_FOUND)
+        return ir_release_of_producer(version);
+    version = bytes_after(version, at + strlen("LLVM version: "));
+    return bytes_parse_u64(bytes_split(&version, '.'), 10, &number) ? (uint32_t)number : 0;
+}
+
+uint32_t compiler_release(const CompileCommand *command, const char *compiler, const char *folder)
+{
+    Arena arena = {0};
+    const char *note =
+        arena_printf(&arena, "%s/.version-%016" PRIx64, folder, compiler_identity(compiler, &arena)).data;
+    const char *const ask[] = {compiler, command->is_rustc ? "-vV" : "--version", NULL};
+    Buffer version = {0};
+    Input known;
+    Error err;
+    int status;
+    if (input_open(&known, note, &err))
+        buffer_bytes(&version, known.contents);
+    else if (process_run(ask, STDOUT_FILENO, &version, &status, &err) && status == 0)
+        output_write_file(note, buffer_view(&version), &err);
+    uint32_t release = release_in(buffer_view(&version));
+    input_close(&known);
+    buffer_free(&version);
+    arena_free(&arena);
+    return release;
+}
