@@ -45,8 +45,12 @@ static bool read_profile(SampleBinding *b, Error *err)
         .remapper = b->remapper,
         .assume_flow_sensitive = b->options.assume_flow_sensitive,
     };
-    if (!input_open(&b->file, b->options.path, err) ||
-        !sample_read(&b->profile, b->file.contents, b->options.path, &options, err))
+    if (!b->options.contents.data) {
+        if (!input_open(&b->file, b->options.path, err))
+            return false;
+        b->options.contents = b->file.contents;
+    }
+    if (!sample_read(&b->profile, b->options.contents, b->options.path, &options, err))
         return false;
     if (b->remapper && b->profile.traits.hashed_names)
         return error_set(err, "%s: its names are MD5 hashes, so %s cannot be applied to them", b->options.path, rules);

@@ -7,7 +7,9 @@
 
 enum { VISIT_LIMIT = 10 };
 
-#define UNREACHED INT64_MAX
+/* No distance comes near the first, nor the sum of the two near overflow. */
+#define UNREACHED (INT64_C(1) << 61)
+#define BLOCKED (INT64_C(1) << 62)
 
 typedef struct {
     int64_t room;
@@ -15,6 +17,12 @@ typedef struct {
     uint32_t to, twin;
     bool unlimited;
 } Arc;
+
+/* An arc as the search for a path sees it. */
+typedef struct {
+    int64_t cost; /* BLOCKED if there is no room */
+    uint32_t to;
+} Way;
 
 typedef struct {
     uint32_t arc, to;
@@ -40,12 +48,12 @@ typedef struct {
     uint32_t node_count, source, sink;
     uint32_t *first_arc;
     Arc *arcs;
+    Way *ways;
 
     int64_t *distance;
     uint32_t *parent_arc;
-    bool *queued;
+    uint32_t *queued;
     uint32_t *queue, queue_mask;
-    uint32_t *reached, reached_count;
 
     Node *nodes;
     Step *steps;
@@ -68,12 +76,15 @@ static uint32_t *lay_arcs(Solver *s, const FlowNetwork *network, Arena *arena)
     for (uint32_t n = 0; n < s->node_count; n++)
         next[n + 1] += next[n];
     s->arcs = ARENA_ARRAY(arena, Arc, 2 * (size_t)network->pipe_count);
+    s->ways = ARENA_ARRAY(arena, Way, 2 * (size_t)network->pipe_count);
     uint32_t *backward = ARENA_ARRAY(arena, uint32_t, network->pipe_count);
     for (uint32_t i = 0; i < network->pipe_count; i++) {
         const FlowPipe *pipe = &network->pipes[i];
         uint32_t there = next[pipe->from]++, back = next[pipe->to]++;
         s->arcs[there] = (Arc){pipe->capacity, pipe->cost, pipe->to, back, pipe->capacity == FLOW_UNLIMITED};
         s->arcs[back] = (Arc){0, -pipe->cost, pipe->from, there, false};
+        s->ways[there] = (Way){pipe->cost, pipe->to};
+        s->ways[back] = (Way){BLOCKED, pipe->from};
         backward[i] = back;
     }
     return backward;
@@ -83,13 +94,10 @@ static void allocate(Solver *s, uint32_t arc_count, Arena *arena)
 {
     uint32_t n = s->node_count;
     s->distance = ARENA_ARRAY(arena, int64_t, n);
-    for (uint32_t i = 0; i < n; i++)
-        s->distance[i] = UNREACHED;
-    s->parent_arc = ARENA_ARRAY(arena, uint32_t, n);
-    s->queued = ARENA_ZEROED(arena, bool, n);
+    s->parent_arc = ARENA_ZEROED(arena, uint32_t, n);
+    s->queued = ARENA_ARRAY(arena, uint32_t, n);
     s->queue_mask = UINT32_MAX >> __builtin_clz(n);
     s->queue = ARENA_ARRAY(arena, uint32_t, s->queue_mask + 1);
-    s->reached = ARENA_ARRAY(arena, uint32_t, n);
     s->nodes = ARENA_ZEROED(arena, Node, n);
     s->steps = ARENA_ARRAY(arena, Step, arc_count);
     s->live = ARENA_ARRAY(arena, bool, n);
@@ -103,35 +111,33 @@ static void allocate(Solver *s, uint32_t arc_count, Arena *arena)
 static int64_t find_path(Solver *s, int64_t least)
 {
     int64_t *distance = s->distance;
-    for (uint32_t i = 0; i < s->reached_count; i++) {
-        distance[s->reached[i]] = UNREACHED;
-        s->queued[s->reached[i]] = false;
-    }
-    uint32_t head = 0, tail = 1, reached = 1;
-    s->queue[0] = s->reached[0] = s->source;
-    distance[s->source] = 0;
-    while (head != tail && distance[s->sink] != least) {
-        uint32_t node = s->queue[head++ & s->queue_mask];
-        s->queued[node] = false;
+    uint32_t *queue = s->queue, *parent_arc = s->parent_arc, *queued = s->queued;
+    const uint32_t *first_arc = s->first_arc, mask = s->queue_mask, sink = s->sink;
+    const Way *ways = s->ways;
+    for (uint32_t node = 0; node < s->node_count; node++)
+        distance[node] = UNREACHED;
+    memset(queued, 0, s->node_count * sizeof *queued);
+    uint32_t head = 0, tail = 1;
+    distance[queue[0] = s->source] = 0;
+    while (head != tail && distance[sink] != least) {
+        uint32_t node = queue[head++ & mask];
+        queued[node] = false;
         int64_t here = distance[node];
-        if (here > distance[s->sink])
+        if (here > distance[sink])
             continue;
-        for (uint32_t a = s->first_arc[node], end = s->first_arc[node + 1]; a < end; a++) {
-            const Arc *arc = &s->arcs[a];
-            if (!arc->room || here + arc->cost >= distance[arc->to])
-                continue;
-            if (distance[arc->to] == UNREACHED)
-                s->reached[reached++] = arc->to;
-            distance[arc->to] = here + arc->cost;
-            s->parent_arc[arc->to] = a;
-            if (!s->queued[arc->to]) {
-                s->queued[arc->to] = true;
-                s->queue[tail++ & s->queue_mask] = arc->to;
-            }
+        /* Without branches, which would be as good as random. */
+        for (uint32_t a = first_arc[node], end = first_arc[node + 1]; a < end; a++) {
+            uint32_t to = ways[a].to;
+            int64_t offered = here + ways[a].cost, known = distance[to];
+            uint32_t better = offered < known;
+            distance[to] = MIN(offered, known);
+            parent_arc[to] ^= (parent_arc[to] ^ a) & -better;
+            queue[tail & mask] = to;
+            tail += better & ~queued[to];
+            queued[to] |= better;
         }
     }
-    s->reached_count = reached;
-    return distance[s->sink];
+    return distance[sink];
 }
 
 static uint32_t arc_origin(const Solver *s, uint32_t arc)
@@ -149,8 +155,11 @@ static int64_t path_room(const Solver *s)
 
 static void push(Solver *s, uint32_t arc, int64_t amount)
 {
-    s->arcs[arc].room -= amount;
-    s->arcs[s->arcs[arc].twin].room += amount;
+    Arc *there = &s->arcs[arc], *back = &s->arcs[there->twin];
+    there->room -= amount;
+    back->room += amount;
+    s->ways[arc].cost = there->room ? there->cost : BLOCKED;
+    s->ways[there->twin].cost = back->room ? back->cost : BLOCKED;
 }
 
 static void fill_path(Solver *s, int64_t amount)

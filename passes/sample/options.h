@@ -38,6 +38,7 @@ typedef struct {
 
 typedef struct {
     const char *path, *remapping_path;
+    Bytes contents; /* if set, it stands in for the file, which `path` only names; borrowed */
     bool thinlto_pre_link;
     bool accurate, block_accurate, accurate_for_listed;
     bool top_down, profiled_call_graph, sort_components;

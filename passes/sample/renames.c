@@ -1,6 +1,6 @@
 /* A function without samples may be a renamed one: it is called where the profile calls an orphan, and resembles it. */
-#include "passes/sample/base_name.h"
 #include "passes/sample/matcher.h"
+#include "pgo/remap/mangling.h"
 #include "pgo/sample/read.h"
 
 bool renames_is_orphan(const Matcher *matcher, const SampleName *name)
@@ -49,7 +49,8 @@ static void read_skipped(Matcher *m)
         }
     }
     m->has_read_skipped = true;
-    m->failed = m->failed || !sample_read(&m->skipped, binding->file.contents, binding->options.path, &options, m->err);
+    m->failed =
+        m->failed || !sample_read(&m->skipped, binding->options.contents, binding->options.path, &options, m->err);
 }
 
 /* The orphan's samples outside any caller. From an extensible profile, they may not have been read yet. */
@@ -106,7 +107,8 @@ static bool makes_similar_calls(Matcher *m, const IrFunction *function, const Fu
 
 static bool resembles(Matcher *m, IrFunction *function, const SampleName *orphan)
 {
-    if (same_base_name(function->global.name, orphan->text))
+    MangledKey base_name = mangling_base_name_key(function->global.name);
+    if (base_name && base_name == mangling_base_name_key(orphan->text))
         return true;
     const FunctionSamples *samples = sample_profile_find(&m->flat, orphan);
     if (!samples && m->options->load_candidates)

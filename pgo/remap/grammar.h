@@ -11,6 +11,7 @@ typedef struct {
     U64Array substitutions;
     U64Array *parts;       /* may be NULL */
     MangledKey qualifiers; /* of the last nested name: they belong to the function, so rules for the name still match */
+    MangledKey base_name;  /* the last component of the name so far, without arguments and tags */
     bool in_conversion;    /* template arguments after a conversion operator's type are the operator's */
 } Mangling;
 

@@ -92,6 +92,16 @@ MangledKey mangling_symbol_key(const IntMap *replacements, Bytes symbol)
     return finish(&m, key);
 }
 
+MangledKey mangling_base_name_key(Bytes symbol)
+{
+    const IntMap no_replacements = {0};
+    Mangling m = {.rest = symbol, .replacements = &no_replacements};
+    if (!mangling_accept(&m, "_Z") || mangling_sees(&m, 0, "GT"))
+        return 0;
+    mangled_encoding(&m);
+    return finish(&m, m.base_name);
+}
+
 MangledKey mangling_fragment_key(const IntMap *replacements, FragmentKind kind, Bytes fragment, U64Array *parts)
 {
     Mangling m = {.rest = fragment, .replacements = replacements, .parts = parts};

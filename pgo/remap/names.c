@@ -87,9 +87,10 @@ static MangledKey module_name(Mangling *m)
 /* `scope` is 0 for a global name. */
 static MangledKey unqualified_name(Mangling *m, MangledKey scope)
 {
-    MangledKey module = module_name(m), name;
+    MangledKey class_name = m->base_name, module = module_name(m), name;
     char kind = scope && mangling_accept(m, "F") ? 'f' : 'N';
     mangling_accept(m, "L");
+    char first = mangling_peek(m, 0);
     if (mangling_sees_digit(m, 0))
         name = mangled_source_name(m);
     else if (mangling_peek(m, 0) == 'U')
@@ -100,6 +101,7 @@ static MangledKey unqualified_name(Mangling *m, MangledKey scope)
         name = scope ? constructor_or_destructor(m) : mangling_fail(m);
     else
         name = mangled_operator_name(m);
+    m->base_name = first == 'C' ? class_name : first == 'D' ? hash_mix(class_name, '~') : name;
     if (module)
         name = mangling_node(m, '@', module, name);
     name = with_abi_tags(m, name);
@@ -112,7 +114,7 @@ static MangledKey nested_name(Mangling *m)
     while (!m->failed && !mangling_accept(m, "E")) {
         char first = mangling_peek(m, 0);
         if (first == 'S' && !prefix) {
-            prefix = mangled_substitution(m);
+            prefix = m->base_name = mangled_substitution(m);
             continue;
         }
         if (first == 'T' && !prefix)
@@ -235,11 +237,12 @@ static MangledKey any_encoding(Mangling *m)
     MangledKey name = mangled_name(m);
     if (ends_encoding(m))
         return name;
-    MangledKey signature = m->qualifiers;
+    MangledKey signature = m->qualifiers, base_name = m->base_name;
     if (mangling_accept(m, "Ua9enable_ifI"))
         signature = hash_mix(signature, mangling_list(m, mangled_template_argument, "E"));
     while (!ends_encoding(m))
         signature = hash_mix(hash_mix(signature, ','), mangled_template_item(m));
+    m->base_name = base_name;
     return mangling_node(m, 'e', name, signature);
 }
 

@@ -65,7 +65,8 @@ MangledKey mangled_instantiation(Mangling *m, MangledKey name)
         return name;
     bool outer = m->in_conversion;
     m->in_conversion = false;
-    MangledKey arguments = mangling_list(m, mangled_template_item, "E");
+    MangledKey base_name = m->base_name, arguments = mangling_list(m, mangled_template_item, "E");
+    m->base_name = base_name;
     m->in_conversion = outer;
     return mangling_node(m, 'I', name, arguments);
 }

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 extern "C" {
+#include "pgo/remap/mangling.h"
 #include "pgo/remap/remapper.h"
 }
 
@@ -73,3 +74,17 @@ TEST(Remapper, GivesUpOnEndlessNesting)
 }
 
 } // namespace
+
+TEST(Mangling, FindsTheBaseName)
+{
+    auto base = [](const char *symbol) { return mangling_base_name_key(bytes_of(symbol)); };
+    ASSERT_NE(base("_Z3getv"), 0U);
+    EXPECT_EQ(base("_ZNK3Box3getB5cxx11IN2ns4ItemEEEvNS1_3KeyE"), base("_Z3getv"));
+    EXPECT_EQ(base("_ZZ4mainEN5Local3getEv"), base("_Z3getv"));
+    EXPECT_NE(base("_ZN3get3putEv"), base("_Z3getv"));
+    EXPECT_EQ(base("_ZN3BoxI4ItemEC1Ev"), base("_ZN2ns3BoxC2Ei"));
+    EXPECT_NE(base("_ZN3BoxC1Ev"), base("_ZN3BagC1Ev"));
+    EXPECT_NE(base("_ZN3BoxC1Ev"), base("_ZN3BoxD1Ev"));
+    for (const char *symbol : {"get", "_Z3getv.cold", "_ZThn8_N3Box3getEv", "_Z9get"})
+        EXPECT_EQ(base(symbol), 0U) << symbol;
+}
