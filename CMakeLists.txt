@@ -22,6 +22,8 @@ pgokit_layer(lto passes)
 pgokit_layer(report lto PkgConfig::JSONC)
 
 add_subdirectory(tools)
+add_subdirectory(lib)
+include(cmake/Install.cmake)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(test)

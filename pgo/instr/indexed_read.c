@@ -1,10 +1,11 @@
 #include "pgo/instr/indexed.h"
 #include "pgo/instr/readers.h"
 #include "pgo/instr/sections.h"
+#include "support/memory.h"
 
 #include <inttypes.h>
 
-static bool read_records(const IndexedProfile *index, InstrProfile *profile, const ReadOptions *options, Error *err)
+static bool read_records(const IndexedProfile *index, InstrProfile *profile, Error *err)
 {
     ARRAY_RESERVE(NULL, &profile->records, index->name_count);
     InstrRecordArray same_name = {0};
@@ -22,9 +23,31 @@ static bool read_records(const IndexedProfile *index, InstrProfile *profile, con
         return false;
     if (walk.left_in_bucket || cursor_left(&walk.cursor) >= sizeof(uint64_t))
         return error_set(err, "hash table: it counts %" PRIu64 " names, but there are more", index->name_count);
-    if (!options->trust_name_hashes)
-        hash_record_names(&profile->records, options->threads);
     return true;
+}
+
+static uint64_t identify_program(const InstrRecordArray *records)
+{
+    uint64_t identity = 0;
+    ARRAY_EACH (record, records)
+        identity = hash_mix(identity, record->name_hash) + hash_bytes(record->name);
+    return identity;
+}
+
+/* The compiler would not find a function whose name and stored hash disagree. */
+static bool check_names(const InstrRecordArray *records, const ReadOptions *options, Error *err)
+{
+    if (records->count == 0 || options->trust_name_hashes ||
+        (options->known && known_programs_meet(options->known, identify_program(records))))
+        return true;
+    uint64_t *hashes = checked_malloc(records->count * sizeof *hashes);
+    hash_names(&records->items->name, sizeof(InstrRecord), hashes, sizeof *hashes, records->count, options->threads);
+    size_t i = 0;
+    while (i < records->count && hashes[i] == records->items[i].name_hash)
+        i++;
+    free(hashes);
+    return i == records->count || error_set(err, "records: the name '%.*s' or its stored hash is damaged",
+                                            BYTES_ARG(bytes_first(records->items[i].name, 1024)));
 }
 
 /* A section that starts with its size. */
@@ -82,8 +105,9 @@ bool indexed_read(InstrProfile *profile, const char *name, const ReadOptions *op
 {
     IndexedProfile index;
     bool ok = indexed_open(&index, profile->input.contents, &profile->arena, err) &&
-              read_records(&index, profile, options, err) && read_binary_ids(&index, profile, err) &&
-              read_vtable_names(&index, profile, err) && read_traces(&index, profile, err);
+              read_records(&index, profile, err) && check_names(&profile->records, options, err) &&
+              read_binary_ids(&index, profile, err) && read_vtable_names(&index, profile, err) &&
+              read_traces(&index, profile, err);
     profile->version = index.version;
     profile->variant = index.variant;
     return ok || error_prefix(err, "%s", name);

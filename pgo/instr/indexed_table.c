@@ -65,9 +65,8 @@ static void group_by_name(IndexedTable *table, const InstrRecordArray *records, 
     IntMap numbers = {0};
     NamesakeArray namesakes = {0};
     int_map_reserve(NULL, &numbers, records->count);
-    for (size_t i = 0; i < records->count; i++) {
-        const InstrRecord *record = &records->items[i];
-        int_map_prefetch(&numbers, records->items[MIN(i + RECORD_LOOKAHEAD, records->count - 1)].name_hash);
+    ARRAY_EACH (record, records) {
+        int_map_prefetch(&numbers, record_ahead(records, record)->name_hash);
         bool is_new;
         MapValue *number = int_map_put(NULL, &numbers, record->name_hash, &is_new);
         if (is_new) {

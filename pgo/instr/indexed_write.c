@@ -50,27 +50,14 @@ static void write_record(const InstrRecord *record, uint32_t version, Buffer *ou
     value_data_write(record, out);
 }
 
-/* The order of the table is random in memory. */
-static void prefetch_ahead(const IndexedTable *table, size_t i)
-{
-    enum { DISTANCE = 8 };
-    if (i + 2 * DISTANCE >= table->entry_count)
-        return;
-    const InstrRecord *far = table->entries[i + 2 * DISTANCE].record, *near = table->entries[i + DISTANCE].record;
-    __builtin_prefetch(far);
-    __builtin_prefetch(&far->site_count[VALUE_KIND_COUNT - 1]);
-    __builtin_prefetch(near->name.data);
-    __builtin_prefetch(near->name.data + near->name.size);
-    __builtin_prefetch(near->counters);
-    __builtin_prefetch(near->counters + near->counter_count);
-}
-
 static void write_entries(const void *context, size_t first, size_t end, Buffer *out)
 {
     const Writer *writer = context;
     const IndexedTable *table = &writer->table;
     for (size_t i = first; i < end; i++) {
-        prefetch_ahead(table, i);
+        if (i + 2 * RECORD_LOOKAHEAD < end)
+            record_prefetch(table->entries[i + 2 * RECORD_LOOKAHEAD].record,
+                            table->entries[i + RECORD_LOOKAHEAD].record);
         const TableEntry *entry = &table->entries[i];
         size_t bucket = entry->name_hash & (table->bucket_count - 1);
         if (i == table_bucket_start(table, bucket)) {

@@ -15,9 +15,16 @@ typedef struct {
 } Comparison;
 
 typedef struct {
+    const InstrRecord *first_record;
+    bool is_in_test;
+} BaseName;
+
+typedef struct {
     const OverlapOptions *options;
     Comparison program;
-    IntMap base_names, base_records, test_names;
+    BaseName *names;
+    size_t name_count;
+    IntMap by_name, further_records;
     Arena arena;
     Buffer *out;
 } Overlap;
@@ -140,17 +147,20 @@ static void compare_function(Overlap *overlap, const InstrRecord *test)
 {
     Comparison *program = &overlap->program, function = {0};
     add_sums(&function.test, test);
-    if (!int_map_find(&overlap->base_names, test->name_hash)) {
+    const MapValue *found = int_map_find(&overlap->by_name, test->name_hash);
+    if (!found) {
         add_share(&program->unique, &function.test, &program->test);
         return;
     }
+    BaseName *name = found->pointer;
+    name->is_in_test = true;
     if (function.test.edges < 1) {
         program->overlap.entries++;
         return;
     }
-    const MapValue *found = int_map_find(&overlap->base_records, record_key(test));
-    const InstrRecord *base = found ? found->pointer : NULL;
-    if (!base || !has_same_shape(base, test)) {
+    found = int_map_find(&overlap->further_records, record_key(test));
+    const InstrRecord *base = found ? found->pointer : name->first_record;
+    if (!has_same_shape(base, test)) {
         add_share(&program->mismatch, &function.test, &program->test);
         return;
     }
@@ -166,24 +176,27 @@ static void compare_function(Overlap *overlap, const InstrRecord *test)
     print_comparison(&function, "edge counters", overlap->out);
 }
 
-static void index_records(Overlap *overlap, InstrProfile *base, const InstrProfile *test)
+static void index_records(Overlap *overlap, const InstrRecordArray *base)
 {
-    int_map_reserve(&overlap->arena, &overlap->base_names, base->records.count);
-    int_map_reserve(&overlap->arena, &overlap->base_records, base->records.count);
-    int_map_reserve(&overlap->arena, &overlap->test_names, test->records.count);
-    ARRAY_EACH (record, &base->records) {
-        int_set_add(&overlap->arena, &overlap->base_names, record->name_hash);
-        int_map_put(&overlap->arena, &overlap->base_records, record_key(record), NULL)->pointer = record;
+    overlap->names = ARENA_ARRAY(&overlap->arena, BaseName, base->count);
+    int_map_reserve(&overlap->arena, &overlap->by_name, base->count);
+    ARRAY_EACH (record, base) {
+        int_map_prefetch(&overlap->by_name, record_ahead(base, record)->name_hash);
+        MapValue *slot = int_map_put(&overlap->arena, &overlap->by_name, record->name_hash, NULL);
+        if (slot->pointer) {
+            int_map_put(&overlap->arena, &overlap->further_records, record_key(record), NULL)->pointer = (void *)record;
+        } else {
+            overlap->names[overlap->name_count] = (BaseName){record};
+            slot->pointer = &overlap->names[overlap->name_count++];
+        }
     }
-    ARRAY_EACH (record, &test->records)
-        int_set_add(&overlap->arena, &overlap->test_names, record->name_hash);
 }
 
-static void report_one_sided(const Overlap *overlap, const InstrProfile *base, const Diagnostics *diagnostics)
+static void report_one_sided(const Overlap *overlap, const Diagnostics *diagnostics)
 {
     size_t only_in_base = 0;
-    ARRAY_EACH (record, &base->records)
-        only_in_base += !int_map_find(&overlap->test_names, record->name_hash);
+    for (size_t i = 0; i < overlap->name_count; i++)
+        only_in_base += !overlap->names[i].is_in_test;
     uint64_t only_in_test = overlap->program.unique.entries;
     if (only_in_base || only_in_test)
         diagnostics_printf(diagnostics, SEVERITY_NOTE, "functions on one side only: %zu in %s, %" PRIu64 " in %s",
@@ -209,13 +222,15 @@ void instr_overlap(InstrProfile *base, InstrProfile *test, const OverlapOptions 
                            layout_name(test->variant).text);
     if (base->format != INSTR_FORMAT_INDEXED)
         instr_profile_coalesce(base, options->base_name, diagnostics);
-    index_records(&overlap, base, test);
-    ARRAY_EACH (record, &test->records)
+    index_records(&overlap, &base->records);
+    ARRAY_EACH (record, &test->records) {
+        int_map_prefetch(&overlap.by_name, record_ahead(&test->records, record)->name_hash);
         compare_function(&overlap, record);
+    }
     buffer_printf(out, "Profile overlap %s for base_profile: %s and test_profile: %s\nProgram level:\n",
                   options->release.overlap_title_misspelt ? "infomation" : "information", options->base_name,
                   options->test_name);
     print_comparison(program, "functions", out);
-    report_one_sided(&overlap, base, diagnostics);
+    report_one_sided(&overlap, diagnostics);
     arena_free(&overlap.arena);
 }

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { DEEPEST_LEVEL = 18, MOST_ROUNDS = 40, ITEMS_PER_WORKER = 512, TABLED_LOGARITHMS = 16384 };
+enum { DEEPEST_LEVEL = 18, MOST_ROUNDS = 40, ITEMS_PER_WORKER = 512 };
 
 /* Leaving out a move now and then helps to get out of a local optimum. */
 static const float skip_probability = 0.1F;
@@ -17,15 +17,16 @@ enum { TWISTER_WORDS = 624, TWISTER_REACH = 397 };
 typedef struct {
     uint32_t words[TWISTER_WORDS];
     uint32_t next;
-    bool is_seeded; /* seeding is slow, and small parts seldom draw a number */
+    uint32_t seeded; /* the last word that is; seeding is slow, and small parts draw few numbers */
 } Twister;
 
 static float twister_fraction(Twister *twister)
 {
     uint32_t *words = twister->words;
-    for (uint32_t i = 1; !twister->is_seeded && i < TWISTER_WORDS; i++)
-        words[i] = 1812433253 * (words[i - 1] ^ words[i - 1] >> 30) + i;
-    twister->is_seeded = true;
+    uint32_t needed = MIN(twister->next + TWISTER_REACH, TWISTER_WORDS - 1);
+    for (uint32_t i = twister->seeded + 1, word = words[i - 1]; i <= needed; i++)
+        words[i] = word = 1812433253 * (word ^ word >> 30) + i;
+    twister->seeded = MAX(twister->seeded, needed);
     uint32_t at = twister->next, following = twister->next = (at + 1) % TWISTER_WORDS;
     uint32_t joined = (words[at] & 0x80000000) | (words[following] & 0x7fffffff);
     uint32_t bits = words[at] = words[(at + TWISTER_REACH) % TWISTER_WORDS] ^ joined >> 1 ^ (joined & 1) * 0x9908b0df;
@@ -43,26 +44,24 @@ typedef struct {
 } Part;
 
 typedef struct {
-    uint32_t members[2]; /* indexed by is_left */
-    float gain[2];       /* of moving a member away from that side */
-} Group;
-
-typedef struct {
     float gain;
     PartitionItem *item;
 } Move;
 
 typedef struct {
     Part *parts;
-    const float *logarithms;
+    const float *scores; /* of a group with that many members on one side */
     Arena *arenas;
 } Level;
 
 typedef struct {
     Part *part;
-    const float *logarithms;
-    Group *groups;
+    const float *scores;
+    uint32_t *members[2]; /* of each group, indexed by is_left first */
+    float *gains[2];      /* likewise, of moving a member away from that side */
+    size_t left_count;
     Move *moves;
+    uint32_t *misplaced;
     Twister twister;
 } Bisection;
 
@@ -73,53 +72,49 @@ DEFINE_STABLE_SORT(sort_by_gain, Move, LARGER_GAIN)
 static void renumber_groups(Part *part, Arena *arena)
 {
     uint32_t *numbers = ARENA_ZEROED(arena, uint32_t, part->group_limit), kept = 0;
-    for (size_t i = 0; i < part->count; i++)
-        for (uint32_t g = 0; g < part->items[i].group_count; g++)
-            numbers[part->items[i].groups[g]]++;
+    for (const PartitionItem *item = part->items; item < part->items + part->count; item++)
+        for (uint32_t g = 0, group_count = item->group_count; g < group_count; g++)
+            numbers[item->groups[g]]++;
     for (uint32_t g = 0; g < part->group_limit; g++)
         numbers[g] = numbers[g] > 1 && numbers[g] < part->count ? kept++ : UINT32_MAX;
     part->group_limit = kept;
     for (size_t i = 0; i < part->count; i++) {
         PartitionItem *item = &part->items[i];
         uint32_t count = 0;
-        for (uint32_t g = 0; g < item->group_count; g++) {
-            item->groups[count] = numbers[item->groups[g]];
-            count += item->groups[count] != UINT32_MAX;
+        for (uint32_t g = 0, group_count = item->group_count; g < group_count; g++) {
+            uint32_t number = item->groups[count] = numbers[item->groups[g]];
+            count += number != UINT32_MAX;
         }
         item->group_count = count;
     }
 }
 
-static float side_score(const Bisection *b, uint32_t members)
-{
-    return (float)members * (members + 1 < TABLED_LOGARITHMS ? b->logarithms[members + 1] : (float)log2(members + 1));
-}
-
 static void update_gains(Bisection *b)
 {
-    for (Group *group = b->groups; group < b->groups + b->part->group_limit; group++) {
-        float now = side_score(b, group->members[0]) + side_score(b, group->members[1]);
-        for (int side = 0; side < 2; side++) {
-            uint32_t here = group->members[side], there = group->members[!side];
-            group->gain[side] = here ? side_score(b, here - 1) + side_score(b, there + 1) - now : 0;
-        }
+    const float *scores = b->scores;
+    for (size_t g = 0; g < b->part->group_limit; g++) {
+        uint32_t right = b->members[false][g], left = b->members[true][g];
+        float now = scores[right] + scores[left];
+        /* No item reads the gain of leaving a side that has none, so any valid index will do there. */
+        b->gains[false][g] = scores[right - (right > 0)] + scores[left + 1] - now;
+        b->gains[true][g] = scores[left - (left > 0)] + scores[right + 1] - now;
     }
 }
 
-/* Puts the left items' moves first, by swapping from both ends. The order that this leaves decides ties. */
-static size_t gather_left(Move *moves, size_t count)
+/* Puts the left items' moves first: the first misplaced one trades places with the last, and so on. The order that this
+ * leaves decides ties. Sides are too mixed to predict, so the loops do not branch on them. */
+static void gather_left(Bisection *b)
 {
-    size_t low = 0, high = count;
-    while (true) {
-        while (low < high && moves[low].item->is_left)
-            low++;
-        while (low < high && !moves[high - 1].item->is_left)
-            high--;
-        if (low == high)
-            return low;
-        Move saved = moves[low];
-        moves[low++] = moves[--high];
-        moves[high] = saved;
+    const PartitionItem *items = b->part->items;
+    size_t misplaced = 0;
+    for (size_t i = 0; i < b->part->count; i++) {
+        b->misplaced[misplaced] = (uint32_t)i;
+        misplaced += items[i].is_left != (i < b->left_count);
+    }
+    for (size_t i = 0; i < misplaced / 2; i++) {
+        Move *first = &b->moves[b->misplaced[i]], *last = &b->moves[b->misplaced[misplaced - 1 - i]], saved = *first;
+        *first = *last;
+        *last = saved;
     }
 }
 
@@ -127,29 +122,65 @@ static bool try_move(Bisection *b, PartitionItem *item)
 {
     if (twister_fraction(&b->twister) <= skip_probability)
         return false;
-    for (uint32_t g = 0; g < item->group_count; g++) {
-        b->groups[item->groups[g]].members[item->is_left]--;
-        b->groups[item->groups[g]].members[!item->is_left]++;
+    uint32_t *from = b->members[item->is_left], *to = b->members[!item->is_left];
+    for (const uint32_t *group = item->groups, *end = group + item->group_count; group < end; group++) {
+        from[*group]--;
+        to[*group]++;
     }
     item->is_left = !item->is_left;
+    b->left_count = item->is_left ? b->left_count + 1 : b->left_count - 1;
     return true;
 }
 
-static float move_gain(const Bisection *b, const PartitionItem *item)
+static float add_gains(const Bisection *b, const PartitionItem *item, uint32_t first, float sum)
 {
-    float gain = 0;
-    for (uint32_t g = 0; g < item->group_count; g++)
-        gain += b->groups[item->groups[g]].gain[item->is_left];
-    return gain;
+    const float *gains = b->gains[item->is_left];
+    for (uint32_t g = first; g < item->group_count; g++)
+        sum += gains[item->groups[g]];
+    return sum;
+}
+
+/* Rounding fixes the order of each item's additions, so the way to overlap them is to take several items at once. */
+static void compute_moves(Bisection *b)
+{
+    enum { LANES = 4 };
+    PartitionItem *items = b->part->items;
+    size_t i = 0;
+    for (; i + LANES <= b->part->count; i += LANES) {
+        float sums[LANES] = {0};
+        const float *gains[LANES];
+        uint32_t common = UINT32_MAX;
+        for (size_t lane = 0; lane < LANES; lane++) {
+            common = MIN(common, items[i + lane].group_count);
+            gains[lane] = b->gains[items[i + lane].is_left];
+        }
+        for (uint32_t g = 0; g < common; g++)
+#pragma GCC unroll 4
+            for (size_t lane = 0; lane < LANES; lane++)
+                sums[lane] += gains[lane][items[i + lane].groups[g]];
+        for (size_t lane = 0; lane < LANES; lane++)
+            b->moves[i + lane] = (Move){add_gains(b, &items[i + lane], common, sums[lane]), &items[i + lane]};
+    }
+    for (; i < b->part->count; i++)
+        b->moves[i] = (Move){add_gains(b, &items[i], 0, 0), &items[i]};
+}
+
+static float best_gain(const Move *moves, size_t count)
+{
+    float best = -INFINITY;
+    for (size_t i = 0; i < count; i++)
+        best = MAX(best, moves[i].gain);
+    return best;
 }
 
 /* Keeps the moves that gain with the best partner, best first. Most do not, and need no sorting. */
 static size_t rank_moves(Move *moves, size_t count, float best_partner)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (moves[i].gain + best_partner > 0)
-            moves[kept++] = moves[i];
+    for (size_t i = 0; i < count; i++) {
+        moves[kept] = moves[i];
+        kept += moves[i].gain + best_partner > 0;
+    }
     sort_by_gain(moves, kept);
     return kept;
 }
@@ -158,17 +189,14 @@ static size_t rank_moves(Move *moves, size_t count, float best_partner)
 static bool trade_items(Bisection *b)
 {
     size_t count = b->part->count;
-    float best[2] = {-INFINITY, -INFINITY};
     update_gains(b);
-    for (size_t i = 0; i < count; i++) {
-        PartitionItem *item = &b->part->items[i];
-        b->moves[i] = (Move){move_gain(b, item), item};
-        best[item->is_left] = MAX(best[item->is_left], b->moves[i].gain);
-    }
-    size_t left_count = gather_left(b->moves, count);
+    compute_moves(b);
+    gather_left(b);
+    size_t left_count = b->left_count;
     Move *left = b->moves, *right = b->moves + left_count;
-    size_t left_ranked = rank_moves(left, left_count, best[false]);
-    size_t right_ranked = rank_moves(right, count - left_count, best[true]);
+    float best_left = best_gain(left, left_count);
+    size_t left_ranked = rank_moves(left, left_count, best_gain(right, count - left_count));
+    size_t right_ranked = rank_moves(right, count - left_count, best_left);
     bool moved = false;
     for (size_t i = 0; i < MIN(left_ranked, right_ranked) && left[i].gain + right[i].gain > 0; i++) {
         moved |= try_move(b, left[i].item);
@@ -200,17 +228,23 @@ static void bisect(void *context, size_t index, uint32_t worker)
     renumber_groups(part, arena);
     Bisection b;
     b.part = part;
-    b.logarithms = level->logarithms;
-    b.groups = ARENA_ZEROED(arena, Group, part->group_limit);
+    b.scores = level->scores;
+    for (int side = 0; side < 2; side++) {
+        b.members[side] = ARENA_ZEROED(arena, uint32_t, part->group_limit);
+        b.gains[side] = ARENA_ARRAY(arena, float, part->group_limit);
+    }
     b.moves = ARENA_ARRAY(arena, Move, part->count);
+    b.misplaced = ARENA_ARRAY(arena, uint32_t, part->count);
+    b.left_count = (part->count + 1) / 2;
     b.twister.words[0] = part->label;
     b.twister.next = 0;
-    b.twister.is_seeded = false;
+    b.twister.seeded = 0;
     for (size_t i = 0; i < part->count; i++) {
         PartitionItem *item = &part->items[i];
-        item->is_left = i < (part->count + 1) / 2;
-        for (uint32_t g = 0; g < item->group_count; g++)
-            b.groups[item->groups[g]].members[item->is_left]++;
+        item->is_left = i < b.left_count;
+        uint32_t *members = b.members[item->is_left];
+        for (uint32_t g = 0, group_count = item->group_count; g < group_count; g++)
+            members[item->groups[g]]++;
     }
     for (int round = 0; round < MOST_ROUNDS && trade_items(&b); round++) {
     }
@@ -221,11 +255,10 @@ void partition_items(PartitionItem *items, size_t count, uint32_t group_limit, u
 {
     Arena arena = {0};
     uint32_t workers = parallel_workers(threads, count / ITEMS_PER_WORKER);
-    size_t tabled = MIN(count + 2, (size_t)TABLED_LOGARITHMS);
-    float *logarithms = ARENA_ZEROED(&arena, float, tabled);
-    for (size_t i = 1; i < tabled; i++)
-        logarithms[i] = (float)log2((double)i);
-    Level level = {NULL, logarithms, ARENA_ZEROED(&arena, Arena, workers)};
+    float *scores = ARENA_ARRAY(&arena, float, count + 2);
+    for (size_t members = 0; members < count + 2; members++)
+        scores[members] = (float)members * (float)log2((double)members + 1);
+    Level level = {NULL, scores, ARENA_ZEROED(&arena, Arena, workers)};
     ARRAY(Part) parts = {0}, halves = {0};
     ARRAY_PUSH(&arena, &parts, (Part){items, count, 0, 1, group_limit});
     for (int depth = 0; depth < DEEPEST_LEVEL && count > 1; depth++) {

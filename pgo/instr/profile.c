@@ -40,8 +40,10 @@ SymbolTable instr_profile_symbols(const InstrProfile *profile, Arena *arena)
 {
     SymbolTable symbols = {0};
     int_map_reserve(arena, &symbols.by_hash, profile->records.count);
-    ARRAY_EACH (record, &profile->records)
+    ARRAY_EACH (record, &profile->records) {
+        int_map_prefetch(&symbols.by_hash, record_ahead(&profile->records, record)->name_hash);
         int_map_put(arena, &symbols.by_hash, record->name_hash, NULL)->pointer = &record->name;
+    }
     add_symbols(&symbols, &profile->target_names, arena);
     add_symbols(&symbols, &profile->vtable_names, arena);
     return symbols;

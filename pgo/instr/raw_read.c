@@ -234,9 +234,8 @@ static bool read_names(Reader *r, Error *err)
     if (known) {
         uint64_t program =
             hash_mix(hash_mix(r->identity, hash_bytes(r->layout.names)), hash_bytes(r->layout.vtable_names));
-        if (!r->huge_record && known->contains(known->context, program))
+        if (known_programs_meet(known, program) && !r->huge_record)
             return true;
-        ARRAY_PUSH(NULL, &known->met, program);
     }
     BytesArray names = {0};
     bool ok = name_section_read(r->layout.names, r->options->threads, r->profile, &names, err) &&

@@ -3,6 +3,14 @@
 #include "pgo/sample/read.h"
 #include "support/cursor.h"
 
+bool known_programs_meet(KnownPrograms *known, uint64_t program)
+{
+    if (known->contains(known->context, program))
+        return true;
+    ARRAY_PUSH(NULL, &known->met, program);
+    return false;
+}
+
 /* A file shorter than a magic number that starts like one. */
 static bool is_cut_magic(Bytes file)
 {

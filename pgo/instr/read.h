@@ -3,7 +3,7 @@
 
 #include "pgo/instr/profile.h"
 
-/* Lets a merge skip the costliest part of a raw file, its names, when it has met the same program before. */
+/* Lets a merge skip the costliest part of a binary file, its names, when it has met the same program before. */
 typedef struct {
     bool (*contains)(void *context, uint64_t program);
     void *context;
@@ -16,7 +16,7 @@ typedef struct {
     bool refuse_huge_counters; /* in raw files, where they mean damage; otherwise they get a warning */
     bool trust_name_hashes;    /* those stored in an indexed file; enough for a listing */
     const Diagnostics *diagnostics;
-    KnownPrograms *known; /* the records of a known program have name hashes but empty names */
+    KnownPrograms *known; /* the raw records of a known program have name hashes but empty names */
 } ReadOptions;
 
 /* Errors name the file. After a failure the profile is empty. An empty file has INSTR_FORMAT_EMPTY and no records. */

@@ -7,5 +7,8 @@ bool raw_read(InstrProfile *profile, const char *name, const ReadOptions *option
 bool indexed_read(InstrProfile *profile, const char *name, const ReadOptions *options, Error *err);
 bool text_read(InstrProfile *profile, const char *name, const ReadOptions *options, Error *err);
 
+/* Whether `program` is known. If not, notes that it has now been met. */
+bool known_programs_meet(KnownPrograms *known, uint64_t program);
+
 /* How the text format spells a target that was not instrumented. */
 #define EXTERNAL_SYMBOL "** External Symbol **"

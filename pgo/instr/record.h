@@ -93,8 +93,25 @@ static inline uint64_t record_largest_count(const InstrRecord *record)
     return largest;
 }
 
-/* How many records ahead a loop asks for the table entry that it will need. */
+/* How many records ahead a loop asks for the memory that it will need. */
 enum { RECORD_LOOKAHEAD = 12 };
+
+static inline const InstrRecord *record_ahead(const InstrRecordArray *records, const InstrRecord *record)
+{
+    return records->items + MIN((size_t)(record - records->items) + RECORD_LOOKAHEAD, records->count - 1);
+}
+
+/* For loops that visit records out of order: starts to load one that is far ahead, and the data of a nearer one. */
+static inline void record_prefetch(const InstrRecord *far, const InstrRecord *near)
+{
+    __builtin_prefetch(far);
+    __builtin_prefetch(&far->site_count[VALUE_KIND_COUNT - 1]);
+    __builtin_prefetch(near->name.data);
+    __builtin_prefetch(near->name.data + near->name.size);
+    __builtin_prefetch(near->counters);
+    __builtin_prefetch(near->counters + near->counter_count);
+    __builtin_prefetch(near->sites);
+}
 
 /* Stands for the name and the hash together, in tables. */
 static inline uint64_t record_key(const InstrRecord *record)

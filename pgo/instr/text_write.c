@@ -15,10 +15,14 @@ typedef struct {
 typedef const InstrRecord *RecordPointer;
 DEFINE_STABLE_SORT(sort_by_hash, RecordPointer, SMALLER_HASH)
 
-static void write_number(Buffer *out, const char *title, uint64_t number)
+static inline void write_number(Buffer *out, const char *title, uint64_t number)
 {
     buffer_text(out, title);
-    buffer_decimal(out, number);
+    /* Most numbers in a profile have one digit. */
+    if (number < 10)
+        buffer_char(out, (char)('0' + number));
+    else
+        buffer_decimal(out, number);
     buffer_char(out, '\n');
 }
 
@@ -77,8 +81,11 @@ void text_write_record(const InstrRecord *record, const SymbolTable *symbols, Bu
 static void write_records(const void *context, size_t first, size_t end, Buffer *out)
 {
     const Listing *listing = context;
-    for (size_t i = first; i < end; i++)
+    for (size_t i = first; i < end; i++) {
+        if (i + 2 * RECORD_LOOKAHEAD < end)
+            record_prefetch(listing->records[i + 2 * RECORD_LOOKAHEAD], listing->records[i + RECORD_LOOKAHEAD]);
         text_write_record(listing->records[i], &listing->symbols, out);
+    }
 }
 
 static void write_directives(uint64_t variant, const Release *release, Buffer *out)
@@ -163,7 +170,8 @@ static const InstrRecord **order_by_name_and_hash(const InstrRecordArray *record
     for (size_t i = 0; i < records->count; i++)
         order[i] = &records->items[names[i].index];
     for (size_t first = 0, end = 0; first < records->count; first = end) {
-        while (end < records->count && order[end]->name_hash == order[first]->name_hash)
+        while (end < records->count && names[end].name.size == names[first].name.size &&
+               order[end]->name_hash == order[first]->name_hash)
             end++;
         sort_by_hash(order + first, end - first);
     }

@@ -56,6 +56,9 @@ bool value_data_read(Cursor *cursor, bool big_endian, Arena *arena, InstrRecord 
     if (size < HEADER_SIZE || size % 8 != 0 || kind_count > VALUE_KIND_COUNT)
         return error_set(err, "value profile: a size of %u bytes with %u kinds is not valid", size, kind_count);
 
+    /* Most functions have no sites. */
+    if (size == HEADER_SIZE && kind_count == 0)
+        return true;
     Cursor body = cursor_over(cursor_bytes(cursor, size - HEADER_SIZE));
     EncodedKind kinds[VALUE_KIND_COUNT] = {0};
     for (uint32_t i = 0; i < kind_count; i++)

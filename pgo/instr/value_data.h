@@ -5,7 +5,7 @@
 #include "support/buffer.h"
 #include "support/error.h"
 
-/* Fills the sites of `record`, in `arena`. */
+/* Fills the sites of `record`, which has none yet, in `arena`. */
 bool value_data_read(Cursor *cursor, bool big_endian, Arena *arena, InstrRecord *record, Error *err);
 
 /* For both, no site may have more than MAX_VALUES_PER_SITE values. */

@@ -111,6 +111,12 @@ class BadInput(SafetyTest):
         self.assert_refused("bad: names section: .* claims 127 bytes", "-j1", *files)
         self.assert_refused("bad: names section: no name", "-j1", files[0], self.write("bad", whole[:-4] + b"IN\0\0"))
 
+    def test_a_damaged_name_in_an_indexed_file(self) -> None:
+        good = self.scratch / "good"
+        run(PROFDATA, "merge", self.write("text", "main\n1\n1\n1\n"), "-o", good)
+        bad = self.write("bad", good.read_bytes().replace(b"main", b"maim"))
+        self.assert_refused("bad: records: the name 'maim' or its stored hash is damaged", "-j1", good, bad)
+
     def test_a_huge_counter_names_its_function(self) -> None:
         files = [self.write(f"run{count}", as_raw([Function("parse", 1, [1, count])])) for count in (5, 2**62)]
         self.assert_refused(f"run{2**62}: function 'parse': excessively large counter", "-j1", *files)

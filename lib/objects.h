@@ -1,0 +1,31 @@
+/* What the public handles hold. */
+#pragma once
+
+#include "pgo/instr/indexed.h"
+#include "support/input.h"
+#include "support/release.h"
+
+#include <pgokit.h>
+
+struct PgokitContext {
+    Error err;
+    Diagnostics diagnostics;
+    PgokitWarningHandler *handler;
+    void *user_data;
+    uint32_t threads;
+    uint32_t release; /* 0 unless one was set */
+    Arena found;      /* the results of the last lookup */
+};
+
+static inline Release context_release(const PgokitContext *context)
+{
+    return release_traits(context->release ? context->release : NEWEST_RELEASE);
+}
+
+/* Whatever it was read from, an open profile is in the indexed format. */
+struct PgokitProfile {
+    const char *name;
+    Input file;
+    IndexedProfile index;
+    Arena arena;
+};

@@ -1,0 +1,133 @@
+#include <gtest/gtest.h>
+#include <pgokit.h>
+
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace
+{
+
+using Profile = std::unique_ptr<PgokitProfile, void (*)(PgokitProfile *)>;
+
+const std::string gate_profile = ":ir\ngate\n784007058953177093\n2\n93\n7\n";
+const std::string gate_module = "define i32 @gate(i1 %open) {\n"
+                                "  br i1 %open, label %pass, label %stop\n"
+                                "pass:\n  ret i32 1\n"
+                                "stop:\n  ret i32 0\n"
+                                "}\n";
+
+std::string annotate(PgokitContext *context, const Profile &profile, const std::string &module)
+{
+    size_t size = 0;
+    char *text = pgokit_annotate(context, profile.get(), module.data(), module.size(), &size);
+    std::string result = text ? std::string(text, size) : "";
+    free(text);
+    return result;
+}
+
+bool contains(const std::string &text, const char *part)
+{
+    return text.find(part) != std::string::npos;
+}
+
+class Library : public testing::Test
+{
+  protected:
+    void SetUp() override
+    {
+        testing::internal::CaptureStderr();
+    }
+
+    void TearDown() override
+    {
+        pgokit_context_destroy(context);
+        EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+    }
+
+    Profile open(const std::string &contents)
+    {
+        return {pgokit_profile_open_memory(context, contents.data(), contents.size()), pgokit_profile_close};
+    }
+
+    PgokitContext *context = pgokit_context_create();
+};
+
+TEST_F(Library, FindsRecordsByName)
+{
+    Profile profile = open(gate_profile + "gate\n5\n1\n1\nother\n1\n1\n0\n");
+    PgokitRecords found;
+    ASSERT_TRUE(pgokit_profile_find(context, profile.get(), nullptr, &found));
+    ASSERT_EQ(found.count, 3U);
+    ASSERT_TRUE(pgokit_profile_find(context, profile.get(), "gate", &found));
+    ASSERT_EQ(found.count, 2U);
+    ASSERT_TRUE(pgokit_profile_find(context, profile.get(), found.items[0].name, &found));
+    EXPECT_EQ(found.count, 2U);
+    ASSERT_TRUE(pgokit_profile_find(context, profile.get(), "absent", &found));
+    EXPECT_EQ(found.count, 0U);
+}
+
+TEST_F(Library, SavesAndMergesWithWeights)
+{
+    std::string indexed = testing::TempDir() + "pgokit-" + std::to_string(getpid()), text = indexed + ".txt";
+    ASSERT_TRUE(pgokit_profile_save(context, open(gate_profile).get(), PGOKIT_INDEXED, indexed.c_str()));
+    Profile reopened(pgokit_profile_open(context, indexed.c_str()), pgokit_profile_close);
+    ASSERT_TRUE(reopened && pgokit_profile_save(context, reopened.get(), PGOKIT_TEXT, text.c_str()));
+    const char *paths[] = {indexed.c_str(), text.c_str()};
+    const uint64_t weights[] = {1, 9};
+    Profile sum(pgokit_profile_merge(context, paths, weights, 2), pgokit_profile_close);
+    for (const char *path : paths)
+        std::remove(path);
+
+    PgokitRecords found;
+    PgokitThresholds thresholds;
+    ASSERT_TRUE(sum && pgokit_profile_find(context, sum.get(), "gate", &found)) << pgokit_error(context);
+    EXPECT_EQ(found.items[0].counters[0], 930U);
+    ASSERT_TRUE(pgokit_profile_thresholds(context, sum.get(), 900000, PGOKIT_COLD_CUTOFF, &thresholds));
+    EXPECT_EQ(thresholds.hot, 930U);
+    EXPECT_EQ(thresholds.cold, 70U);
+}
+
+TEST_F(Library, ThreadsShareAProfile)
+{
+    Profile profile = open(gate_profile);
+    std::string expected = annotate(context, profile, gate_module);
+    EXPECT_TRUE(contains(expected, "!\"branch_weights\", i32 93, i32 7")) << pgokit_error(context);
+    std::vector<std::thread> threads(4);
+    for (std::thread &thread : threads) {
+        thread = std::thread([&] {
+            PgokitContext *own = pgokit_context_create();
+            EXPECT_EQ(annotate(own, profile, gate_module), expected);
+            pgokit_context_destroy(own);
+        });
+    }
+    for (std::thread &thread : threads)
+        thread.join();
+}
+
+TEST_F(Library, WarningsGoOnlyToTheHandler)
+{
+    Profile stale = open(":ir\ngate\n1\n1\n5\n");
+    EXPECT_NE(annotate(context, stale, gate_module), "");
+    std::string warnings;
+    pgokit_set_warning_handler(
+        context, [](void *all, const char *message) { *static_cast<std::string *>(all) += message; }, &warnings);
+    annotate(context, stale, gate_module);
+    EXPECT_TRUE(contains(warnings, "hash mismatch")) << warnings;
+}
+
+TEST_F(Library, FailuresSayWhy)
+{
+    EXPECT_FALSE(open(":ir\ngate\nnonsense\n"));
+    EXPECT_TRUE(contains(pgokit_error(context), "<profile>:3: function 'gate'"));
+    EXPECT_FALSE(open(""));
+    EXPECT_TRUE(contains(pgokit_error(context), "empty"));
+    EXPECT_EQ(annotate(context, open(gate_profile), "define i32 @gate(i1 %open) {\n  jump\n}\n"), "");
+    EXPECT_TRUE(contains(pgokit_error(context), "<module>:2:"));
+    EXPECT_FALSE(pgokit_set_llvm_version(context, 13));
+    EXPECT_FALSE(pgokit_profile_merge(context, nullptr, nullptr, 0));
+}
+
+} // namespace
