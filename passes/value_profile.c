@@ -55,7 +55,9 @@ void prof_scale(IrInst *inst, uint64_t numerator, uint64_t denominator)
 {
     const MdNode *node = ir_attached(inst, ATTACH_PROF);
     bool has_values = is_value_profile(node);
-    if (denominator == 0 || !(has_values || bytes_equal(prof_tag(node), BYTES("branch_weights"))))
+    bool is_call_count =
+        ir_is_call(inst) && md_count(node) == 2 && bytes_equal(prof_tag(node), BYTES("branch_weights"));
+    if (denominator == 0 || !(has_values || is_call_count))
         return;
     IrFunction *function = inst->block->function;
     IrModule *module = function->global.module;

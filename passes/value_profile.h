@@ -19,5 +19,6 @@ ValueProfile value_profile_get(const IrInst *inst, ValueKind kind, uint32_t limi
 /* Attaches the first `limit` values, in their order. Does nothing if there are no values. */
 void value_profile_set(IrInst *inst, ValueKind kind, ValueProfile profile, uint32_t limit);
 
-/* Multiplies an instruction's branch weights, or its value profile's counts, by `numerator / denominator`. */
+/* Multiplies a call's count, or a value profile's counts, by `numerator / denominator`. Weights that only say which
+ * way a branch or invoke goes stay as they are. */
 void prof_scale(IrInst *inst, uint64_t numerator, uint64_t denominator);

@@ -56,7 +56,7 @@ PlacementVotes placement_vote(const InstrCounts *counts, const uint64_t *counter
 {
     const InstrPlan *plan = counts->plan;
     uint32_t unbalanced = !counts->is_balanced;
-    PlacementVotes votes = {0, {unbalanced, unbalanced}};
+    PlacementVotes votes = {0, {unbalanced, unbalanced}, unbalanced};
     if (plan->function->placements->count < 2 || plan->counter_count < 2)
         return votes;
     const InstrPlan *other = instr_plan(plan->function, 1);
@@ -65,20 +65,26 @@ PlacementVotes placement_vote(const InstrCounts *counts, const uint64_t *counter
     votes.differing = 1;
     votes.unbalanced[1] =
         other->counter_count != plan->counter_count || !instr_counts_solve(other, counters)->is_balanced;
+    votes.never_balanced &= votes.unbalanced[1];
     return votes;
 }
 
 void placement_votes_add(PlacementVotes *sum, const PlacementVotes *more)
 {
     sum->differing += more->differing;
+    sum->never_balanced += more->never_balanced;
     for (uint32_t which = 0; which < MAX_PLACEMENTS; which++)
         sum->unbalanced[which] += more->unbalanced[which];
 }
 
+/* Noisy counts balance by chance as often under one placement as under the other, so a change must mend well more
+ * functions than it spoils. */
 uint32_t placement_choose(const IrModule *module, const PlacementVotes *votes)
 {
     uint32_t margin = module->release_origin == RELEASE_ASSUMED ? 1 : MARGIN_OVER_NAMED_RELEASE;
-    return votes->unbalanced[1] + margin <= votes->unbalanced[0];
+    uint32_t mended = votes->unbalanced[0] - votes->never_balanced,
+             spoilt = votes->unbalanced[1] - votes->never_balanced;
+    return mended >= margin + 2 * (uint64_t)spoilt;
 }
 
 static const char *placement_name(const Release *release)
@@ -96,7 +102,7 @@ void placement_explain(const IrModule *module, const Placements *tried, const Pl
     Buffer text = {0};
     buffer_printf(&text, "%s: reading the profile with the counter placement of %s: ", module->path,
                   placement_name(release));
-    if (votes->unbalanced[0] == votes->unbalanced[1])
+    if (votes->unbalanced[chosen] >= votes->unbalanced[!chosen])
         buffer_text(&text, "the IR names no release, and the profile's format is that old");
     else
         buffer_printf(&text, "it leaves %u functions unbalanced, and that of %s leaves %u", votes->unbalanced[chosen],

@@ -12,6 +12,7 @@ Placements placements_to_try(const IrModule *module, uint32_t indexed_version);
 typedef struct {
     uint32_t differing; /* functions whose counters the placements read differently */
     uint32_t unbalanced[MAX_PLACEMENTS];
+    uint32_t never_balanced; /* by either */
 } PlacementVotes;
 
 /* `counts` are by the function's first placement. The body must not have been edited since it was opened. */
