@@ -119,16 +119,13 @@ static Range of_intrinsic(const IrInst *call, uint32_t width)
 /* A select between a value and the constant that bounds it. */
 static Range of_clamp(const IrInst *select, uint32_t width)
 {
-    Bits limit, bound;
-    const IrValue *value = match_with_int(ir_operand(select, 0), OP_ICMP, &limit);
-    bool if_true = ir_operand(select, 1) == value;
-    if ((!if_true && ir_operand(select, 2) != value) || !match_int(ir_operand(select, 1 + if_true), &bound))
-        return range_full(width);
-    IrPredicate predicate = ((const IrInst *)ir_operand(select, 0))->predicate;
-    bool is_near = ((bound - limit + 1) & bits_mask(width)) <= 2 && !predicate_is_equality(predicate);
-    return is_near ? range_union(range_satisfying(if_true ? predicate : predicate_inverse(predicate), limit, width),
-                                 through(bound, bound, width))
-                   : range_full(width);
+    IrPredicate relation;
+    Bits bound;
+    for (uint32_t arm = 1; arm <= 2; arm++)
+        if (match_int(ir_operand(select, arm), &bound) &&
+            match_extreme_of(&select->value, ir_operand(select, arm), &relation))
+            return range_satisfying(relation, bound, width);
+    return range_full(width);
 }
 
 Range facts_range(const IrValue *value, bool is_signed, uint32_t depth)

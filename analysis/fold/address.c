@@ -80,8 +80,6 @@ IrValue *fold_gep(IrLayout *layout, const IrInst *shape, IrValue *const *operand
         moves |= !ir_is_zero(operands[i]) && !ir_is_undef_or_poison(operands[i]);
         depth = MAX(depth, operands[i]->depth);
     }
-    if (!moves && base->type == type)
-        return base;
     if (!ir_type_is_sized(layout, shape->subject) || ir_type_is_scalable(layout, shape->subject) ||
         depth >= IR_MAX_NESTING / 2)
         return NULL;
@@ -89,5 +87,5 @@ IrValue *fold_gep(IrLayout *layout, const IrInst *shape, IrValue *const *operand
     if (!module->typed_pointers && type->kind == TYPE_POINTER && !(shape->flags & IR_INRANGE_INDEX) &&
         pointer_gep_offset(layout, shape, operands, &offset))
         return canonical_gep(layout, shape, base, offset);
-    return ir_const_expr(module, shape, operands, shape->operand_count);
+    return !moves && base->type == type ? base : ir_const_expr(module, shape, operands, shape->operand_count);
 }

@@ -224,7 +224,7 @@ static IrValue *reduce(IrLayout *layout, const Reduction *reduction, const IrVal
 /* Holds no address, which only the linker knows. */
 static bool is_manifest(const IrValue *constant)
 {
-    if (ir_as_global(constant))
+    if (ir_as_global(constant) || ir_is_undef_or_poison(constant))
         return false;
     for (uint32_t i = 0; i < ir_const_part_count(constant); i++)
         if (!is_manifest(ir_const_part(constant, i)))

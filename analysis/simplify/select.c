@@ -67,11 +67,24 @@ static IrValue *by_bit_test(IrValue *tested, IrValue *if_clear, IrValue *if_set)
     return sets_bit && (if_clear == value || !match_flags(changed, IR_DISJOINT)) ? if_clear : NULL;
 }
 
+/* A value is clamped to the very end of its type. */
+static IrValue *by_futile_clamp(const IrInst *test, IrValue *if_true, IrValue *if_false)
+{
+    IrValue *value = ir_operand(test, 0);
+    Bits limit, bound;
+    if ((if_true != value && if_false != value) || !match_int(ir_operand(test, 1), &limit) ||
+        !match_int(if_true == value ? if_false : if_true, &bound))
+        return NULL;
+    Range replaced = range_satisfying(if_true == value ? predicate_inverse(test->predicate) : test->predicate, limit,
+                                      match_width(value->type));
+    return range_contains(range_between(bound, bound + 1, replaced.width), replaced) ? value : NULL;
+}
+
 static IrValue *by_comparison(Simplifier s, const IrInst *test, IrValue *if_true, IrValue *if_false)
 {
-    if (!predicate_is_equality(test->predicate))
-        return NULL;
     IrValue *a = ir_operand(test, 0), *b = ir_operand(test, 1);
+    if (!predicate_is_equality(test->predicate))
+        return by_futile_clamp(test, if_true, if_false);
     IrValue *if_equal = test->predicate == ICMP_EQ ? if_true : if_false,
             *otherwise = if_equal == if_true ? if_false : if_true;
     IrValue *result = match_zero(b) ? by_bit_test(a, if_equal, otherwise) : NULL;

@@ -87,8 +87,11 @@ static IrBlock *only_target(const IrInst *choice)
 static void switch_to_branch(InlineSite *site, IrInst *choice, BranchWeights weights)
 {
     IrBuilder builder = ir_builder_before(choice);
-    IrInst *test = ir_build_icmp(&builder, ICMP_EQ, ir_operand(choice, 0), ir_operand(choice, 2), BYTES("cond"));
-    IrInst *branch = ir_build_cond_br(&builder, &test->value, ir_successor(choice, 1), ir_successor(choice, 0));
+    IrValue *value = ir_operand(choice, 0), *wanted = ir_operand(choice, 2);
+    IrValue *test = ir_is_constant(value) ? fold_compare(site->layout, ICMP_EQ, value, wanted) : NULL;
+    if (!test)
+        test = &ir_build_icmp(&builder, ICMP_EQ, value, wanted, BYTES("cond"))->value;
+    IrInst *branch = ir_build_cond_br(&builder, test, ir_successor(choice, 1), ir_successor(choice, 0));
     if (weights.count == 2)
         branch_weights_set(branch, (uint32_t[]){weights.items[1], weights.items[0]}, 2);
     ir_attach(site->caller, branch, ATTACH_MAKE_IMPLICIT, ir_attached(choice, ATTACH_MAKE_IMPLICIT));

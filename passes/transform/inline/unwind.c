@@ -143,6 +143,7 @@ static void redirect_to_funclet(Unwinder *unwinder)
             continue;
         surgery_insert_operands(last, 1, (IrValue *[]){&unwinder->target->value}, 1);
         last->flags |= IR_HAS_UNWIND_TARGET;
+        last->location = NULL;
         inline_count_remake(site, last);
         add_edge(unwinder, block, unwinder->target);
     }
