@@ -408,7 +408,8 @@ static bool simulate_switch(Simulation *sim, const IrInst *inst)
 {
     if (has_known_condition(sim, inst))
         return true;
-    SwitchLowering lowering = target_lower_switch(sim->target, inst, is_compiled_for_size(sim, inst->block));
+    SwitchLowering lowering =
+        target_lower_switch(target_of(&sim->model->targets, sim->callee), inst, is_compiled_for_size(sim, inst->block));
     /* A test is a comparison and a branch; a table takes a load and a jump beside its entries. */
     int64_t clusters = lowering.clusters, saved_tests = default_is_unreachable(inst);
     if (lowering.table_size)
