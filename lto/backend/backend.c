@@ -18,7 +18,6 @@ typedef struct {
     OutputSet *outputs;
     ImportSources *sources;
     DiagnosticQueue *messages; /* by module */
-    Remarks **remarks;         /* by module; closed when all have succeeded or one has failed */
 } Backends;
 
 static bool optimize(const BackendOptions *options, IrModule *ir, PassContext *context, Error *err)
@@ -65,51 +64,48 @@ static bool produce(const Backends *job, uint32_t number, BackendStage last, Pas
     return ok;
 }
 
+static bool save_stages(const Backends *job, uint32_t number, Arena *scratch, Error *err)
+{
+    for (BackendStage stage = 0; stage < STAGE_COUNT; stage++) {
+        if (!(job->options->saved_stages >> stage & 1))
+            continue;
+        Bytes path =
+            arena_printf(scratch, "%s.%u.%d.%s.ll", job->options->output, number + 1, stage, backend_stage_name(stage));
+        if (!produce(job, number, stage, (PassContext){0}, path.data, scratch, err))
+            return false;
+    }
+    return true;
+}
+
 static bool run_backend(void *context, size_t number, uint32_t worker, Arena *scratch, Error *err)
 {
     (void)worker;
     const Backends *job = context;
-    const BackendOptions *options = job->options;
-    for (BackendStage stage = 0; stage < STAGE_COUNT; stage++) {
-        if (!(options->saved_stages >> stage & 1))
-            continue;
-        Bytes path =
-            arena_printf(scratch, "%s.%zu.%d.%s.ll", options->output, number + 1, stage, backend_stage_name(stage));
-        if (!produce(job, (uint32_t)number, stage, (PassContext){0}, path.data, scratch, err))
-            return false;
-    }
     Diagnostics diagnostics = diagnostic_queue_sink(&job->messages[number]);
-    RemarkOptions remarks = options->remarks;
+    PassContext passes = {.diagnostics = &diagnostics};
+    RemarkOptions remarks = job->options->remarks;
     if (remarks.output)
         remarks.output = arena_printf(scratch, "%s.thin.%zu.yaml", remarks.output, number + 1).data;
-    if (!remarks_open(&remarks, &diagnostics, NULL, &job->remarks[number], err))
-        return false;
-    PassContext passes = {.diagnostics = &diagnostics, .remarks = job->remarks[number]};
-    return produce(job, (uint32_t)number, STAGE_OPT, passes,
-                   arena_printf(scratch, "%s.%zu.ll", options->output, number + 1).data, scratch, err);
+    Bytes path = arena_printf(scratch, "%s.%zu.ll", job->options->output, number + 1);
+    bool ok = save_stages(job, (uint32_t)number, scratch, err) &&
+              remarks_open(&remarks, &diagnostics, NULL, &passes.remarks, err) &&
+              produce(job, (uint32_t)number, STAGE_OPT, passes, path.data, scratch, err);
+    import_sources_dismiss(job->sources, &job->index->modules[number]);
+    Output *yaml = ok ? remarks_take_file(passes.remarks) : NULL;
+    remarks_close(passes.remarks, false, err);
+    return yaml ? output_set_add(job->outputs, yaml, err) : ok;
 }
 
 bool backends_run(const LinkIndex *index, const BackendOptions *options, OutputSet *outputs,
                   const Diagnostics *diagnostics, Error *err)
 {
-    Backends job = {index,
-                    options,
-                    outputs,
-                    import_sources_create(index),
-                    checked_calloc(index->module_count, sizeof(DiagnosticQueue)),
-                    (Remarks **)checked_calloc(index->module_count, sizeof(Remarks *))};
+    Backends job = {index, options, outputs, import_sources_create(index),
+                    checked_calloc(index->module_count, sizeof(DiagnosticQueue))};
     bool ok = tasks_run(index->module_count, index->workers, run_backend, &job, err);
     /* After a failure, which modules ran depends on the threads. */
-    for (uint32_t i = 0; i < index->module_count; i++) {
-        Error closing;
-        if (!remarks_close(job.remarks[i], ok, &closing) && ok) {
-            *err = closing;
-            ok = false;
-        }
+    for (uint32_t i = 0; i < index->module_count; i++)
         diagnostic_queue_flush(&job.messages[i], ok ? diagnostics : NULL);
-    }
     import_sources_destroy(job.sources);
     free(job.messages);
-    free((void *)job.remarks);
     return ok;
 }

@@ -2,36 +2,7 @@
 
 #include "lto/import.h"
 #include "lto/link/linkage.h"
-#include "lto/summary/globals.h"
-#include "lto/summary/load.h"
 #include "support/sort.h"
-
-typedef struct {
-    pthread_mutex_t lock; /* for opening it and loading its bodies */
-    IrModule *ir;
-} ImportSource;
-
-struct ImportSources {
-    size_t count;
-    ImportSource items[];
-};
-
-ImportSources *import_sources_create(const LinkIndex *index)
-{
-    ImportSources *sources = checked_calloc(1, sizeof(ImportSources) + index->module_count * sizeof(ImportSource));
-    sources->count = index->module_count;
-    for (size_t i = 0; i < sources->count; i++)
-        pthread_mutex_init(&sources->items[i].lock, NULL);
-    return sources;
-}
-
-void import_sources_destroy(ImportSources *sources)
-{
-    for (size_t i = 0; i < sources->count; i++)
-        if (sources->items[i].ir)
-            ir_module_destroy(sources->items[i].ir);
-    free(sources);
-}
 
 /* What one module imports from one other. */
 typedef struct {
@@ -42,19 +13,6 @@ typedef struct {
     IntMap definitions; /* by wanted global */
 } Batch;
 
-static bool want(Batch *batch, const Definition *definition, Error *err)
-{
-    Bytes name = index_entity(batch->module->index, definition)->value->name;
-    IrGlobal *global = ir_module_find(batch->source, name);
-    const IrGlobal *base = global && global->value.kind == definition->kind ? global_base_object(global) : NULL;
-    if (!base || ir_is_declaration(base) || base->value.kind != definition->base->kind)
-        return error_set(err, "%s: the summary describes '%.*s', which the module does not define",
-                         batch->home->path.data, BYTES_ARG(name));
-    ARRAY_PUSH(batch->module->arena, &batch->wanted, global);
-    pointer_map_set(batch->module->arena, &batch->definitions, global, definition);
-    return base->value.kind != VALUE_FUNCTION || ir_body_load(ir_as_function(&base->value), err);
-}
-
 static bool is_listed_earlier(IrGlobal *const *a, IrGlobal *const *b)
 {
     const IrValue *first = &(*a)->value, *second = &(*b)->value;
@@ -64,18 +22,17 @@ static bool is_listed_earlier(IrGlobal *const *a, IrGlobal *const *b)
 typedef IrGlobal *GlobalPointer;
 DEFINE_STABLE_SORT(sort_as_listed, GlobalPointer, is_listed_earlier)
 
-static bool gather(Batch *batch, ImportSource *source, const Definition *const *definitions, size_t count, Error *err)
+static bool gather(Batch *batch, ImportSources *sources, const Definition *const *definitions, size_t count, Error *err)
 {
-    pthread_mutex_lock(&source->lock);
-    if (!source->ir)
-        source->ir = summary_open_module(batch->home, err);
-    batch->source = source->ir;
-    bool ok = source->ir != NULL;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = want(batch, definitions[i], err);
-    pthread_mutex_unlock(&source->lock);
-    sort_as_listed(batch->wanted.items, batch->wanted.count);
-    return ok;
+    Arena *arena = batch->module->arena;
+    batch->wanted = (IrGlobalArray){ARENA_ARRAY(arena, IrGlobal *, count), count, count};
+    batch->source = import_sources_acquire(sources, definitions, count, batch->wanted.items, err);
+    if (!batch->source)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        pointer_map_set(arena, &batch->definitions, batch->wanted.items[i], definitions[i]);
+    sort_as_listed(batch->wanted.items, count);
+    return true;
 }
 
 /* Whatever local an import mentions, its own module promotes under the same name. */
@@ -152,8 +109,10 @@ bool backend_import(BackendModule *module, ImportSources *sources, BackendImport
         while (end < count && imports[end]->module == home)
             end++;
         Batch batch = {.module = module, .home = &module->index->modules[home].summary};
-        ok = gather(&batch, &sources->items[home], imports + first, end - first, err) &&
+        ok = gather(&batch, sources, imports + first, end - first, err) &&
              import_batch(&batch, importer, options, diagnostics, err);
+        if (batch.source)
+            import_sources_release(sources, home);
     }
     import_end(importer);
     finalize_private_copies(module);

@@ -2,12 +2,7 @@
 #pragma once
 
 #include "lto/backend/finalize.h"
-
-/* The modules as they are on disk, each opened when it is first imported from. Threads share them. */
-typedef struct ImportSources ImportSources;
-
-ImportSources *import_sources_create(const LinkIndex *index);
-void import_sources_destroy(ImportSources *sources);
+#include "lto/backend/sources.h"
 
 typedef struct {
     bool print;        /* a dump names each import */

@@ -225,8 +225,6 @@ bool summary_decode(ModuleSummary *module, const BitcodeOutline *outline, Arena 
     module->release_is_known = release != 0;
     module->release = release_traits(release ? release : NEWEST_RELEASE);
     module->triple = arena_bytes(arena, outline->triple);
-    if (outline->has_hash)
-        memcpy(module->hash, outline->hash, sizeof module->hash);
     Decoder d = {.module = module, .arena = arena, .scratch = scratch, .symbol_count = outline->symbols.count};
     d.definition_of = ARENA_ZEROED(scratch, Definition *, d.symbol_count);
     name_values(&d, outline);

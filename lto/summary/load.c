@@ -41,27 +41,37 @@ static void make_up_hash(ModuleSummary *module, Bytes contents)
         module->hash[i] = (uint32_t)(halves[i / 2] >> (i % 2 * 32));
 }
 
-/* Fills in what the file does not state: the symbols, and the summary too if it is to be `computed`. */
-static bool complete_from_ir(ModuleSummary *module, Bytes contents, const SummaryLoadOptions *options, Arena *arena,
-                             Arena *scratch, Error *err)
+/* What has to come from the IR, because the file does not state it. */
+typedef enum { LACKS_NOTHING, LACKS_SYMBOLS, LACKS_SUMMARY } Lack;
+
+static bool complete_from_ir(ModuleSummary *module, Bytes contents, Lack lack, const SummaryLoadOptions *options,
+                             Arena *arena, Arena *scratch, Error *err)
 {
     IrModule *ir = ir_read_bytes(module->path.data, contents, (IrReadOptions){options->release, 1}, err);
     if (!ir)
         return false;
-    bool ok = true;
-    if (module->computed) {
+    if (module->computed)
         make_up_hash(module, contents);
-        name_anonymous_globals(ir, module);
-        ok = summary_compute(module, ir, &options->hotness, arena, scratch, err);
-    }
-    if (ok && !module->symbols.count)
+    name_anonymous_globals(ir, module);
+    bool ok = lack != LACKS_SUMMARY || summary_compute(module, ir, &options->hotness, arena, scratch, err);
+    if (ok)
         symbols_from_ir(module, ir, arena, scratch);
     ir_module_destroy(ir);
     return ok;
 }
 
-static bool read_bitcode(ModuleSummary *module, Bytes contents, Arena *arena, Arena *scratch, bool *complete,
-                         Error *err)
+/* Going by such a summary, the link would drop a resolver, or import a call that only one module can make. */
+static bool summary_overlooks_ifuncs(const BitcodeOutline *outline)
+{
+    if (!outline->release || release_traits(outline->release).summary_covers_ifuncs)
+        return false;
+    ARRAY_EACH (symbol, &outline->symbols)
+        if (symbol->kind == VALUE_IFUNC)
+            return true;
+    return false;
+}
+
+static bool read_bitcode(ModuleSummary *module, Bytes contents, Arena *arena, Arena *scratch, Lack *lack, Error *err)
 {
     BitcodeOutline outline;
     if (!bitcode_outline_read(&outline, contents, scratch, err))
@@ -70,16 +80,20 @@ static bool read_bitcode(ModuleSummary *module, Bytes contents, Arena *arena, Ar
         return error_set(err, "split LTO units are not supported; compile with -fno-split-lto-unit");
     if (outline.blocks[BLOCK_MODULE_PATHS].end)
         return error_set(err, "this is a ThinLTO index, not a module");
-    module->computed = !outline.blocks[BLOCK_SUMMARY].end;
-    if (module->computed)
+    if (!outline.blocks[BLOCK_SUMMARY].end)
         return true;
     if (outline.release && !release_is_supported(outline.release)) {
         error_set(err, "cannot link its summary");
         return bitcode_blame_release(&outline, err);
     }
-    *complete = symbol_table_is_readable(&outline);
+    module->computed = false;
+    if (outline.has_hash)
+        memcpy(module->hash, outline.hash, sizeof module->hash);
+    if (summary_overlooks_ifuncs(&outline))
+        return true;
+    *lack = symbol_table_is_readable(&outline) ? LACKS_NOTHING : LACKS_SYMBOLS;
     return summary_decode(module, &outline, arena, scratch, err) &&
-           (!*complete || symbol_table_read(module, &outline, arena, scratch, err));
+           (*lack == LACKS_SYMBOLS || symbol_table_read(module, &outline, arena, scratch, err));
 }
 
 static bool read_contents(ModuleSummary *module, Bytes contents, const SummaryLoadOptions *options, Arena *arena,
@@ -89,10 +103,10 @@ static bool read_contents(ModuleSummary *module, Bytes contents, const SummaryLo
         bytes_starts_with(contents, BYTES("!<thin>\n")))
         return error_set(err, "%s: native objects and archives cannot be inputs; give bitcode (-flto=thin) or text IR",
                          module->path.data);
-    bool complete = false;
-    if (bitcode_has_magic(contents) && !read_bitcode(module, contents, arena, scratch, &complete, err))
+    Lack lack = LACKS_SUMMARY;
+    if (bitcode_has_magic(contents) && !read_bitcode(module, contents, arena, scratch, &lack, err))
         return error_prefix(err, "%s", module->path.data);
-    return complete || complete_from_ir(module, contents, options, arena, scratch, err);
+    return lack == LACKS_NOTHING || complete_from_ir(module, contents, lack, options, arena, scratch, err);
 }
 
 bool summary_load(ModuleSummary *module, const char *path, const SummaryLoadOptions *options, Arena *arena,

@@ -95,7 +95,7 @@ typedef struct {
     Release release;
     uint32_t chosen_release; /* by the user, or 0 */
     bool release_is_known;
-    bool computed;        /* from the IR: the file holds no ThinLTO summary */
+    bool computed;        /* because the file holds no ThinLTO summary */
     bool devirtualizes;   /* it asks for whole-program devirtualization */
     uint64_t index_flags; /* as bitcode has them */
     uint64_t block_count;
