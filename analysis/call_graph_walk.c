@@ -66,7 +66,7 @@ static void demote(CallGraph *graph, const CallNode *caller, CallEdge *edge)
 {
     CallNode *target = &graph->nodes[edge->target];
     CallScc *old = caller->scc;
-    bool was_internal = edge->is_call && target->scc == old && target != caller;
+    bool was_internal = edge->is_call && target->scc == old;
     edge->is_call = false;
     if (!was_internal)
         return;

@@ -74,7 +74,7 @@ class InliningTest(DifferentialTest):
         self.assertNotIn("conflicting attributes\n", remarks)
 
     def test_costs_and_order(self) -> None:
-        for seed, target in [*product([*range(12), 119], [X86]), *product(range(3), [AARCH64, ""])]:
+        for seed, target in [*product([*range(12), 119, 199], [X86]), *product(range(3), [AARCH64, ""])]:
             with self.subTest(seed=seed, target=target):
                 self.assert_same_remarks(self.random_file(seed, target), WITH_SUMMARY, *ALL_REMARKS)
 
