@@ -1,0 +1,19 @@
+/* What all reports say in the same way. */
+#pragma once
+
+#include "report/format/json_fields.h"
+#include "report/format/page.h"
+#include "report/survey/survey.h"
+
+/* Sets "name" (demangled), "symbol" and "profile_name". */
+void describe_name(json_object *object, Bytes profile_name, Arena *scratch);
+/* Sets "module", "file" and "line"; all are null for a NULL `function`. */
+void describe_place(json_object *object, const SurveyFunction *function);
+/* "path", "kind", "functions", "total_count", "hot_threshold" and "cold_threshold". */
+json_object *describe_profile(const ProfileRecords *profile);
+
+/* "counts" or "samples". */
+const char *profile_unit(const ProfileRecords *profile);
+
+/* Ends a list that shows only `shown` of `total` rows. */
+void page_more_rows(Page *page, size_t shown, size_t total);

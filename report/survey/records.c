@@ -1,0 +1,182 @@
+#include "report/survey/records.h"
+
+#include "pgo/instr/merge.h"
+#include "pgo/instr/read.h"
+#include "pgo/instr/write.h"
+#include "pgo/sample/layout.h"
+#include "pgo/sample/read.h"
+#include "pgo/sample/summarize.h"
+#include "support/saturate.h"
+#include "support/sort.h"
+
+#include <inttypes.h>
+
+static const struct {
+    const char *key, *words;
+} fate_names[FATE_COUNT] = {
+    [FATE_APPLIED] = {"applied", "applied"},
+    [FATE_SALVAGED] = {"salvaged", "salvaged"},
+    [FATE_CHANGED] = {"changed_control_flow", "changed control flow"},
+    [FATE_MOVED] = {"moved_source_path", "moved source path"},
+    [FATE_RUST_HASH] = {"rust_symbol_hash", "another Rust symbol hash"},
+    [FATE_RENAMED] = {"renamed", "renamed"},
+    [FATE_UNUSABLE] = {"unusable", "not compiled for samples"},
+    [FATE_ABSENT] = {"absent", "absent"},
+    [FATE_NO_PROFILE] = {"no_profile", "no profile"},
+    [FATE_EXEMPT] = {"exempt", "never instrumented"},
+};
+
+const char *fate_key(Fate fate)
+{
+    return fate_names[fate].key;
+}
+
+const char *fate_words(Fate fate)
+{
+    return fate_names[fate].words;
+}
+
+/* The pass reads only indexed profiles. */
+static bool convert_to_indexed(ProfileRecords *profile, Bytes contents, const Diagnostics *diagnostics, Error *err)
+{
+    Input copy;
+    InstrProfile read;
+    if (!input_copy(&copy, contents, err) ||
+        !instr_profile_read(&read, copy, profile->path, &(ReadOptions){.diagnostics = diagnostics}, err))
+        return false;
+    instr_profile_coalesce(&read, profile->path, diagnostics);
+    Output *output = output_to_buffer(&profile->converted);
+    bool ok = instr_profile_write(&read, &(WriteOptions){.release = release_traits(NEWEST_RELEASE)}, NULL, output, err);
+    instr_profile_free(&read);
+    if (ok)
+        return output_commit(output, err);
+    output_discard(output);
+    return error_prefix(err, "%s", profile->path);
+}
+
+static ProfileRecord weigh_counters(const InstrRecord *instr)
+{
+    ProfileRecord record = {instr->name, instr->hash, .instr = instr};
+    for (uint32_t i = 0; i < instr->counter_count && !record_has_pseudo_count(instr); i++) {
+        record.weight = saturating_add(record.weight, instr->counters[i]);
+        record.largest = MAX(record.largest, instr->counters[i]);
+    }
+    return record;
+}
+
+static bool read_counters(ProfileRecords *profile, Bytes contents, const Diagnostics *diagnostics, Error *err)
+{
+    if (instr_format_of(contents) != INSTR_FORMAT_INDEXED) {
+        if (!convert_to_indexed(profile, contents, diagnostics, err))
+            return false;
+        contents = buffer_view(&profile->converted);
+    }
+    profile->instr_options.profile_contents = contents;
+    Release newest = release_traits(NEWEST_RELEASE);
+    const IndexedProfile *indexed = &profile->applied.indexed;
+    InstrRecordArray all;
+    if (!applied_profile_open(&profile->applied, &profile->instr_options, &newest, err))
+        return false;
+    if (!indexed_all_records(indexed, &profile->arena, &all, err))
+        return error_prefix(err, "%s", profile->path);
+    profile->summary = indexed->summary;
+    profile->plan_options = applied_profile_plan_options(&profile->applied, &profile->instr_options);
+    if (!profile->indexed_version)
+        profile->indexed_version = indexed->version;
+    ARRAY_EACH (instr, &all)
+        if (!record_is_context_sensitive(instr))
+            ARRAY_PUSH(&profile->arena, &profile->records, weigh_counters(instr));
+    return true;
+}
+
+static ProfileRecord weigh_samples(const FunctionSamples *samples, Arena *arena)
+{
+    const SampleName *name = samples->name;
+    return (ProfileRecord){sample_name_is_hashed(name) ? arena_printf(arena, "%" PRIu64, name->guid) : name->text,
+                           samples->checksum, samples->total, samples_max_count(samples, false), .samples = samples};
+}
+
+static bool read_samples(ProfileRecords *profile, Bytes contents, Error *err)
+{
+    SampleProfile nested;
+    sample_profile_init(&nested, &profile->names);
+    SampleReadOptions options = {.assume_flow_sensitive = profile->sample_options.assume_flow_sensitive};
+    bool ok = sample_read(&nested, contents, profile->path, &options, err);
+    if (ok) {
+        profile->summary = sample_summary(&nested, &profile->sample_options.summary, &profile->arena);
+        profile->summary.entries =
+            ARENA_COPY(&profile->arena, SummaryEntry, profile->summary.entries, profile->summary.entry_count);
+        sample_flatten_into(&nested, &profile->flat);
+        ARRAY_EACH (samples, &profile->flat.functions)
+            if ((*samples)->total)
+                ARRAY_PUSH(&profile->arena, &profile->records, weigh_samples(*samples, &profile->arena));
+    }
+    sample_profile_free(&nested);
+    return ok;
+}
+
+static bool is_heavier(const ProfileRecord *a, const ProfileRecord *b)
+{
+    if (a->weight != b->weight)
+        return a->weight > b->weight;
+    int order = bytes_compare(a->name, b->name);
+    return order ? order < 0 : a->hash < b->hash;
+}
+
+DEFINE_STABLE_SORT(sort_records, ProfileRecord, is_heavier)
+
+static uint64_t key_of(uint64_t name_hash, uint64_t hash)
+{
+    return record_key(&(InstrRecord){.name_hash = name_hash, .hash = hash});
+}
+
+static void index_records(ProfileRecords *profile)
+{
+    sort_records(profile->records.items, profile->records.count);
+    int_map_reserve(&profile->arena, &profile->by_key, profile->records.count);
+    ARRAY_EACH (record, &profile->records) {
+        uint64_t key = record->instr ? record_key(record->instr) : key_of(sample_name_guid(record->samples->name), 0);
+        int_map_put(&profile->arena, &profile->by_key, key, NULL)->pointer = record;
+        record->fate = FATE_ABSENT;
+        profile->total = saturating_add(profile->total, record->weight);
+    }
+}
+
+bool profile_records_open(ProfileRecords *profile, const ProfileSource *source, const Diagnostics *diagnostics,
+                          Error *err)
+{
+    *profile = (ProfileRecords){input_display_name(source->path), .instr_options = source->instr,
+                                .sample_options = source->sample, .indexed_version = source->indexed_version};
+    profile->instr_options.profile_path = profile->sample_options.path = source->path;
+    profile->sample_options.summary = source->instr.summary;
+    sample_profile_init(&profile->flat, &profile->names);
+    if (!source->contents.size && !input_open(&profile->input, source->path, err))
+        return false;
+    Bytes contents = source->contents.size ? source->contents : profile->input.contents;
+    if (!contents.size)
+        return error_set(err, "%s: the profile is empty", profile->path);
+    profile->is_sampled = sample_is_profile(contents);
+    if (profile->is_sampled ? !read_samples(profile, contents, err)
+                            : !read_counters(profile, contents, diagnostics, err))
+        return false;
+    index_records(profile);
+    Release newest = release_traits(NEWEST_RELEASE);
+    return thresholds_compute(&profile->summary, &source->instr.summary, &newest, &profile->thresholds, err) ||
+           error_prefix(err, "%s", profile->path);
+}
+
+void profile_records_close(ProfileRecords *profile)
+{
+    applied_profile_close(&profile->applied);
+    sample_profile_free(&profile->flat);
+    sample_names_free(&profile->names);
+    input_close(&profile->input);
+    buffer_free(&profile->converted);
+    arena_free(&profile->arena);
+}
+
+ProfileRecord *profile_records_find(const ProfileRecords *profile, uint64_t name_hash, uint64_t hash)
+{
+    const MapValue *found = int_map_find(&profile->by_key, key_of(name_hash, hash));
+    return found ? found->pointer : NULL;
+}

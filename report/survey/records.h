@@ -1,0 +1,92 @@
+/* A profile of either kind as a list of functions with their weights. */
+#pragma once
+
+#include "passes/instr/profile.h"
+#include "passes/sample/options.h"
+
+/* What becomes of a record, or of a function. */
+typedef enum {
+    FATE_APPLIED,
+    FATE_SALVAGED,  /* the code has changed, and the sample loader fits the samples to it by its calls */
+    FATE_CHANGED,   /* other control flow */
+    FATE_MOVED,     /* another source path in the name */
+    FATE_RUST_HASH, /* another Rust hash in the name */
+    FATE_RENAMED,
+    FATE_UNUSABLE,   /* the module was not compiled for this sample profile */
+    FATE_ABSENT,     /* a record without a function */
+    FATE_NO_PROFILE, /* a function without a record */
+    FATE_EXEMPT,     /* a function that is never instrumented */
+    FATE_COUNT
+} Fate;
+
+static inline bool fate_is_used(Fate fate)
+{
+    return fate == FATE_APPLIED || fate == FATE_SALVAGED;
+}
+
+/* "changed_control_flow" for JSON, and "changed control flow" for people. */
+const char *fate_key(Fate fate);
+const char *fate_words(Fate fate);
+
+typedef struct SurveyFunction SurveyFunction;
+
+/* An instrumentation record, or all the samples of one function wherever it was inlined. */
+typedef struct {
+    Bytes name;      /* an MD5 is spelled in decimal */
+    uint64_t hash;   /* of the control flow; 0 in a line-based sample profile */
+    uint64_t weight; /* the sum of its counters, or its samples */
+    uint64_t largest;
+    const InstrRecord *instr;       /* one of these two is NULL */
+    const FunctionSamples *samples; /* flattened */
+
+    /* From a survey. */
+    Fate fate;
+    SurveyFunction *function; /* the first that gets it, or the one that has lost it; may be NULL */
+    bool can_rekey;           /* it would apply under that function's name, and no other pairing is as good */
+} ProfileRecord;
+
+typedef struct {
+    const char *path;
+    Bytes contents;           /* if set, stands in for the file, and the path only names it */
+    uint32_t indexed_version; /* if set, that of the files which `contents` was made from */
+    InstrOptions instr;       /* `instr.summary` gives the thresholds of both kinds */
+    SampleOptions sample;
+} ProfileSource;
+
+typedef struct {
+    const char *path; /* for messages */
+    bool is_sampled;
+    Summary summary;
+    Thresholds thresholds;
+    ARRAY(ProfileRecord) records; /* heaviest first, then by name; without the context-sensitive ones */
+    uint64_t total;               /* of their weights */
+
+    /* The source's options, set to apply this profile without reading it again. */
+    InstrOptions instr_options;
+    SampleOptions sample_options;
+
+    AppliedProfile applied;
+    PlanOptions plan_options;
+    uint32_t indexed_version;
+
+    SampleNames names;
+    SampleProfile flat;
+
+    IntMap by_key;
+    Input input;
+    Buffer converted;
+    Arena arena;
+} ProfileRecords;
+
+/* Takes any format. `profile` must not move afterwards. Close it even after a failure. */
+bool profile_records_open(ProfileRecords *profile, const ProfileSource *source, const Diagnostics *diagnostics,
+                          Error *err);
+void profile_records_close(ProfileRecords *profile);
+
+/* NULL if there is none. `name_hash` is the name's MD5; with samples, `hash` is 0. */
+ProfileRecord *profile_records_find(const ProfileRecords *profile, uint64_t name_hash, uint64_t hash);
+
+static inline bool profile_record_is_hot(const ProfileRecords *profile, const ProfileRecord *record)
+{
+    return record->largest && count_is_hot(&profile->thresholds, record->largest);
+}

@@ -1,0 +1,221 @@
+#include "report/survey/steps.h"
+
+#include "ir/read.h"
+#include "passes/instr/use.h"
+#include "passes/sample/loader.h"
+#include "support/memory.h"
+#include "support/parallel.h"
+
+const char *function_heat_name(FunctionHeat heat)
+{
+    static const char *const names[] = {"unprofiled", "cold", "warm", "hot", "hot"};
+    return names[heat];
+}
+
+SurveyOptions survey_default_options(void)
+{
+    return (SurveyOptions){.profile = {.instr = instr_default_options(), .sample = sample_default_options()}};
+}
+
+static Bytes keep_once(SurveyModule *module, BytesMap *kept, Bytes text)
+{
+    const char *copy = bytes_map_get(kept, text);
+    if (!copy) {
+        text = arena_bytes(&module->arena, text);
+        copy = bytes_map_put(NULL, kept, text, NULL)->pointer = (void *)text.data;
+    }
+    return bytes_make(copy, text.size);
+}
+
+static void locate(SurveyFunction *function, const IrFunction *ir, BytesMap *kept)
+{
+    const MdNode *subprogram = md_attached(ir->global.attachments, ATTACH_DBG);
+    const MdNode *file = md_as_node(md_get(subprogram, KEY_FILE));
+    Bytes name = md_as_text(md_get(file, KEY_FILENAME));
+    function->file = function->module->source;
+    if (!name.size)
+        return;
+    function->file = keep_once(function->module, kept, name);
+    function->directory = keep_once(function->module, kept, md_as_text(md_get(file, KEY_DIRECTORY)));
+    function->line = (uint32_t)md_as_number(md_get(subprogram, KEY_LINE));
+}
+
+static void list_functions(SurveyModule *module)
+{
+    const IrFunctionArray *functions = &module->ir->functions;
+    size_t defined = 0;
+    ARRAY_EACH (ir, functions)
+        defined += ir_has_body(*ir);
+    module->functions = ARENA_ARRAY(&module->arena, SurveyFunction, defined);
+    BytesMap kept = {0};
+    for (size_t index = 0; index < functions->count; index++) {
+        const IrFunction *ir = functions->items[index];
+        if (!ir_has_body(ir))
+            continue;
+        SurveyFunction *function = &module->functions[module->function_count++];
+        *function = (SurveyFunction){module, (uint32_t)index, arena_bytes(&module->arena, ir->global.name),
+                                     .size = ir->stored.size, .fate = FATE_NO_PROFILE};
+        locate(function, ir, &kept);
+    }
+    free(kept.entries);
+}
+
+static bool survey_module(const Survey *survey, SurveyModule *module, uint32_t threads, Error *err)
+{
+    IrModule *ir = module->ir = ir_read_file(module->path, (IrReadOptions){survey->options.release, threads}, err);
+    if (!ir)
+        return false;
+    module->source = arena_bytes(&module->arena, ir->source_filename);
+    module->release = ir->release;
+    module->release_origin = ir->release_origin;
+    module->placements = (Placements){{ir->release}, 1};
+    list_functions(module);
+    bool ok = (survey->profile.is_sampled ? match_samples : match_counters)(&survey->profile, module, err) &&
+              ir_module_check_metadata(ir, err);
+    if (!survey->options.keep_modules) {
+        ir_module_destroy(ir);
+        module->ir = NULL;
+    }
+    return ok;
+}
+
+typedef struct {
+    Survey *survey;
+    uint32_t threads_per_module;
+    FirstError failure;
+} Reading;
+
+static void read_module(void *context, size_t index, uint32_t worker)
+{
+    Reading *reading = context;
+    Survey *survey = reading->survey;
+    Error err;
+    if (first_error_precedes(&reading->failure, index))
+        return;
+    if (worker == 0 && survey->options.progress)
+        survey->options.progress(survey->options.progress_context, index, survey->module_count);
+    if (!survey_module(survey, &survey->modules[index], reading->threads_per_module, &err))
+        first_error_record(&reading->failure, index, &err);
+}
+
+static bool read_modules(Survey *survey, const StringArray *files, Error *err)
+{
+    survey->module_count = files->count;
+    survey->modules = ARENA_ZEROED(&survey->arena, SurveyModule, files->count);
+    for (size_t i = 0; i < files->count; i++)
+        survey->modules[i].path = files->items[i];
+    uint32_t threads = parallel_workers(survey->options.threads, SIZE_MAX);
+    uint32_t workers = parallel_workers(threads, files->count);
+    Reading reading = {survey, threads / workers, first_error_into(err)};
+    parallel_for(files->count, workers, read_module, &reading);
+    return !first_error_happened(&reading.failure);
+}
+
+static uint64_t release_key(const SurveyModule *module)
+{
+    return (uint64_t)module->release.number << 8 | module->release_origin;
+}
+
+/* One small module may hold too few functions to tell. */
+static void settle_placements(Survey *survey)
+{
+    IntMap sums = {0};
+    for (size_t i = 0; i < survey->module_count; i++) {
+        MapValue *slot = int_map_put(&survey->arena, &sums, release_key(&survey->modules[i]), NULL);
+        if (!slot->pointer)
+            slot->pointer = ARENA_NEW(&survey->arena, PlacementVotes);
+        placement_votes_add(slot->pointer, &survey->modules[i].votes);
+    }
+    for (size_t i = 0; i < survey->module_count; i++) {
+        SurveyModule *module = &survey->modules[i];
+        module->votes = *(const PlacementVotes *)int_map_find(&sums, release_key(module))->pointer;
+        module->placement = placement_choose(&(IrModule){.release_origin = module->release_origin}, &module->votes);
+    }
+}
+
+static FunctionHeat heat_of(const ProfileRecords *profile, const SurveyFunction *function)
+{
+    const InstrRecord *instr = function->record->instr;
+    if (instr && record_has_pseudo_count(instr))
+        return instr->counters[0] == PSEUDO_COUNT_HOT ? FUNCTION_HOT : FUNCTION_WARM;
+    if (instr && profile->plan_options.block_coverage)
+        return FUNCTION_WARM;
+    if (!function->counts.largest)
+        return profile->summary.max_function_count ? FUNCTION_COLD : FUNCTION_WARM;
+    if (count_is_hot(&profile->thresholds, function->counts.entry))
+        return FUNCTION_HOT;
+    if (count_is_cold(&profile->thresholds, function->counts.largest))
+        return FUNCTION_COLD;
+    return count_is_hot(&profile->thresholds, function->counts.largest) ? FUNCTION_HOT_INSIDE : FUNCTION_WARM;
+}
+
+/* A record counts as applied if any function gets it. */
+static void gather_function(Survey *survey, SurveyFunction *function, IntMap *seen)
+{
+    ARRAY_PUSH(&survey->arena, &survey->functions, function);
+    uint64_t key = hash_mix(hash_mix(hash_bytes(function->name), function->hash), function->fate);
+    function->is_copy = !int_set_add(NULL, seen, key);
+    if (function->module->placement)
+        function->counts = function->counts_if_moved;
+    if (fate_is_used(function->fate))
+        function->heat = heat_of(&survey->profile, function);
+    if (function->record && function->fate < function->record->fate) {
+        function->record->fate = function->fate;
+        function->record->function = function;
+    }
+}
+
+static void gather(Survey *survey)
+{
+    IntMap seen = {0};
+    for (size_t m = 0; m < survey->module_count; m++)
+        for (size_t i = 0; i < survey->modules[m].function_count; i++)
+            gather_function(survey, &survey->modules[m].functions[i], &seen);
+    free(seen.entries);
+}
+
+static bool fill(Survey *survey, const StringArray *paths, const Diagnostics *diagnostics, Error *err)
+{
+    StringArray files = {0};
+    ARRAY_EACH (path, paths)
+        if (!module_files_add(&files, *path, &survey->arena, err))
+            return false;
+    if (!files.count)
+        return error_set(err, "no IR given: name a folder that pgo-capture filled, or IR files");
+    if (!profile_records_open(&survey->profile, &survey->options.profile, diagnostics, err) ||
+        !read_modules(survey, &files, err))
+        return false;
+    settle_placements(survey);
+    gather(survey);
+    find_causes(survey);
+    return true;
+}
+
+Survey *survey_open(const SurveyOptions *options, const StringArray *paths, const Diagnostics *diagnostics, Error *err)
+{
+    Survey *survey = checked_calloc(1, sizeof *survey);
+    survey->options = *options;
+    if (fill(survey, paths, diagnostics, err))
+        return survey;
+    survey_close(survey);
+    return NULL;
+}
+
+void survey_close(Survey *survey)
+{
+    for (size_t i = 0; i < survey->module_count; i++) {
+        if (survey->modules[i].ir)
+            ir_module_destroy(survey->modules[i].ir);
+        arena_free(&survey->modules[i].arena);
+    }
+    profile_records_close(&survey->profile);
+    arena_free(&survey->arena);
+    free(survey);
+}
+
+bool survey_apply(const Survey *survey, IrModule *ir, PassContext *context, Error *err)
+{
+    const ProfileRecords *profile = &survey->profile;
+    return profile->is_sampled ? sample_loader_run(ir, &profile->sample_options, context, err)
+                               : instr_use_run(ir, &profile->instr_options, context, err);
+}

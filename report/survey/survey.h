@@ -1,0 +1,106 @@
+/* One profile applied to a set of modules: what becomes of each of its records, and what each function gets. Every
+ * report starts from this. The decisions are the passes' own. */
+#pragma once
+
+#include "passes/context.h"
+#include "passes/instr/placement.h"
+#include "report/survey/records.h"
+
+typedef enum {
+    FUNCTION_UNPROFILED,
+    FUNCTION_COLD,       /* no count exceeds the cold threshold */
+    FUNCTION_WARM,       /* neither hot nor cold */
+    FUNCTION_HOT_INSIDE, /* some block is hot, but not the entry */
+    FUNCTION_HOT,        /* its entry count is hot */
+} FunctionHeat;
+
+/* "unprofiled", "cold", "warm" or "hot". */
+const char *function_heat_name(FunctionHeat heat);
+
+typedef struct {
+    uint64_t entry, largest; /* as measured: the pass may still scale the entry count */
+} FunctionCounts;
+
+typedef struct SurveyModule SurveyModule;
+
+/* A definition. An inline function has one in each module that uses it. */
+struct SurveyFunction {
+    SurveyModule *module;
+    uint32_t index; /* in the IrModule's `functions` */
+    Bytes symbol;
+    Bytes name;            /* the one that it is looked up under in the profile */
+    Bytes directory, file; /* from debug info; without that, `file` is the module's source and `line` is 0 */
+    uint32_t line;
+    uint64_t hash;          /* of its control flow; 0 if the kind of profile has none */
+    uint32_t counter_count; /* 0 with a sample profile */
+    uint64_t size;          /* roughly that of its body as text */
+    bool is_copy;           /* an earlier function has the same name and hash: skip this one when listing or counting */
+
+    Fate fate;
+    const char *detail;    /* may be NULL; says more about the fate, as in "no debug info" */
+    ProfileRecord *record; /* the one that it gets, or that it has lost; NULL if there is none */
+    FunctionCounts counts; /* zero unless fate_is_used */
+    FunctionHeat heat;
+
+    FunctionCounts counts_if_moved; /* by the module's second placement */
+};
+
+struct SurveyModule {
+    const char *path;
+    Bytes source; /* its source_filename */
+    IrModule *ir; /* NULL without `keep_modules`. No body is loaded or edited. */
+    Release release;
+    IrReleaseOrigin release_origin;
+    SurveyFunction *functions; /* in the module's order */
+    size_t function_count;
+
+    /* Which release's rules placed the counters. The modules of one release share their votes. */
+    Placements placements;
+    PlacementVotes votes;
+    uint32_t placement; /* an index into `placements` */
+
+    Arena arena;
+};
+
+typedef struct {
+    ProfileSource profile;
+    uint32_t release; /* 0: each module's own */
+    uint32_t threads; /* 0: one per core */
+    bool keep_modules;
+    void (*progress)(void *context, size_t done, size_t total); /* may be NULL */
+    void *progress_context;
+} SurveyOptions;
+
+SurveyOptions survey_default_options(void);
+
+typedef ARRAY(SurveyFunction *) SurveyFunctions;
+
+typedef struct {
+    SurveyOptions options;
+    ProfileRecords profile;
+    SurveyModule *modules; /* in the order given; a folder's by name */
+    size_t module_count;
+    SurveyFunctions functions; /* of all modules, copies included */
+    Arena arena;
+} Survey;
+
+/* `paths` are IR files, text or bitcode, and folders of them. NULL on failure. */
+Survey *survey_open(const SurveyOptions *options, const StringArray *paths, const Diagnostics *diagnostics, Error *err);
+void survey_close(Survey *survey);
+
+/* The rest needs `keep_modules`. */
+
+static inline IrFunction *survey_ir_function(const SurveyFunction *function)
+{
+    return function->module->ir->functions.items[function->index];
+}
+
+/* The counts of every block and edge, in `arena`; `*out` is NULL unless the function gets real counters from an
+ * instrumentation profile. Loads the body and may split targets of indirectbr; call survey_unload when done with it.
+ * Threads may ask about different functions, as long as the module has not been given to survey_apply. */
+bool survey_counts(const Survey *survey, const SurveyFunction *function, Arena *arena, const InstrCounts **out,
+                   Error *err);
+void survey_unload(const SurveyFunction *function);
+
+/* Runs pgo-instr-use or sample-profile on `ir`, which is a module of the survey or another reading of one. */
+bool survey_apply(const Survey *survey, IrModule *ir, PassContext *context, Error *err);

@@ -1,0 +1,20 @@
+#include "tools/common/tool.h"
+#include "tools/report/commands.h"
+
+static const Command command = {
+    "pgo-report",
+    "COMMAND [options] FILE...",
+    "Says what a profile does to a program. FILE is IR, or a folder that pgo-capture filled.\n"
+    "'pgo-report COMMAND --help' lists a command's options.",
+    "  pgo-report heat --profile=program.profdata ir/\n",
+};
+
+static const Subcommand subcommands[] = {
+    {"heat", "which functions come out hot and cold", heat_main},
+};
+
+int main(int argc, char **argv)
+{
+    tool_start(&argc, &argv);
+    tool_exit(tool_dispatch(&command, subcommands, COUNT_OF(subcommands), argc, argv));
+}
