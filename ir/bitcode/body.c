@@ -88,3 +88,32 @@ void body_metadata_operand(BodyReader *b, uint64_t number, IrMdOperand *operand)
         operand->field = bitcode_metadata(b->loader, b->scope, &b->r, number);
     }
 }
+
+void body_expect_address_uses(BodyReader *b)
+{
+    if (!b->loader->release.lazy_block_addresses)
+        return; /* the address is then the oldest use, as ir_load_order_uses assumes */
+    ARRAY_EACH (value, &b->table.values)
+        if ((*value)->kind == VALUE_BLOCK_ADDRESS && ((IrBlockAddress *)*value)->function == b->function)
+            int_map_put(b->r.arena, &b->address_uses, (uintptr_t)*value, NULL);
+}
+
+void body_add_address_uses(BodyReader *b, IrInst *user, const IrValue *operand)
+{
+    MapValue *slot = int_map_find(&b->address_uses, (uintptr_t)operand);
+    if (slot && !slot->pointer) {
+        slot->pointer = ARENA_NEW(b->r.arena, IrUse);
+        ir_use_init(slot->pointer, user, &b->blocks[((const IrBlockAddress *)operand)->origin]->value);
+    }
+    for (uint32_t i = 0; ir_is_constant(operand) && i < ir_const_part_count(operand); i++)
+        body_add_address_uses(b, user, ir_const_part(operand, i));
+}
+
+void body_drop_address_uses(BodyReader *b)
+{
+    for (size_t i = 0; b->address_uses.count && i < b->table.values.count; i++) {
+        IrUse *use = pointer_map_get(&b->address_uses, b->table.values.items[i]);
+        if (use)
+            ir_use_unlink(use);
+    }
+}

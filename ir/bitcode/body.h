@@ -17,6 +17,7 @@ typedef struct {
     IntMap placeholders; /* by the number of the value that each stands for */
     size_t unresolved;
     IrBlock **blocks;
+    IntMap address_uses;         /* from a block address among the body's own constants to its IrUse */
     IrValueList operands;        /* of the instruction being read */
     IrValueList bundle_operands; /* of the next call */
     ARRAY(IrBundle) bundles;
@@ -73,6 +74,12 @@ IrBlock *body_take_block(BodyReader *b);
 void body_define(BodyReader *b, IrValue *value);
 
 void body_metadata_operand(BodyReader *b, uint64_t number, IrMdOperand *operand);
+
+/* A use-list order counts a block's address as one of its uses, and the model does not. These give the address a place
+ * in the list while the body is read: after its constants, before each instruction, and at its end. */
+void body_expect_address_uses(BodyReader *b);
+void body_add_address_uses(BodyReader *b, IrInst *user, const IrValue *operand);
+void body_drop_address_uses(BodyReader *b);
 
 /* The instruction in the current record, in no block yet. NULL after a fault. */
 IrInst *body_read_inst(BodyReader *b);

@@ -17,6 +17,7 @@ typedef struct {
     BitcodeScope *scope;
     Arena *scratch, *keep;
     IntMap locations; /* from a hash to a Location */
+    bool has_constants;
 } Indexer;
 
 static uint32_t place_of(const Indexer *x, BitReader *r)
@@ -167,7 +168,9 @@ static void index_inner_block(Indexer *x, BitReader *r)
         bit_inherit_fault(r, &inner);
     } else if (r->inner.id == BLOCK_ATTACHMENTS && !scope->attachments.end) {
         scope->attachments = r->inner;
-    } else if (r->inner.id != BLOCK_CONSTANTS && r->inner.id != BLOCK_VALUE_NAMES && r->inner.id != BLOCK_USE_LISTS) {
+    } else if (r->inner.id == BLOCK_CONSTANTS && !x->has_constants) {
+        x->has_constants = true;
+    } else if (r->inner.id != BLOCK_VALUE_NAMES && r->inner.id != BLOCK_USE_LISTS) {
         bit_fail_misplaced(r);
     }
 }

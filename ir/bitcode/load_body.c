@@ -196,6 +196,8 @@ static void read_inner_block(Builder *builder)
     else
         read_use_lists(b, &inner);
     bit_inherit_fault(&b->r, &inner);
+    if (inner.block.id == BLOCK_CONSTANTS && !inner.fault)
+        body_expect_address_uses(b);
 }
 
 static void begin_body(Builder *builder)
@@ -242,6 +244,7 @@ bool bitcode_load_body(void *state, IrFunction *function, Error *err)
         else
             read_inner_block(&builder);
     }
+    body_drop_address_uses(b);
     check_body(&builder);
     if (b->r.fault)
         b->r.fault = arena_printf(&scratch, "%s, in @%.*s", b->r.fault, BYTES_ARG(function->global.name)).data;

@@ -450,6 +450,8 @@ IrInst *body_read_inst(BodyReader *b)
         bit_fail(r, "an operand bundle belongs to no call");
     if (r->fault || !bit_allow(r, b->next))
         return NULL;
+    for (size_t i = 0; b->address_uses.count && i < b->operands.count; i++)
+        body_add_address_uses(b, inst, b->operands.items[i]);
     ir_load_operands(b->function, inst, b->operands.items, (uint32_t)b->operands.count);
     if (!inst->value.type)
         inst->value.type = ir_infer_type(b->module, inst);

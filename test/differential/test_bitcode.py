@@ -6,8 +6,10 @@ import struct
 from pathlib import Path
 
 from harness import INPUTS, LAYOUT, RELEASES, DifferentialTest, llvm, ours, run
+from random_cfg import random_module, random_profile
 
-CONDITIONAL_LINE = re.compile(r"^;\[(\d+)-(\d+)\] (.*)$", re.M)
+CONDITIONAL_LINE = re.compile(r"^;\[(\d+)-(\d+)\] (.*)$", re.MULTILINE)
+PREDECESSORS = re.compile(r"; preds = .*\n")
 SURVEYS = ("instructions", "globals", "attributes", "debug_info")
 
 PROGRAM = """
@@ -39,6 +41,13 @@ def shuffled_cfg(rng: random.Random, name: str) -> str:
         for target in targets:
             uses[target] += 1
     lines += [f"b{count}:", "  ret void"]
+    taken = rng.randrange(count)
+    uses[taken] += 1
+    address = f"i8* blockaddress(@{name}, %b{taken})"
+    if rng.random() < 0.5:
+        lines.insert(3 + 2 * rng.randrange(count), f"  store volatile {address}, i8** null")
+    else:
+        lines.insert(0, f"@{name}.label = global {address}")
     for block, total in enumerate(uses):
         order = rng.sample(range(total), total)
         if order != sorted(order):
@@ -60,34 +69,51 @@ class BitcodeTest(DifferentialTest):
         expected = run(llvm("opt", release), "-S", path, *flags).stdout
         self.assert_same_module(self.printed(path, *flags), expected, release)
 
-    def test_every_construct_survives_both_loaders(self) -> None:
+    def assert_survives_both_loaders(self, text: str, release: int) -> None:
+        flags = ["-opaque-pointers"] if release == 14 else []
+
+        def canonical(module: str) -> str:
+            done = run(llvm("opt", release), *flags, "-passes=verify", "-S", stdin=module)
+            self.assertEqual(done.stderr, "")
+            return LAYOUT.sub("", done.stdout)
+
+        expected = canonical(text)
+        self.assert_same_text(canonical(self.printed(self.assemble(text, release, *flags))), expected)
+        reprinted = self.printed(self.write("module.ll", text), "-reprint", f"--llvm-version={release}")
+        self.assert_same_text(canonical(reprinted), expected)
+
+    def test_every_construct(self) -> None:
         for release in RELEASES:
-            flags = ["-opaque-pointers"] if release == 14 else []
-
-            def canonical(text: str) -> str:
-                done = run(llvm("opt", release), *flags, "-passes=verify", "-S", stdin=text)
-                self.assertEqual(done.stderr, "")
-                return LAYOUT.sub("", done.stdout)
-
             for name in SURVEYS:
                 with self.subTest(release=release, input=name):
-                    text = for_release(name, release)
-                    expected = canonical(text)
-                    self.assert_same_text(canonical(self.printed(self.assemble(text, release, *flags))), expected)
-                    reprinted = self.printed(self.write("module.ll", text), "-reprint", f"--llvm-version={release}")
-                    self.assert_same_text(canonical(reprinted), expected)
+                    self.assert_survives_both_loaders(for_release(name, release), release)
 
     def test_typed_pointers_stay_typed(self) -> None:
         path = self.assemble(for_release("typed_pointers", 14), 14)
         self.assertIn("%outer* byval(%outer) %p", self.printed(path))
         self.assert_reads_like_llvm(path, 14)
 
-    def test_use_list_order_places_the_counters(self) -> None:
+    def test_predecessors_come_in_use_list_order(self) -> None:
         rng = random.Random(6)
         text = "".join(shuffled_cfg(rng, f"f{i}") for i in range(150))
         for release in RELEASES:
             with self.subTest(release=release):
-                self.assert_reads_like_llvm(self.assemble(text, release), release, "-passes=pgo-instr-gen")
+                path = self.assemble(text, release)
+                expected = PREDECESSORS.findall(run(llvm("opt", release), "-S", path).stdout)
+                self.assertGreater(len(expected), 1000)
+                self.assert_same_text("".join(PREDECESSORS.findall(self.printed(path))), "".join(expected))
+                self.assert_reads_like_llvm(path, release, "-passes=pgo-instr-gen")
+
+    def test_random_control_flow(self) -> None:
+        gen, profile = "-passes=pgo-instr-gen", self.scratch / "random.profdata"
+        for release in RELEASES:
+            with self.subTest(release=release):
+                path = self.assemble(random_module(6, 100, release, funclets=False), release)
+                counts = random_profile(6, run(llvm("opt", release), gen, "-S", path).stdout)
+                run(llvm("llvm-profdata", release), "merge", self.write("random.proftext", counts), "-o", profile)
+                self.assert_reads_like_llvm(path, release)
+                self.assert_reads_like_llvm(path, release, gen)
+                self.assert_reads_like_llvm(path, release, "-passes=pgo-instr-use", f"-pgo-test-profile-file={profile}")
 
     def test_objects_from_clang(self) -> None:
         source, path = self.write("program.cpp", PROGRAM), self.scratch / "program.o"
