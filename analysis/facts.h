@@ -43,6 +43,14 @@ static inline bool bits_is_power_of_two(Bits bits)
     return bits && !(bits & (bits - 1));
 }
 
+/* `factor` is not zero. */
+static inline bool bits_is_multiple(Bits value, Bits factor, bool is_signed, uint32_t width)
+{
+    if (is_signed && value & bits_sign(width))
+        value = -value & bits_mask(width);
+    return value % (is_signed && factor & bits_sign(width) ? -factor & bits_mask(width) : factor) == 0;
+}
+
 KnownBits facts_known_bits(IrLayout *layout, const IrValue *value, uint32_t depth);
 /* How many of the highest bits are alike; at least 1. */
 uint32_t facts_sign_bits(IrLayout *layout, const IrValue *value, uint32_t depth);
@@ -59,6 +67,8 @@ unsigned facts_float_classes(IrLayout *layout, const IrValue *value, uint32_t de
 
 /* Whether the instruction can give poison although its operands are not. */
 bool facts_creates_poison(const IrInst *inst);
+/* Whether it gives poison if this operand is poison. */
+bool facts_passes_poison(const IrInst *inst, uint32_t index);
 bool facts_is_defined(const IrValue *value, bool undef_too, uint32_t depth);
 /* If `cause` is poison, so is `value`. */
 bool facts_spreads_poison(const IrValue *cause, const IrValue *value, uint32_t depth);
@@ -92,6 +102,12 @@ Answer facts_implies(IrLayout *layout, const IrValue *known, bool value, const I
 Answer facts_implies_comparison(IrLayout *layout, const IrValue *known, bool value, Comparison comparison,
                                 uint32_t depth);
 
+/* A condition that came out as `holds`, as a true comparison with `value` on its left, and the range that follows. */
+bool facts_comparison_with(const IrValue *condition, bool holds, const IrValue *value, Comparison *comparison);
+Range facts_range_given(const IrValue *condition, bool holds, const IrValue *value, uint32_t width);
+
+/* The condition that decides whether an edge is taken, and the value that it then has; or NULL. */
+const IrValue *facts_edge_condition(const IrBlock *from, const IrBlock *to, bool *value);
 /* The condition of the one branch that leads to the instruction's block, and the value that it had; or NULL. */
 const IrValue *facts_guard(const IrInst *inst, bool *value);
 

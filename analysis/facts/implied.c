@@ -1,13 +1,41 @@
 /* Conditions that follow from others. */
 #include "analysis/facts.h"
 
+const IrValue *facts_edge_condition(const IrBlock *from, const IrBlock *to, bool *value)
+{
+    const IrInst *branch = from->last;
+    if (!branch || ir_opcode(branch) != OP_BR || branch->operand_count != 3 ||
+        ir_successor(branch, 0) == ir_successor(branch, 1))
+        return NULL;
+    *value = ir_successor(branch, 0) == to;
+    return ir_operand(branch, 0);
+}
+
 const IrValue *facts_guard(const IrInst *inst, bool *value)
 {
     const IrBlock *from = inst && inst->block ? ir_single_predecessor(inst->block) : NULL;
-    if (!from || ir_opcode(from->last) != OP_BR || from->last->operand_count != 3)
-        return NULL;
-    *value = ir_successor(from->last, 0) == inst->block;
-    return ir_operand(from->last, 0);
+    return from ? facts_edge_condition(from, inst->block, value) : NULL;
+}
+
+bool facts_comparison_with(const IrValue *condition, bool holds, const IrValue *value, Comparison *comparison)
+{
+    if (!match_partner(condition, OP_ICMP, value))
+        return false;
+    *comparison = comparison_of((const IrInst *)condition);
+    if (comparison->left != value)
+        *comparison = comparison_swapped(*comparison);
+    if (!holds)
+        comparison->predicate = predicate_inverse(comparison->predicate);
+    return true;
+}
+
+Range facts_range_given(const IrValue *condition, bool holds, const IrValue *value, uint32_t width)
+{
+    Comparison comparison;
+    Bits constant;
+    return facts_comparison_with(condition, holds, value, &comparison) && match_int(comparison.right, &constant)
+               ? range_satisfying(comparison.predicate, constant, width)
+               : range_full(width);
 }
 
 /* a <= b, by the way in which one is computed from the other. */
@@ -66,7 +94,8 @@ static Answer comparison_implies(Comparison known, Comparison asked)
         asked = comparison_swapped(asked);
     if (asked.left == known.right)
         known = comparison_swapped(known);
-    if (known.right == asked.right && known.left != asked.left && !ir_is_constant(known.right)) {
+    if (known.right == asked.right &&
+        (known.left == asked.left ? ir_is_constant(known.left) : !ir_is_constant(known.right))) {
         known = comparison_swapped(known);
         asked = comparison_swapped(asked);
     }

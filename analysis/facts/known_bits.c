@@ -173,16 +173,6 @@ static KnownBits of_binary(const IrInst *inst, KnownBits a, KnownBits b)
     }
 }
 
-/* What a comparison of `value` with a constant says about it. */
-static KnownBits from_condition(const IrValue *condition, bool holds, const IrValue *value, uint32_t width)
-{
-    Bits constant;
-    if (match_with_int(condition, OP_ICMP, &constant) != value)
-        return unknown(width);
-    IrPredicate predicate = ((const IrInst *)condition)->predicate;
-    return of_range(range_satisfying(holds ? predicate : predicate_inverse(predicate), constant, width));
-}
-
 /* A value that starts somewhere and is then changed by the same operation again and again. */
 static KnownBits of_recurrence(IrLayout *layout, const IrInst *phi, uint32_t width, uint32_t depth)
 {
@@ -221,11 +211,10 @@ static KnownBits of_phi(IrLayout *layout, const IrInst *phi, uint32_t width, uin
         if (value == &phi->value)
             continue;
         KnownBits known = facts_known_bits(layout, value, FACTS_MAX_DEPTH - 1);
-        const IrInst *branch = phi->incoming[i]->last;
-        if (ir_opcode(branch) == OP_BR && branch->operand_count == 3 &&
-            ir_successor(branch, 0) != ir_successor(branch, 1))
-            known = joined(known,
-                           from_condition(ir_operand(branch, 0), ir_successor(branch, 0) == phi->block, value, width));
+        bool taken;
+        const IrValue *condition = facts_edge_condition(phi->incoming[i], phi->block, &taken);
+        if (condition)
+            known = joined(known, of_range(facts_range_given(condition, taken, value, width)));
         result = common(result, known);
     }
     return result.zero & result.one ? unknown(width) : result;
@@ -253,11 +242,30 @@ static KnownBits of_gep(IrLayout *layout, const IrInst *gep, uint32_t width, uin
     return result;
 }
 
+static KnownBits of_count(IrIntrinsic intrinsic, KnownBits source, bool excludes_zero)
+{
+    uint32_t width = source.width, most = intrinsic == INTRINSIC_CTLZ ? width - bits_length(source.one)
+                                                                      : bits_trailing_zeros(source.one, width);
+    Bits possible = known_greatest(source);
+    if (intrinsic == INTRINSIC_CTPOP)
+        most = (uint32_t)(__builtin_popcountll((uint64_t)possible) + __builtin_popcountll((uint64_t)(possible >> 64)));
+    return between(0, MIN(most, width - excludes_zero), width);
+}
+
 static KnownBits of_call(IrLayout *layout, const IrInst *call, uint32_t width, uint32_t depth)
 {
     IrIntrinsic intrinsic = match_intrinsic(&call->value, 1);
     if (intrinsic == INTRINSIC_CTLZ || intrinsic == INTRINSIC_CTTZ || intrinsic == INTRINSIC_CTPOP)
-        return between(0, width - (intrinsic != INTRINSIC_CTPOP && match_is(ir_operand(call, 1), 1)), width);
+        return of_count(intrinsic, facts_known_bits(layout, ir_operand(call, 0), depth + 1),
+                        match_is(ir_operand(call, 1), 1));
+    Bits count;
+    if ((intrinsic == INTRINSIC_FSHL || intrinsic == INTRINSIC_FSHR) && match_intrinsic(&call->value, 3) &&
+        match_int(ir_operand(call, 2), &count) && count % width) {
+        uint32_t left = (uint32_t)(intrinsic == INTRINSIC_FSHL ? count % width : width - count % width);
+        KnownBits high = shifted_by(OP_SHL, facts_known_bits(layout, ir_operand(call, 0), depth + 1), left);
+        KnownBits low = shifted_by(OP_LSHR, facts_known_bits(layout, ir_operand(call, 1), depth + 1), width - left);
+        return (KnownBits){high.zero & low.zero, high.one | low.one, width};
+    }
     if (intrinsic == INTRINSIC_ABS && match_is(ir_operand(call, 1), 1))
         return with_sign(unknown(width), false);
     IrPredicate relation = match_extreme(match_intrinsic(&call->value, 2));
@@ -311,7 +319,7 @@ static KnownBits of_operation(IrLayout *layout, const IrInst *inst, uint32_t wid
         KnownBits arms[2];
         for (uint32_t i = 0; i < 2; i++) {
             const IrValue *arm = ir_operand(inst, i + 1);
-            KnownBits implied = from_condition(ir_operand(inst, 0), i == 0, arm, width);
+            KnownBits implied = of_range(facts_range_given(ir_operand(inst, 0), i == 0, arm, width));
             arms[i] = facts_known_bits(layout, arm, depth + 1);
             if (implied.zero | implied.one && facts_is_defined(arm, true, depth + 1))
                 arms[i] = joined(arms[i], implied);

@@ -39,6 +39,12 @@ bool facts_is_power_of_two(IrLayout *layout, const IrValue *value, bool or_zero,
                 return or_zero || facts_is_nonzero(layout, ir_operand(inst, 0), depth);
         }
         return false;
+    case OP_PHI:
+        for (uint32_t i = 0; i < inst->operand_count; i++)
+            if (ir_operand(inst, i) != value &&
+                !facts_is_power_of_two(layout, ir_operand(inst, i), or_zero, MAX(depth, FACTS_MAX_DEPTH - 1)))
+                return false;
+        return true;
     case OP_SELECT:
         return facts_is_power_of_two(layout, ir_operand(inst, 1), or_zero, depth) &&
                facts_is_power_of_two(layout, ir_operand(inst, 2), or_zero, depth);
@@ -52,17 +58,12 @@ bool facts_is_power_of_two(IrLayout *layout, const IrValue *value, bool or_zero,
 /* Whether a comparison of `value` that came out this way rules out zero. */
 static bool excludes_zero(const IrValue *condition, bool holds, const IrValue *value)
 {
-    const IrValue *other = match_partner(condition, OP_ICMP, value);
-    if (!other)
+    Comparison comparison;
+    if (!facts_comparison_with(condition, holds, value, &comparison))
         return false;
-    Comparison comparison = comparison_of((const IrInst *)condition);
-    IrPredicate predicate = comparison.left == value ? comparison.predicate : predicate_swapped(comparison.predicate);
-    if (!holds)
-        predicate = predicate_inverse(predicate);
-    Bits constant;
-    return predicate == ICMP_UGT || (predicate == ICMP_NE && match_zero(other)) ||
-           (match_int(other, &constant) &&
-            !range_has(range_satisfying(predicate, constant, match_width(other->type)), 0));
+    uint32_t width = match_width(value->type);
+    return comparison.predicate == ICMP_UGT || (comparison.predicate == ICMP_NE && match_zero(comparison.right)) ||
+           (width && !range_has(facts_range_given(condition, holds, value, width), 0));
 }
 
 static bool is_nonzero_recurrence(const IrInst *phi)
@@ -89,10 +90,9 @@ static bool is_nonzero_phi(IrLayout *layout, const IrInst *phi, uint32_t depth)
         return true;
     for (uint32_t i = 0; i < phi->operand_count; i++) {
         const IrValue *value = ir_operand(phi, i);
-        const IrInst *branch = phi->incoming[i]->last;
-        bool is_guarded = ir_opcode(branch) == OP_BR && branch->operand_count == 3 &&
-                          ir_successor(branch, 0) != ir_successor(branch, 1) &&
-                          excludes_zero(ir_operand(branch, 0), ir_successor(branch, 0) == phi->block, value);
+        bool taken;
+        const IrValue *condition = facts_edge_condition(phi->incoming[i], phi->block, &taken);
+        bool is_guarded = condition && excludes_zero(condition, taken, value);
         if (value != &phi->value && !is_guarded && !facts_is_nonzero(layout, value, MAX(depth, FACTS_MAX_DEPTH - 1)))
             return false;
     }

@@ -110,7 +110,7 @@ bool facts_is_defined(const IrValue *value, bool undef_too, uint32_t depth)
     return true;
 }
 
-static bool passes_poison(const IrInst *inst, uint32_t index)
+bool facts_passes_poison(const IrInst *inst, uint32_t index)
 {
     IrOpcode opcode = ir_opcode(inst);
     if (opcode == OP_SELECT)
@@ -124,7 +124,7 @@ static bool spreads_directly(const IrValue *cause, const IrValue *value, uint32_
 {
     const IrInst *inst = ir_as_inst(value);
     for (uint32_t i = 0; cause != value && inst && depth < MAX_SPREAD_DEPTH && i < inst->operand_count; i++)
-        if (passes_poison(inst, i) && spreads_directly(cause, ir_operand(inst, i), depth + 1))
+        if (facts_passes_poison(inst, i) && spreads_directly(cause, ir_operand(inst, i), depth + 1))
             return true;
     return cause == value;
 }

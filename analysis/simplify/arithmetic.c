@@ -143,12 +143,9 @@ static IrValue *remainder_rules(Simplifier s, IrOpcode opcode, IrValue *left, Ir
         return left;
     if (cannot_wrap && match_operand(left, OP_SHL, 0) == right)
         return rule_zero(s, left);
-    if (cannot_wrap && match_with_int(left, OP_MUL, &factor) && match_int(right, &divisor)) {
-        if (is_signed && factor & bits_sign(width))
-            factor = -factor & bits_mask(width);
-        if (!(is_signed && divisor & bits_sign(width)) && factor % divisor == 0)
-            return rule_zero(s, left);
-    }
+    if (cannot_wrap && match_with_int(left, OP_MUL, &factor) && match_int(right, &divisor) &&
+        bits_is_multiple(factor, divisor, is_signed, width))
+        return rule_zero(s, left);
     const IrValue *extended = match_operand(right, OP_SEXT, 0);
     return is_signed && ((extended && match_is_boolean(extended)) || are_opposites(left, right)) ? rule_zero(s, left)
                                                                                                  : NULL;

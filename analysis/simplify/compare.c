@@ -35,8 +35,9 @@ static Answer with_constant(IrPredicate predicate, const IrValue *value, Bits c)
 {
     uint32_t width = match_width(value->type);
     Bits factor;
-    if (predicate_is_equality(predicate) && match_flags(value, IR_NUW) && match_with_int(value, OP_MUL, &factor) &&
-        factor && c % factor)
+    if (predicate_is_equality(predicate) && match_flags(value, IR_NUW | IR_NSW) &&
+        match_with_int(value, OP_MUL, &factor) && factor &&
+        !bits_is_multiple(c, factor, !match_flags(value, IR_NUW), width))
         return predicate == ICMP_NE;
     return facts_by_ranges(predicate, facts_range(value, predicate_is_signed(predicate), 0),
                            range_between(c, c + 1, width));

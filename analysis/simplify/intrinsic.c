@@ -34,8 +34,6 @@ static IrValue *of_extreme(Simplifier s, IrPredicate relation, IrValue *a, IrVal
 {
     if (ir_is_constant(a) && !ir_is_constant(b))
         return of_extreme(s, relation, b, a);
-    if (b->kind == VALUE_POISON)
-        return b;
     IrValue *result = of_nested_extreme(relation, a, b);
     if (result || (result = of_nested_extreme(relation, b, a)))
         return result;
@@ -95,6 +93,9 @@ IrValue *rule_intrinsic(Simplifier s, const IrInst *call, IrValue *const *operan
     uint32_t count = call->call->argument_count;
     if (!callee || callee->intrinsic == INTRINSIC_NONE || callee->global.value_type != call->subject || !count)
         return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        if (operands[i]->kind == VALUE_POISON && facts_passes_poison(call, i))
+            return rule_poison(s, &call->value);
     if (ir_type_is_float(ir_type_scalar(type)))
         return rule_float_call(s, callee, type, operands, count);
     IrIntrinsic intrinsic = callee->intrinsic;

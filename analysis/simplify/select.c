@@ -38,7 +38,8 @@ static IrValue *of_booleans(Simplifier s, IrValue *condition, IrValue *if_true, 
 /* An equal pointer may still belong to another object. */
 static bool is_interchangeable(const IrValue *from, const IrValue *to)
 {
-    return ir_type_scalar(from->type)->kind != TYPE_POINTER || to->kind == VALUE_ZERO || to->kind == VALUE_VARIABLE ||
+    return ir_type_scalar(from->type)->kind != TYPE_POINTER || to->kind == VALUE_ZERO ||
+           (to->kind == VALUE_VARIABLE && ir_as_global(to)->linkage != LINKAGE_EXTERN_WEAK) ||
            pointer_underlying_object(from) == pointer_underlying_object(to);
 }
 

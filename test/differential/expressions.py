@@ -148,6 +148,21 @@ class Body:
         )
         self.emit(result, f"{opcode} {source} {self.pick(source)} to {result}")
 
+    def guarded(self, type_: str) -> None:
+        """Operations that a comparison guards, and a phi of what they compute."""
+        self.compare(type_)
+        condition, before, known = self.values[-1][1], self.pick(type_), len(self.values)
+        self.lines += ["  br label %test", "test:", f"  br i1 {condition}, label %then, label %join", "then:"]
+        self.grow(type_, self.rng.randint(1, 3))
+        inside = self.pick(type_)
+        self.lines += [self.use(known), "  br label %join", "join:"]
+        del self.values[known:]
+        self.emit(type_, f"phi {type_} [ {before}, %test ], [ {inside}, %then ]")
+
+    def use(self, first: int) -> str:
+        scalars = (" ".join(value) for value in self.values[first:] if not value[0].startswith("{"))
+        return f"  call void (...) @use({', '.join(scalars)})"
+
     def grow(self, type_: str, count: int) -> None:
         if type_ == "ptr":
             steps = [self.address, self.address, self.load, self.compare, self.select, self.reinterpret]
@@ -169,8 +184,9 @@ def function_pair(rng: random.Random, number: int, all_constant: bool) -> str:
     header = ", ".join(" ".join(parameter) for parameter in parameters)
 
     callee = Body(rng, list(parameters), 0.3)
+    if type_ not in FLOATS and rng.random() < 0.4:
+        callee.guarded(type_)
     callee.grow(type_, rng.randint(2, 6))
-    results = ", ".join(" ".join(value) for value in callee.values[len(parameters) :] if not value[0].startswith("{"))
 
     caller = Body(rng, list(parameters), 1 if all_constant else 0.25)
     if not all_constant:
@@ -182,7 +198,8 @@ def function_pair(rng: random.Random, number: int, all_constant: bool) -> str:
         [
             f"define internal void @callee{number}({header}) alwaysinline {{",
             *callee.lines,
-            f"  call void (...) @use({results})\n  ret void\n}}",
+            callee.use(len(parameters)),
+            "  ret void\n}",
             f"define void @caller{number}({header}) {{",
             *caller.lines,
             f"  call void @callee{number}({arguments})\n  ret void\n}}\n",

@@ -34,7 +34,7 @@ class TransformationTest(DifferentialTest):
         differing = [pair for pair in pairs if pair[0] != pair[1]]
         self.assertLess(len(differing), len(pairs) / 100, differing[:3])
         for pair in differing:
-            actual, expected = (RESULTS.findall(body)[0].split(", ") for body in pair)
+            actual, expected = (RESULTS.findall(body)[-1].split(", ") for body in pair)
             for mine, theirs in zip(actual, expected):
                 if not re.search(r"%|@|poison|undef", mine + theirs):
                     self.assertEqual(mine, theirs, pair)

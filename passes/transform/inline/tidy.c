@@ -71,17 +71,14 @@ static IrBlock *only_target(const IrInst *choice)
 {
     uint32_t count = ir_successor_count(choice);
     const IrValue *condition = ir_operand(choice, 0);
-    if (condition->kind == VALUE_INT) {
-        for (uint32_t slot = 1; slot < count; slot++)
-            if (ir_operand(choice, 2 * slot) == condition)
-                return ir_successor(choice, slot);
-        return ir_successor(choice, 0);
-    }
     IrBlock *only = ir_successor(choice, count > 1 && is_unreachable(ir_successor(choice, 0)));
-    for (uint32_t slot = 1; slot < count; slot++)
+    for (uint32_t slot = 1; slot < count; slot++) {
+        if (ir_operand(choice, 2 * slot) == condition)
+            return ir_successor(choice, slot);
         if (ir_successor(choice, slot) != only)
-            return NULL;
-    return only;
+            only = NULL;
+    }
+    return !only && condition->kind == VALUE_INT ? ir_successor(choice, 0) : only;
 }
 
 static void switch_to_branch(InlineSite *site, IrInst *choice, BranchWeights weights)
