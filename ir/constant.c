@@ -193,7 +193,16 @@ IrValue *ir_const_number(IrModule *module, const IrType *type, const uint64_t *w
 
 IrValue *ir_const_int(IrModule *module, const IrType *type, uint64_t value)
 {
-    return make_number(module, type, &value, 1, 0);
+    enum { SMALL = 1024 };
+    if (value >= SMALL || type->kind != TYPE_INT)
+        return make_number(module, type, &value, 1, 0);
+    IrValue **slot = &module->recent_ints[(value + (uint64_t)type->width * 41) % COUNT_OF(module->recent_ints)];
+    IrValue *number = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
+    if (!number || number->type != type || ir_int_value(number) != value) {
+        number = make_number(module, type, &value, 1, 0);
+        __atomic_store_n(slot, number, __ATOMIC_RELEASE);
+    }
+    return number;
 }
 
 IrValue *ir_const_signed(IrModule *module, const IrType *type, int64_t value)

@@ -26,6 +26,12 @@ static void forget_span(IrInst *inst)
         inst->block->function->edited = true;
 }
 
+static void forget_predecessors(IrValue *value)
+{
+    if (value && value->kind == VALUE_BLOCK)
+        ((IrBlock *)value)->source.size = 0;
+}
+
 void ir_touch(IrInst *inst)
 {
     forget_span(inst);
@@ -80,22 +86,24 @@ static void unlink_run(IrInst *first, IrInst *last)
     block->function->edited = true;
 }
 
-static void note_numbering_change(const IrInst *inst)
+static void note_presence_change(const IrInst *inst)
 {
     if (inst->name.size == 0 && inst->value.type->kind != TYPE_VOID)
         ir_invalidate_spans(inst->block->function);
+    for (uint32_t i = 0; ir_is_terminator(inst) && i < inst->operand_count; i++)
+        forget_predecessors(ir_operand(inst, i));
 }
 
 void ir_insert(IrInst *inst, IrPoint point)
 {
     inst->block = point.block;
     link_run(inst, inst, point);
-    note_numbering_change(inst);
+    note_presence_change(inst);
 }
 
 void ir_detach(IrInst *inst)
 {
-    note_numbering_change(inst);
+    note_presence_change(inst);
     if (inst->next)
         hand_over_records(inst, inst->next);
     unlink_run(inst, inst);
@@ -155,6 +163,8 @@ void ir_set_use(IrUse *use, IrValue *value)
         ir_invalidate_spans(function_of(use->value));
         ir_invalidate_spans(function_of(value));
     }
+    forget_predecessors(use->value);
+    forget_predecessors(value);
     ir_use_unlink(use);
     ir_use_init(use, use->user, value);
 }
@@ -194,20 +204,20 @@ void ir_add_operand(IrFunction *function, IrInst *inst, IrValue *value)
 {
     if (inst->operand_count >= inst->operand_capacity)
         grow_operands(function, inst);
-    ir_use_init(&inst->operands[inst->operand_count++], inst, value);
-    forget_span(inst);
+    IrUse *use = &inst->operands[inst->operand_count++];
+    ir_use_init(use, inst, NULL);
+    ir_set_use(use, value);
 }
 
 void ir_remove_operand(IrInst *inst, uint32_t index)
 {
-    ir_use_unlink(&inst->operands[index]);
+    ir_set_operand(inst, index, NULL);
     inst->operand_count--;
     for (uint32_t i = index; i < inst->operand_count; i++) {
         move_use(&inst->operands[i], &inst->operands[i + 1]);
         if (ir_opcode(inst) == OP_PHI)
             inst->incoming[i] = inst->incoming[i + 1];
     }
-    forget_span(inst);
 }
 
 void ir_phi_add(IrFunction *function, IrInst *phi, IrValue *value, IrBlock *from)

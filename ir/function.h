@@ -22,6 +22,7 @@ struct IrBlock {
     IrInst *first, *last;
     Bytes name;
     uint32_t origin; /* its %N in text, or its position in bitcode; else IR_NO_NUMBER */
+    IrSpan source;   /* its label and the comment that lists its predecessors */
 };
 
 typedef enum {

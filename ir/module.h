@@ -65,7 +65,8 @@ struct IrModule {
     InternTable *types, *constants, *attr_sets, *uniqued_nodes;
     IrType simple_types[TYPE_INT];
     const IrType *small_ints[65], *opaque_pointer;
-    const MdNode *failed_node; /* the earliest that could not be loaded, and why */
+    IrValue *recent_ints[1024]; /* small ones, which most operands are */
+    const MdNode *failed_node;  /* the earliest that could not be loaded, and why */
     Error node_error;
 };
 

@@ -44,11 +44,19 @@ static inline void finish(Lexer *lex, int kind, const char *end)
     lex->end = end;
 }
 
-static inline void lex_entity_number(Lexer *lex, int kind, const char *at)
+static __attribute__((noinline)) void lex_long_entity_number(Lexer *lex, const char *at)
 {
-    finish(lex, kind, read_digits(lex, at));
+    lex->end = read_digits(lex, at);
     if (lex->is_huge || lex->number >= IR_NO_NUMBER)
         lex_fail(lex, lex->start, "the number is too large");
+}
+
+static inline void lex_entity_number(Lexer *lex, int kind, const char *at)
+{
+    unsigned count = read_few_digits(at, &lex->number);
+    finish(lex, kind, at + count);
+    if (__builtin_expect(count == 8, 0))
+        lex_long_entity_number(lex, at);
 }
 
 static Bytes unescape(Lexer *lex, Bytes text)
@@ -77,7 +85,7 @@ static __attribute__((noinline)) void lex_quoted(Lexer *lex, int kind, const cha
     lex->word = lex->source->words->words;
 }
 
-static inline void lex_named(Lexer *lex, int kind, const char *at)
+static __attribute__((noinline)) void lex_named(Lexer *lex, int kind, const char *at)
 {
     if (*at == '"') {
         lex_quoted(lex, kind, at);
@@ -97,7 +105,7 @@ static inline void lex_word(Lexer *lex, int kind, const char *at, const char *en
 }
 
 /* A keyword or a label. */
-static void lex_bare(Lexer *lex, const char *at)
+static __attribute__((noinline)) void lex_bare(Lexer *lex, const char *at)
 {
     const char *end = text_skip_name(at);
     lex_word(lex, TOKEN_WORD, at, end);
@@ -161,10 +169,8 @@ static __attribute__((noinline)) void lex_escaped_metadata_name(Lexer *lex, cons
     lex->end = end;
 }
 
-static void lex_metadata(Lexer *lex, const char *at)
+static __attribute__((noinline)) void lex_metadata_name(Lexer *lex, const char *at)
 {
-    if (is_digit(*++at))
-        return lex_entity_number(lex, TOKEN_MD_NUMBER, at);
     const char *end = text_skip_name(at);
     if (*end == '\\')
         lex_escaped_metadata_name(lex, at, end);
@@ -172,6 +178,14 @@ static void lex_metadata(Lexer *lex, const char *at)
         finish(lex, '!', at);
     else
         lex_word(lex, TOKEN_MD_NAME, at, end);
+}
+
+static void lex_metadata(Lexer *lex, const char *at)
+{
+    if (is_digit(at[1]))
+        lex_entity_number(lex, TOKEN_MD_NUMBER, at + 1);
+    else
+        lex_metadata_name(lex, at + 1);
 }
 
 static void lex_string_or_label(Lexer *lex, const char *at)
@@ -252,7 +266,7 @@ static void lex_gap(Lexer *lex, const char *at)
         } else if (at[1] == ' ' && at[2] == ' ' && at[3] != ' ') {
             at += 3; /* an instruction's indent, which a branch predicts sooner than a count could give it */
         } else {
-            at += 1 + __builtin_ctz(~matches16_bits(bytes16_load(at + 1) == ' '));
+            at = text_skip_spaces(at + 1);
         }
     } while (lex_by_first_byte[(unsigned char)*at] == lex_gap);
     lex->start = at;

@@ -164,3 +164,12 @@ static inline const char *text_skip_name(const char *at)
             return at + __builtin_ctz(outside);
     }
 }
+
+static inline const char *text_skip_spaces(const char *at)
+{
+    for (;; at += sizeof(Bytes16)) {
+        uint32_t others = ~matches16_bits(bytes16_load(at) == ' ') & 0xffff;
+        if (others)
+            return at + __builtin_ctz(others);
+    }
+}

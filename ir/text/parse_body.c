@@ -65,6 +65,19 @@ static IrInst *parse_line(Parser *p, IrBlock *block)
     return inst;
 }
 
+/* The line of the label just taken, if it is as LLVM prints it. Other comments are not copied: they may be out of date.
+ */
+static IrSpan heading_span(Parser *p, const char *start)
+{
+    enum { COMMENT_COLUMN = 50 };
+    const Bytes comment = BYTES("; preds = %");
+    const char *label_end = p->lex.previous_end, *at = MAX(start + COMMENT_COLUMN, label_end + 1);
+    if (label_end <= start || p->lex.start - at < (ptrdiff_t)comment.size ||
+        memcmp(at, comment.data, comment.size) != 0 || text_skip_spaces(label_end) != at)
+        return (IrSpan){0};
+    return (IrSpan){parse_position(p, start), (uint32_t)(lex_skip_comment(&p->lex, at) - start)};
+}
+
 /* From the comma after the value on. */
 static void parse_use_order(Parser *p, IrValue *value)
 {
@@ -101,7 +114,9 @@ void parse_body(Parser *p, void *context)
     }
     lex_expect(lex, '{');
     do {
-        IrBlock *block = parse_define_block(p, parse_local_name(p, TOKEN_LABEL));
+        LocalName label = parse_local_name(p, TOKEN_LABEL);
+        IrBlock *block = parse_define_block(p, label);
+        block->source = heading_span(p, label.at);
         while (!ir_is_terminator(parse_line(p, block)))
             continue;
     } while (lex->kind != '}' && !lex_at_keyword(lex, KW_USELISTORDER));

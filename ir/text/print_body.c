@@ -52,9 +52,10 @@ static void print_record(Printer *pr, const IrRecord *record)
 
 static void print_block_heading(Printer *pr, const IrBlock *block)
 {
-    if (!block->previous && block->name.size == 0)
+    if (block->previous ? print_source(pr, BYTES("\n\n"), block->source) : block->name.size == 0)
         return;
-    buffer_repeat(&pr->text, '\n', block->previous ? 2 : 1);
+    if (!block->previous)
+        print_char(pr, '\n');
     size_t start = pr->text.size, count = 0;
     print_label(pr, block);
     print_char(pr, ':');

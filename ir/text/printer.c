@@ -25,25 +25,10 @@ void print_piece(Printer *pr, PieceKind kind, const void *object)
         print_char(pr, '?');
 }
 
-bool print_source(Printer *pr, Bytes lead, IrSpan span)
+void print_source_apart(Printer *pr, Bytes lead, IrSpan span)
 {
-    const char *input = pr->module->input.contents.data;
-    if (!pr->may_copy || span.size == 0 || (pr->globals_changed && memchr(input + span.at, '@', span.size))) {
-        buffer_bytes(&pr->text, lead);
-        return false;
-    }
-    Piece *last = pr->pieces.count ? &ARRAY_LAST(&pr->pieces) : NULL;
-    bool continues = last && last->kind == PIECE_SOURCE && last->at == pr->text.size &&
-                     last->span.at + last->span.size + lead.size == span.at;
-    for (size_t i = 0; continues && i < lead.size; i++)
-        continues = input[span.at - lead.size + i] == lead.data[i];
-    if (continues) {
-        last->span.size = span.at + span.size - last->span.at;
-    } else {
-        buffer_bytes(&pr->text, lead);
-        ARRAY_PUSH(NULL, &pr->pieces, (Piece){(uint32_t)pr->text.size, PIECE_SOURCE, .span = span});
-    }
-    return true;
+    buffer_bytes(&pr->text, lead);
+    ARRAY_PUSH(NULL, &pr->pieces, (Piece){(uint32_t)pr->text.size, PIECE_SOURCE, .span = span});
 }
 
 /* How many bytes at the start of `text` pass `test`, which looks at 16 at a time. */

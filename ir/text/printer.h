@@ -72,8 +72,26 @@ static inline void print_comma(Printer *pr, size_t index)
 Printer printer_for(IrModule *module);
 void printer_free(Printer *pr);
 void print_piece(Printer *pr, PieceKind kind, const void *object);
+/* For print_source. */
+void print_source_apart(Printer *pr, Bytes lead, IrSpan span);
+
 /* Prints `lead`. Then copies the span and returns true, if it is still right. */
-bool print_source(Printer *pr, Bytes lead, IrSpan span);
+static inline bool print_source(Printer *pr, Bytes lead, IrSpan span)
+{
+    const char *text = pr->module->input.contents.data + span.at;
+    if (!pr->may_copy || span.size == 0 || (pr->globals_changed && memchr(text, '@', span.size))) {
+        buffer_bytes(&pr->text, lead);
+        return false;
+    }
+    Piece *last = pr->pieces.count ? &ARRAY_LAST(&pr->pieces) : NULL;
+    if (last && last->kind == PIECE_SOURCE && last->at == pr->text.size &&
+        last->span.at + last->span.size + lead.size == span.at && memcmp(text - lead.size, lead.data, lead.size) == 0)
+        last->span.size = span.at + span.size - last->span.at;
+    else
+        print_source_apart(pr, lead, span);
+    return true;
+}
+
 void print_quoted(Printer *pr, Bytes text);
 /* Quoted if need be. */
 void print_name(Printer *pr, Bytes name);
