@@ -166,6 +166,16 @@ static void divide_phis(const Splitter *s, const Split *split)
     }
 }
 
+/* The new branch is no step of the source program, so a debugger must not stop at it. */
+static MdNode *without_atom(IrModule *module, MdNode *node)
+{
+    IrLocation location = ir_location(node);
+    if (!location.atom_group && !location.atom_rank)
+        return node;
+    location.atom_group = location.atom_rank = 0;
+    return ir_location_node(module, location, false);
+}
+
 static void split_target(const Splitter *s, IrBlock *target)
 {
     Split split = {.target = target};
@@ -173,7 +183,7 @@ static void split_target(const Splitter *s, IrBlock *target)
         return;
     IrInst *first = ir_first_non_phi(target);
     split.body = ir_block_split(first, BYTES(".split"));
-    target->last->location = location_for_code_before(first);
+    target->last->location = without_atom(s->function->global.module, location_for_code_before(first));
     if (s->function->global.module->release.split_leaves_debug_records) {
         target->last->records = first->records;
         first->records = NULL;

@@ -5,7 +5,7 @@
 /* How many more functions must balance to overrule a release that the IR names. One or two may do so by chance. */
 enum { MARGIN_OVER_NAMED_RELEASE = 3 };
 
-static bool same_placement(const Release *a, const Release *b)
+bool placement_is_same(const Release *a, const Release *b)
 {
     return a->frequencies_fill_54_bits == b->frequencies_fill_54_bits;
 }
@@ -35,7 +35,7 @@ Placements placements_to_try(const IrModule *module, uint32_t indexed_version)
     Release own = module->release, newest = release_traits(NEWEST_RELEASE);
     if (module->release_origin == RELEASE_FROM_USER)
         return (Placements){{own}, 1};
-    if (!same_placement(&own, &newest))
+    if (!placement_is_same(&own, &newest))
         return (Placements){{own, newest}, 2};
     Release writer = old_release_that_wrote(indexed_version);
     if (!writer.number)
@@ -79,15 +79,15 @@ void placement_votes_add(PlacementVotes *sum, const PlacementVotes *more)
 
 /* Noisy counts balance by chance as often under one placement as under the other, so a change must mend well more
  * functions than it spoils. */
-uint32_t placement_choose(const IrModule *module, const PlacementVotes *votes)
+uint32_t placement_choose(IrReleaseOrigin origin, const PlacementVotes *votes)
 {
-    uint32_t margin = module->release_origin == RELEASE_ASSUMED ? 1 : MARGIN_OVER_NAMED_RELEASE;
+    uint32_t margin = origin == RELEASE_ASSUMED ? 1 : MARGIN_OVER_NAMED_RELEASE;
     uint32_t mended = votes->unbalanced[0] - votes->never_balanced,
              spoilt = votes->unbalanced[1] - votes->never_balanced;
     return mended >= margin + 2 * (uint64_t)spoilt;
 }
 
-static const char *placement_name(const Release *release)
+const char *placement_name(const Release *release)
 {
     return release->frequencies_fill_54_bits ? "LLVM 18 and later" : "LLVM 17 and earlier";
 }
@@ -95,9 +95,9 @@ static const char *placement_name(const Release *release)
 void placement_explain(const IrModule *module, const Placements *tried, const PlacementVotes *votes,
                        const Diagnostics *diagnostics)
 {
-    uint32_t chosen = placement_choose(module, votes);
+    uint32_t chosen = placement_choose(module->release_origin, votes);
     const Release *release = &tried->releases[chosen];
-    if (!votes->differing || (same_placement(release, &module->release) && !chosen))
+    if (!votes->differing || (placement_is_same(release, &module->release) && !chosen))
         return;
     Buffer text = {0};
     buffer_printf(&text, "%s: reading the profile with the counter placement of %s: ", module->path,

@@ -5,6 +5,11 @@
 #include "ir/module.h"
 #include "passes/instr/counts.h"
 
+bool placement_is_same(const Release *a, const Release *b);
+
+/* Such as "LLVM 18 and later". */
+const char *placement_name(const Release *release);
+
 /* The likelier placement first; alone, if the user chose a release. */
 Placements placements_to_try(const IrModule *module, uint32_t indexed_version);
 
@@ -20,7 +25,7 @@ PlacementVotes placement_vote(const InstrCounts *counts, const uint64_t *counter
 void placement_votes_add(PlacementVotes *sum, const PlacementVotes *more);
 
 /* The number of the placement to go by. */
-uint32_t placement_choose(const IrModule *module, const PlacementVotes *votes);
+uint32_t placement_choose(IrReleaseOrigin origin, const PlacementVotes *votes);
 
 /* Says why, if the choice changes what the module's own release would have done. */
 void placement_explain(const IrModule *module, const Placements *tried, const PlacementVotes *votes,

@@ -263,7 +263,7 @@ static bool poll_placements(Use *use, Error *err)
     PlacementVotes votes = count_votes(use);
     if (ok)
         placement_explain(use->module, &use->placements, &votes, use->context.diagnostics);
-    settle_placement(use, placement_choose(use->module, &votes));
+    settle_placement(use, placement_choose(use->module->release_origin, &votes));
     return ok;
 }
 
@@ -291,7 +291,7 @@ static bool annotate_bodies(Use *use, Error *err)
         InstrSweep sweep = instr_sweep_begin(use->module, use->options, &use->context, annotate_function, use);
         bool ok = annotate_all(use, &sweep, err);
         PlacementVotes votes = count_votes(use);
-        uint32_t chosen = placement_choose(use->module, &votes);
+        uint32_t chosen = placement_choose(use->module->release_origin, &votes);
         if (ok)
             placement_explain(use->module, &use->placements, &votes, use->context.diagnostics);
         instr_sweep_end(&sweep, ok && chosen == 0);

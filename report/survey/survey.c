@@ -129,7 +129,7 @@ static void settle_placements(Survey *survey)
     for (size_t i = 0; i < survey->module_count; i++) {
         SurveyModule *module = &survey->modules[i];
         module->votes = *(const PlacementVotes *)int_map_find(&sums, release_key(module))->pointer;
-        module->placement = placement_choose(&(IrModule){.release_origin = module->release_origin}, &module->votes);
+        module->placement = placement_choose(module->release_origin, &module->votes);
     }
 }
 

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 DECLARATIONS = """
@@ -269,4 +270,36 @@ def random_profile(seed: int, instrumented: str, header: str = ":ir") -> str:
                 prefix = "f" if kind_number == 0 else ""
                 lines += [len(values), *(f"{prefix}{value}:{rng.randrange(50)}" for value in values)]
         lines.append("")
+    return "\n".join(map(str, lines))
+
+
+BODY = re.compile(r"^define .*?\n(.*?)^}", re.M | re.S)
+
+
+def walk_counts(rng: random.Random, body: str) -> Counter[int]:
+    """What some random walks from the entry to an exit leave in the counters of one instrumented function."""
+    parts = ["", *re.split(r"^([\w.]+):.*\n", body, flags=re.M)]
+    blocks = {name: text for name, text in zip(parts[::2], parts[1::2]) if text}
+    successors = {name: re.findall(r"label %([\w.]+)", text) for name, text in blocks.items()}
+    visits: Counter[str] = Counter()
+    for _ in range(20):
+        path = [next(iter(blocks))]
+        while successors[path[-1]] and len(path) < 200:
+            path.append(rng.choice(successors[path[-1]]))
+        if not successors[path[-1]]:
+            visits.update(path)
+    increment = re.compile(r"instrprof\.increment\(.*i32 (\d+)\)")
+    return Counter({int(index): visits[name] for name, text in blocks.items() for index in increment.findall(text)})
+
+
+def trained_profile(seed: int, instrumented: str) -> str:
+    """A text profile such as running the module could give, without value profiles."""
+    rng = random.Random(seed)
+    names = dict(NAME_VARIABLE.findall(instrumented))
+    lines: list[str | int] = [":ir"]
+    for body in BODY.findall(instrumented):
+        _, variable, function_hash, rest = next(probe for probe in PROBE.findall(body) if probe[0] == "increment")
+        count = int(re.findall(r"i32 (\d+)", rest)[0])
+        counts = walk_counts(rng, body)
+        lines += [names[variable], function_hash, count, *(counts[index] for index in range(count)), ""]
     return "\n".join(map(str, lines))
