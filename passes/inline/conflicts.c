@@ -174,14 +174,13 @@ static bool passes_only_scalars(const IrInst *call)
 /* With more features, the callee's own calls could pass vectors in other registers than their targets expect. */
 static Bytes convention_conflict(CostModel *model, const IrFunction *caller, const IrFunction *callee)
 {
+    Pair pair = {model, &model->scratch, caller->attrs.function, callee->attrs.function};
     IR_EACH_BLOCK (block, callee) {
         IR_EACH_INST (inst, block) {
             if (!ir_is_call(inst) || ir_callee(inst)->kind == VALUE_ASM ||
                 ir_called_intrinsic(inst) != INTRINSIC_NONE || passes_only_scalars(inst))
                 continue;
-            const IrFunction *target = ir_called_function(inst);
-            Pair pair = {model, &model->scratch, caller->attrs.function, target ? target->attrs.function : NULL};
-            if (!target || configuration_conflict(&pair).size)
+            if (!ir_called_function(inst) || configuration_conflict(&pair).size)
                 return BYTES("the caller has more target features, and the callee passes a vector or aggregate");
         }
     }
