@@ -22,11 +22,4 @@ def tables(bench: Bench) -> list[Table]:
             for kind in SAMPLE_KINDS
         ]
 
-    return [
-        Table(
-            "Applying a sample profile",
-            cases("-sample-profile-use-profi"),
-            mean_goal=8,
-            each_goal=5,
-        )
-    ]
+    return [Table("Applying a sample profile", cases("-sample-profile-use-profi"), mean_goal=8, each_goal=5)]

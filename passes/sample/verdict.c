@@ -38,7 +38,7 @@ const char *sample_use_cause(SampleUse use)
 {
     static const char *const causes[SAMPLE_USE_COUNT] = {
         [SAMPLE_USE_NOT_REQUESTED] = "no \"use-sample-profile\" attribute",
-        [SAMPLE_USE_AMBIGUOUS] = "the name of another function once suffixes are dropped",
+        [SAMPLE_USE_AMBIGUOUS] = "the same name in the profile as another function",
         [SAMPLE_USE_NO_DEBUG_INFO] = "no debug info",
         [SAMPLE_USE_NO_PROBES] = "no pseudo probes, which this profile needs",
         [SAMPLE_USE_OTHER_CHECKSUM] = "another checksum",

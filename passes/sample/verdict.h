@@ -7,7 +7,7 @@ typedef enum {
     SAMPLE_USE_NO_SAMPLES,
     SAMPLE_USE_APPLIED,
     SAMPLE_USE_NOT_REQUESTED, /* no "use-sample-profile" */
-    SAMPLE_USE_AMBIGUOUS,     /* its name without suffixes is another function's too */
+    SAMPLE_USE_AMBIGUOUS,     /* another function has the same name without suffixes, or the same former name */
     SAMPLE_USE_NO_DEBUG_INFO,
     SAMPLE_USE_NO_PROBES,      /* the profile is probe-based, and the module has no probes */
     SAMPLE_USE_OTHER_CHECKSUM, /* and salvaging is off */

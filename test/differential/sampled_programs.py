@@ -77,22 +77,9 @@ class Program:
 
         for block in range(size):
             own = site() if random.random() < 0.85 else None
-            callees = [
-                *names[number + 1 :][:6] * 3,
-                random.choice(names),
-                *EXTERNALS,
-                "",
-                "",
-            ]
+            callees = [*names[number + 1 :][:6] * 3, random.choice(names), *EXTERNALS, "", ""]
             calls = [site(random.choice(callees)) for _ in range(random.choice([0, 0, 1, 1, 2]))]
-            endings = {
-                "ret": 0,
-                "unreachable": 0,
-                "jump": 1,
-                "branch": 2,
-                "switch": random.randint(2, 5),
-                "invoke": 1,
-            }
+            endings = {"ret": 0, "unreachable": 0, "jump": 1, "branch": 2, "switch": random.randint(2, 5), "invoke": 1}
             ending = "ret" if block == size - 1 else random.choices(list(endings), [1, 0.5, 4, 12, 2, 1])[0]
             if ending == "invoke":
                 calls.append(site(random.choice(callees)))
@@ -133,12 +120,7 @@ class Program:
             lines[-1] += f", {self.location(scope, call)}"
         labels = [f"label %b{target}" for target in block.targets]
         if block.ending == "invoke":
-            return [
-                *lines,
-                f"pad{number}:",
-                f"%e{number} = landingpad i32 cleanup",
-                f"resume i32 %e{number}",
-            ]
+            return [*lines, f"pad{number}:", f"%e{number} = landingpad i32 cleanup", f"resume i32 %e{number}"]
         if block.ending == "branch":
             test = f"%c{number} = icmp eq i32 %v{number}, 3{where}"
             if self.random.random() < 0.1:
@@ -147,21 +129,14 @@ class Program:
         if block.ending == "switch":
             cases = " ".join(f"i32 {value}, {label}" for value, label in enumerate(labels[1:]))
             return [*lines, f"switch i32 %v{number}, {labels[0]} [{cases}]{where}"]
-        return [
-            *lines,
-            f"br {labels[0]}" if labels else "ret void" if block.ending == "ret" else "unreachable",
-        ]
+        return [*lines, f"br {labels[0]}" if labels else "ret void" if block.ending == "ret" else "unreachable"]
 
     def module(self) -> str:
         self.nodes = ['!DIFile(filename: "random.c", directory: "/")']
         unit = self.node("distinct !DICompileUnit(language: DW_LANG_C11, file: !0, emissionKind: LineTablesOnly)")
         signature = self.node("!DISubroutineType(types: !{})")
         version = self.node('!{i32 2, !"Debug Info Version", i32 3}')
-        lines = [
-            'target triple = "x86_64-pc-linux-gnu"',
-            "@state = global i32 0",
-            "declare i32 @personality(...)",
-        ]
+        lines = ['target triple = "x86_64-pc-linux-gnu"', "@state = global i32 0", "declare i32 @personality(...)"]
         lines += [f"declare void @{name}(ptr)" for name in EXTERNALS]
         for function in self.functions.values():
             fields = f'name: "{function.name}", file: !0, line: 10, type: {signature}, spFlags: DISPFlagDefinition'
@@ -178,27 +153,13 @@ class Program:
             descriptors = [f'!{{i64 {guid(f.name)}, i64 {f.checksum}, !"{f.name}"}}' for f in self.functions.values()]
             lines.insert(1, "declare void @llvm.pseudoprobe(i64, i64, i32, i64)")
             lines.append(f"!llvm.pseudo_probe_desc = !{{{', '.join(map(self.node, descriptors))}}}")
-        return (
-            "\n".join(
-                [
-                    *lines,
-                    *(f"!{number} = {text}" for number, text in enumerate(self.nodes)),
-                ]
-            )
-            + "\n"
-        )
+        return "\n".join([*lines, *(f"!{number} = {text}" for number, text in enumerate(self.nodes))]) + "\n"
 
 
 class Profiler:
     """Writes a text profile. With `age`, that share of the functions had other lines, or another name, back then."""
 
-    def __init__(
-        self,
-        program: Program,
-        contexts: bool = False,
-        preinlined: bool = False,
-        age: float = 0,
-    ) -> None:
+    def __init__(self, program: Program, contexts: bool = False, preinlined: bool = False, age: float = 0) -> None:
         self.program, self.contexts, self.preinlined = program, contexts, preinlined
         self.random = random = program.random
         self.shifts = {name: random.randint(1, 3) for name in program.functions if random.random() < age}
@@ -256,10 +217,7 @@ class Profiler:
     def entry(self, name: str, path: str, depth: int) -> None:
         scale = self.random.choice([1, 30, 2000])
         total, lines = self.body(name, path, scale, depth)
-        self.entries[path] = [
-            f"{f'[{path}]' if self.contexts else path}:{total}:{self.count(scale)}",
-            *lines,
-        ]
+        self.entries[path] = [f"{f'[{path}]' if self.contexts else path}:{total}:{self.count(scale)}", *lines]
 
     def text(self) -> str:
         for name in self.program.functions:

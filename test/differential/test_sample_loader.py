@@ -9,18 +9,8 @@ from harness import DifferentialTest, Word, llvm, ours, run
 from sampled_programs import EXTERNALS, Profiler, Program, guid
 
 SEEDS = int(os.environ.get("PGOKIT_SEEDS", "1"))
-KINDS = (
-    "line",
-    "probe",
-    "preinlined",
-    "contexts",
-    "preinlined contexts",
-    "line contexts",
-)
-REMARKS = (
-    "-pass-remarks=sample-profile|icall",
-    "-pass-remarks-analysis=sample-profile",
-)
+KINDS = ("line", "probe", "preinlined", "contexts", "preinlined contexts", "line contexts")
+REMARKS = ("-pass-remarks=sample-profile|icall", "-pass-remarks-analysis=sample-profile")
 NO_INLINING = "-disable-sample-loader-inlining"
 ENTRY_COUNT = re.compile(r'^(!\d+) = !\{!"function_entry_count", i64 -?\d+(.*)\}$', re.M)
 
@@ -42,29 +32,15 @@ class SampleLoaderTest(DifferentialTest):
         for seed in range(SEEDS):
             for kind in kinds:
                 program = Program(
-                    guid(f"{self._testMethodName} {kind} {seed}"),
-                    not kind.startswith("line"),
-                    count,
-                    blocks,
+                    guid(f"{self._testMethodName} {kind} {seed}"), not kind.startswith("line"), count, blocks
                 )
                 profile = Profiler(program, "contexts" in kind, "preinlined" in kind, age).text()
                 name = f"{kind.replace(' ', '-')}-{seed}"
-                yield (
-                    self.write(f"{name}.ll", program.module()),
-                    self.write(f"{name}.prof", profile),
-                )
+                yield (self.write(f"{name}.ll", program.module()), self.write(f"{name}.prof", profile))
 
     def check(self, module: Path, profile: Path, *flags: Word) -> str:
         """Compares the modules and the messages, and returns LLVM's standard error."""
-        words = (
-            module,
-            "-passes=sample-profile",
-            f"-sample-profile-file={profile}",
-            *flags,
-            "-S",
-            "-o",
-            "-",
-        )
+        words = (module, "-passes=sample-profile", f"-sample-profile-file={profile}", *flags, "-S", "-o", "-")
         expected = run(llvm("opt"), *words)
         with self.subTest(profile=profile.name, flags=flags):
             actual = run(ours("opt"), *words)
@@ -87,16 +63,8 @@ class SampleLoaderTest(DifferentialTest):
             for flags in (
                 ["even-flow-distribution=false"],
                 ["rebalance-unknown=false", "join-islands=false"],
-                [
-                    "profi-cost-block-inc=3",
-                    "profi-cost-block-dec=5",
-                    "profi-cost-block-unknown-inc=1",
-                ],
-                [
-                    "profi-cost-block-entry-inc=1",
-                    "profi-cost-block-entry-dec=50",
-                    "profi-cost-block-zero-inc=90",
-                ],
+                ["profi-cost-block-inc=3", "profi-cost-block-dec=5", "profi-cost-block-unknown-inc=1"],
+                ["profi-cost-block-entry-inc=1", "profi-cost-block-entry-dec=50", "profi-cost-block-zero-inc=90"],
                 ["use-profi=false", "max-propagate-iterations=4"],
             ):
                 self.check(*case, NO_INLINING, *(f"-sample-profile-{flag}" for flag in flags))
@@ -106,120 +74,62 @@ class SampleLoaderTest(DifferentialTest):
             self.check(*case)
             self.assertIn("inlined into", self.check(*case, *REMARKS))
 
+    def test_threads_do_not_matter(self) -> None:
+        for module, profile in self.cases("line", "contexts", count=90, blocks=30):
+            words = (module, "-passes=sample-profile", f"-sample-profile-file={profile}", "-sample-profile-use-profi")
+            one, several = (run(ours("opt"), *words, "-S", "-o", "-", f"-j{count}").stdout for count in (1, 4))
+            self.assert_same_text(several, one)
+
     def test_inlining_flags(self) -> None:
         for case in self.cases("line", "contexts"):
             for flags in (
-                [
-                    "-sample-profile-prioritized-inline",
-                    "-sample-profile-inline-size=false",
-                ],
-                [
-                    "-sample-profile-prioritized-inline=false",
-                    "-sample-profile-inline-size",
-                ],
-                [
-                    "-sample-profile-inline-growth-limit=2",
-                    "-sample-profile-inline-limit-min=30",
-                ],
-                [
-                    "-sample-profile-hot-inline-threshold=200",
-                    "-sample-profile-merge-inlinee=false",
-                ],
-                [
-                    "-sample-profile-icp-max-prom=1",
-                    "-annotate-sample-profile-inline-phase",
-                ],
-                [
-                    "-sample-profile-icp-relative-hotness=60",
-                    "-sample-profile-icp-relative-hotness-skip=0",
-                ],
+                ["-sample-profile-prioritized-inline", "-sample-profile-inline-size=false"],
+                ["-sample-profile-prioritized-inline=false", "-sample-profile-inline-size"],
+                ["-sample-profile-inline-growth-limit=2", "-sample-profile-inline-limit-min=30"],
+                ["-sample-profile-hot-inline-threshold=200", "-sample-profile-merge-inlinee=false"],
+                ["-sample-profile-icp-max-prom=1", "-annotate-sample-profile-inline-phase"],
+                ["-sample-profile-icp-relative-hotness=60", "-sample-profile-icp-relative-hotness-skip=0"],
             ):
                 self.check(*case, *flags, *REMARKS)
 
     def test_order(self) -> None:
         for case in self.cases("line", "contexts"):
-            for flag in (
-                "use-profiled-call-graph",
-                "sample-profile-top-down-load",
-                "sort-profiled-scc-member",
-            ):
+            for flag in ("use-profiled-call-graph", "sample-profile-top-down-load", "sort-profiled-scc-member"):
                 self.check(*case, f"-{flag}=false", *REMARKS)
 
     def test_annotation_flags(self) -> None:
         for module, profile in self.cases("line", "probe"):
-            coverage = (
-                "-sample-profile-check-record-coverage=95",
-                "-sample-profile-check-sample-coverage=95",
-            )
-            self.assertIn(
-                "were applied",
-                self.check(module, profile, *coverage, "-sample-profile-remove-probe"),
-            )
-            self.check(
-                module,
-                profile,
-                "-profile-sample-accurate",
-                "-profile-sample-block-accurate",
-            )
+            coverage = ("-sample-profile-check-record-coverage=95", "-sample-profile-check-sample-coverage=95")
+            self.assertIn("were applied", self.check(module, profile, *coverage, "-sample-profile-remove-probe"))
+            self.check(module, profile, "-profile-sample-accurate", "-profile-sample-block-accurate")
 
     def test_misexpect(self) -> None:
         for case in self.cases("line", "probe"):
-            self.assertIn(
-                "llvm.expect",
-                self.check(*case, "-pass-remarks=misexpect", "-misexpect-tolerance=20"),
-            )
+            self.assertIn("llvm.expect", self.check(*case, "-pass-remarks=misexpect", "-misexpect-tolerance=20"))
 
     def test_remark_files(self) -> None:
         for module, profile in self.cases("line", "probe"):
-            words = (
-                module,
-                "-passes=sample-profile",
-                f"-sample-profile-file={profile}",
-                "-pass-remarks-with-hotness",
-            )
+            words = (module, "-passes=sample-profile", f"-sample-profile-file={profile}", "-pass-remarks-with-hotness")
             for name, program in (("actual", ours("opt")), ("expected", llvm("opt"))):
                 output = f"-pass-remarks-output={self.scratch / name}"
-                run(
-                    program,
-                    *words,
-                    "-disable-output",
-                    "-pass-remarks-filter=sample|icall",
-                    output,
-                )
-            self.assert_same_text(
-                (self.scratch / "actual").read_text(),
-                (self.scratch / "expected").read_text(),
-            )
+                run(program, *words, "-disable-output", "-pass-remarks-filter=sample|icall", output)
+            self.assert_same_text((self.scratch / "actual").read_text(), (self.scratch / "expected").read_text())
 
     def test_second_annotation(self) -> None:
         for module, profile in self.cases("line", "probe", "contexts"):
-            first = (
-                "-passes=sample-profile",
-                f"-sample-profile-file={profile}",
-                "-profile-summary-hot-count=3000",
-            )
+            first = ("-passes=sample-profile", f"-sample-profile-file={profile}", "-profile-summary-hot-count=3000")
             run(llvm("opt"), module, *first, "-S", "-o", module)
             self.check(module, profile)
             self.check(module, profile, "-overwrite-existing-weights")
 
     def test_formats(self) -> None:
-        listed = self.write(
-            "symbols",
-            "".join(f"f{number}\n" for number in range(24)) + "\n".join(EXTERNALS),
-        )
+        listed = self.write("symbols", "".join(f"f{number}\n" for number in range(24)) + "\n".join(EXTERNALS))
         for module, profile in self.cases("line", "preinlined", "contexts"):
             self.check(module, self.converted(profile, "--extbinary", "--use-md5"))
-            self.check(
-                module,
-                self.converted(profile, "--extbinary", f"--prof-sym-list={listed}"),
-            )
+            self.check(module, self.converted(profile, "--extbinary", f"--prof-sym-list={listed}"))
 
     def test_stale_profiles(self) -> None:
-        flags = (
-            "-salvage-stale-profile",
-            "-salvage-unused-profile",
-            "-persist-profile-staleness",
-        )
+        flags = ("-salvage-stale-profile", "-salvage-unused-profile", "-persist-profile-staleness")
         for module, profile in self.cases("line", "probe", "contexts", age=0.4, count=40):
             self.check(module, profile)
             self.check(module, profile, "-salvage-stale-profile=false")
@@ -229,19 +139,11 @@ class SampleLoaderTest(DifferentialTest):
                 self.check(module, self.converted(profile, "--extbinary"), *flags)
 
     def test_remapping(self) -> None:
-        rules = self.write(
-            "rules",
-            "".join(f"name 4g{number:03} 4h{number:03}\n" for number in range(24)),
-        )
+        rules = self.write("rules", "".join(f"name 4g{number:03} 4h{number:03}\n" for number in range(24)))
         for module, profile in self.cases("line"):
             profile.write_text(profile.read_text().replace("_Z4g", "_Z4h"))
             for converted in (profile, self.converted(profile, "--extbinary")):
-                self.check(
-                    module,
-                    converted,
-                    f"-sample-profile-remapping-file={rules}",
-                    *REMARKS,
-                )
+                self.check(module, converted, f"-sample-profile-remapping-file={rules}", *REMARKS)
 
     def test_replay(self) -> None:
         for module, profile in self.cases("line", "probe"):
@@ -258,25 +160,11 @@ class SampleLoaderTest(DifferentialTest):
     def test_imports_before_thin_link(self) -> None:
         """opt reaches this phase only in a pipeline, so both start from what that hands to the loader."""
         for module, profile in self.cases("line", "probe", "contexts"):
-            pipeline = (
-                "-passes=thinlto-pre-link<O2>",
-                "-pgo-kind=pgo-sample-use-pipeline",
-                f"-profile-file={profile}",
-            )
-            dumps = (
-                "-print-before=sample-profile",
-                "-print-after=sample-profile",
-                "-disable-output",
-            )
+            pipeline = ("-passes=thinlto-pre-link<O2>", "-pgo-kind=pgo-sample-use-pipeline", f"-profile-file={profile}")
+            dumps = ("-print-before=sample-profile", "-print-after=sample-profile", "-disable-output")
             printed = run(llvm("opt"), module, *pipeline, *dumps).stderr
             _, before, after = re.split(r"^; \*\*\* IR Dump.*\n", printed, flags=re.M)
-            words = (
-                "-passes=sample-profile<thinlto-pre-link>",
-                f"-sample-profile-file={profile}",
-                "-S",
-                "-o",
-                "-",
-            )
+            words = ("-passes=sample-profile<thinlto-pre-link>", f"-sample-profile-file={profile}", "-S", "-o", "-")
             actual = run(ours("opt"), self.write("before.ll", before), *words).stdout
             self.assertTrue(imports(after))
             self.assertEqual(imports(actual), imports(after))

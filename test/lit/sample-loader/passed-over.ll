@@ -3,7 +3,7 @@
 ; RUN: %opt -disable-output -passes=sample-profile -sample-profile-file=%t/line.prof %t/line.ll 2>&1 | FileCheck %s --implicit-check-not=warning
 ; CHECK: warning: {{.*}}line.prof: the samples of 5 functions cannot be used as they are:
 ; CHECK-SAME: 2 have no "use-sample-profile" attribute (the hottest is busy);
-; CHECK-SAME: 2 have the name of another function once suffixes are dropped (the hottest is twin.1);
+; CHECK-SAME: 2 have the same name in the profile as another function (the hottest is twin.1);
 ; CHECK-SAME: 1 has no debug info (bare)
 ; RUN: %opt -disable-output -passes=sample-profile -sample-profile-file=%t/line.prof -no-warn-sample-unused %t/line.ll 2>&1 | count 0
 
