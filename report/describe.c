@@ -2,6 +2,7 @@
 
 #include "report/format/demangle.h"
 #include "report/survey/name_parts.h"
+#include "support/sort.h"
 
 void describe_name(json_object *object, Bytes profile_name, Arena *scratch)
 {
@@ -41,4 +42,24 @@ void page_more_rows(Page *page, size_t shown, size_t total)
 {
     if (shown < total)
         page_line(page, STYLE_DIM, "  and %s more (--top=0 lists all)", page_count(page, total - shown));
+}
+
+typedef SurveyFunction *FunctionPointer;
+
+/* Of functions that hardly run, the largest matter most. */
+static uint64_t importance(const SurveyFunction *function)
+{
+    return function->heat > FUNCTION_COLD ? function->record->weight : function->size;
+}
+
+static bool matters_more(const FunctionPointer *a, const FunctionPointer *b)
+{
+    return importance(*a) > importance(*b);
+}
+
+DEFINE_STABLE_SORT(sort_by_importance, FunctionPointer, matters_more)
+
+void functions_sort_by_importance(SurveyFunctions *functions)
+{
+    sort_by_importance(functions->items, functions->count);
 }

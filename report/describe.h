@@ -17,3 +17,6 @@ const char *profile_unit(const ProfileRecords *profile);
 
 /* Ends a list that shows only `shown` of `total` rows. */
 void page_more_rows(Page *page, size_t shown, size_t total);
+
+/* The heaviest first; of cold and unprofiled functions, the biggest. Do not mix those with the others. */
+void functions_sort_by_importance(SurveyFunctions *functions);

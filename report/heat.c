@@ -1,22 +1,5 @@
 #include "report/heat.h"
 
-#include "support/sort.h"
-
-typedef SurveyFunction *FunctionPointer;
-
-/* Of functions that hardly run, the largest matter most. */
-static uint64_t importance(const SurveyFunction *function)
-{
-    return function->heat > FUNCTION_COLD ? function->record->weight : function->size;
-}
-
-static bool matters_more(const FunctionPointer *a, const FunctionPointer *b)
-{
-    return importance(*a) > importance(*b);
-}
-
-DEFINE_STABLE_SORT(sort_by_importance, FunctionPointer, matters_more)
-
 typedef struct {
     SurveyFunctions of[FUNCTION_HOT + 1]; /* FUNCTION_HOT_INSIDE is among FUNCTION_HOT */
     size_t never_ran;
@@ -33,7 +16,7 @@ static HeatLists list_by_heat(const Survey *survey, Arena *arena)
         lists.never_ran += function->heat == FUNCTION_COLD && !function->counts.largest;
     }
     for (size_t heat = 0; heat < COUNT_OF(lists.of); heat++)
-        sort_by_importance(lists.of[heat].items, lists.of[heat].count);
+        functions_sort_by_importance(&lists.of[heat]);
     return lists;
 }
 

@@ -37,6 +37,7 @@ static void take_counts(SurveyFunction *out, InstrFunction *function, const Inst
     out->counts = out->counts_if_moved = solve(plan, record, &counts);
     PlacementVotes votes = placement_vote(counts, record->counters);
     placement_votes_add(sum, &votes);
+    out->placement_matters = votes.differing;
     const InstrPlan *other = votes.differing ? instr_plan(function, 1) : NULL;
     if (other && other->counter_count == plan->counter_count)
         out->counts_if_moved = solve(other, record, &counts);

@@ -3,6 +3,7 @@
 
 #include "passes/sample/stale.h"
 #include "passes/sample/verdict.h"
+#include "report/survey/drift.h"
 
 static Fate fate_of(SampleUse use)
 {
@@ -35,8 +36,20 @@ static void match_function(const ProfileRecords *profile, SampleBinding *binding
         out->fate = FATE_SALVAGED;
         out->detail = "another name, which the loader finds by its callers";
     }
-    if (fate_is_used(out->fate))
-        out->counts = (FunctionCounts){samples_entry_estimate(out->record->samples, false), out->record->largest};
+}
+
+static bool check_lines(SampleLookup *lookup, SurveyFunction *out, Error *err)
+{
+    if (out->fate != FATE_APPLIED || lookup->binding->profile.traits.probe_based)
+        return true;
+    IrFunction *ir = survey_ir_function(out);
+    if (!ir_body_load(ir, err))
+        return false;
+    if (lines_have_drifted(lookup, ir, out->record->samples)) {
+        out->fate = lookup->binding->options.stale.salvage_stale.on ? FATE_SALVAGED : FATE_CHANGED;
+        out->detail = "other lines than when it was sampled";
+    }
+    return true;
 }
 
 bool match_samples(const ProfileRecords *profile, SurveyModule *module, Error *err)
@@ -45,10 +58,17 @@ bool match_samples(const ProfileRecords *profile, SurveyModule *module, Error *e
     if (!binding)
         return false;
     bool ok = stale_match(binding, NULL, err);
+    SampleLookup lookup = {binding};
     for (size_t i = 0; ok && i < module->function_count; i++) {
-        match_function(profile, binding, &module->functions[i]);
-        survey_unload(&module->functions[i]);
+        SurveyFunction *function = &module->functions[i];
+        match_function(profile, binding, function);
+        ok = check_lines(&lookup, function, err);
+        if (fate_is_used(function->fate))
+            function->counts =
+                (FunctionCounts){samples_entry_estimate(function->record->samples, false), function->record->largest};
+        survey_unload(function);
     }
+    lookup_free(&lookup);
     sample_binding_close(binding);
     return ok;
 }

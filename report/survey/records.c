@@ -1,15 +1,21 @@
 #include "report/survey/records.h"
 
+#include "passes/instr/use.h"
+#include "passes/sample/loader.h"
 #include "pgo/instr/merge.h"
+#include "pgo/instr/raw_layout.h"
 #include "pgo/instr/read.h"
 #include "pgo/instr/write.h"
 #include "pgo/sample/layout.h"
 #include "pgo/sample/read.h"
 #include "pgo/sample/summarize.h"
+#include "pgo/sample/write.h"
 #include "support/saturate.h"
 #include "support/sort.h"
 
 #include <inttypes.h>
+
+enum { FEW_MODULES = 4 };
 
 static const struct {
     const char *key, *words;
@@ -36,6 +42,35 @@ const char *fate_words(Fate fate)
     return fate_names[fate].words;
 }
 
+uint32_t native_indexed_version(Bytes contents)
+{
+    Error ignored;
+    RawLayout raw;
+    if (instr_format_of(contents) == INSTR_FORMAT_INDEXED)
+        return contents.size >= 2 * sizeof(uint64_t) ? load_le32(contents.data + sizeof(uint64_t)) : 0;
+    if (instr_format_of(contents) != INSTR_FORMAT_RAW || !raw_layout_read(contents, 0, &raw, &ignored))
+        return 0;
+    uint32_t number = OLDEST_RELEASE;
+    while (number < NEWEST_RELEASE && release_traits(number).raw_version < raw.version)
+        number++;
+    return release_traits(number).indexed_version;
+}
+
+static bool finish_printing(Output *output, bool succeeded, Error *err)
+{
+    if (succeeded)
+        return output_commit(output, err);
+    output_discard(output);
+    return false;
+}
+
+bool indexed_profile_print(InstrProfile *profile, Buffer *out, Error *err)
+{
+    Output *output = output_to_buffer(out);
+    WriteOptions options = {.release = release_traits(NEWEST_RELEASE)};
+    return finish_printing(output, instr_profile_write(profile, &options, NULL, output, err), err);
+}
+
 /* The pass reads only indexed profiles. */
 static bool convert_to_indexed(ProfileRecords *profile, Bytes contents, const Diagnostics *diagnostics, Error *err)
 {
@@ -45,13 +80,9 @@ static bool convert_to_indexed(ProfileRecords *profile, Bytes contents, const Di
         !instr_profile_read(&read, copy, profile->path, &(ReadOptions){.diagnostics = diagnostics}, err))
         return false;
     instr_profile_coalesce(&read, profile->path, diagnostics);
-    Output *output = output_to_buffer(&profile->converted);
-    bool ok = instr_profile_write(&read, &(WriteOptions){.release = release_traits(NEWEST_RELEASE)}, NULL, output, err);
+    bool ok = indexed_profile_print(&read, &profile->converted, err);
     instr_profile_free(&read);
-    if (ok)
-        return output_commit(output, err);
-    output_discard(output);
-    return error_prefix(err, "%s", profile->path);
+    return ok || error_prefix(err, "%s", profile->path);
 }
 
 static ProfileRecord weigh_counters(const InstrRecord *instr)
@@ -64,8 +95,11 @@ static ProfileRecord weigh_counters(const InstrRecord *instr)
     return record;
 }
 
-static bool read_counters(ProfileRecords *profile, Bytes contents, const Diagnostics *diagnostics, Error *err)
+static bool read_counters(ProfileRecords *profile, Bytes contents, bool only_listed, const Diagnostics *diagnostics,
+                          Error *err)
 {
+    if (!profile->indexed_version)
+        profile->indexed_version = native_indexed_version(contents);
     if (instr_format_of(contents) != INSTR_FORMAT_INDEXED) {
         if (!convert_to_indexed(profile, contents, diagnostics, err))
             return false;
@@ -73,18 +107,19 @@ static bool read_counters(ProfileRecords *profile, Bytes contents, const Diagnos
     }
     profile->instr_options.profile_contents = contents;
     Release newest = release_traits(NEWEST_RELEASE);
-    const IndexedProfile *indexed = &profile->applied.indexed;
+    IndexedProfile *indexed = &profile->applied.indexed;
     InstrRecordArray all;
-    if (!applied_profile_open(&profile->applied, &profile->instr_options, &newest, err))
+    if (!only_listed && !applied_profile_open(&profile->applied, &profile->instr_options, &newest, err))
         return false;
-    if (!indexed_all_records(indexed, &profile->arena, &all, err))
+    if ((only_listed && !indexed_open(indexed, contents, &profile->arena, err)) ||
+        !indexed_all_records(indexed, &profile->arena, &all, err))
         return error_prefix(err, "%s", profile->path);
     profile->summary = indexed->summary;
     profile->plan_options = applied_profile_plan_options(&profile->applied, &profile->instr_options);
     if (!profile->indexed_version)
         profile->indexed_version = indexed->version;
     ARRAY_EACH (instr, &all)
-        if (!record_is_context_sensitive(instr))
+        if (!(indexed->variant & VARIANT_IR) || !record_is_context_sensitive(instr))
             ARRAY_PUSH(&profile->arena, &profile->records, weigh_counters(instr));
     return true;
 }
@@ -96,8 +131,19 @@ static ProfileRecord weigh_samples(const FunctionSamples *samples, Arena *arena)
                            samples->checksum, samples->total, samples_max_count(samples, false), .samples = samples};
 }
 
-static bool read_samples(ProfileRecords *profile, Bytes contents, Error *err)
+/* From this format, each module decodes only its own functions. */
+static bool convert_to_extensible(ProfileRecords *profile, SampleProfile *samples, Error *err)
 {
+    SampleWriteOptions options = {SAMPLE_FORMAT_EXTENSIBLE, profile->sample_options.summary};
+    Output *output = output_to_buffer(&profile->converted);
+    bool ok = finish_printing(output, sample_write(samples, &options, output, NULL, err), err);
+    profile->sample_options.contents = buffer_view(&profile->converted);
+    return ok || error_prefix(err, "%s", profile->path);
+}
+
+static bool read_samples(ProfileRecords *profile, Bytes contents, bool for_many_modules, Error *err)
+{
+    profile->sample_options.contents = contents;
     SampleProfile nested;
     sample_profile_init(&nested, &profile->names);
     SampleReadOptions options = {.assume_flow_sensitive = profile->sample_options.assume_flow_sensitive};
@@ -111,6 +157,8 @@ static bool read_samples(ProfileRecords *profile, Bytes contents, Error *err)
             if ((*samples)->total)
                 ARRAY_PUSH(&profile->arena, &profile->records, weigh_samples(*samples, &profile->arena));
     }
+    if (ok && for_many_modules && nested.format != SAMPLE_FORMAT_EXTENSIBLE)
+        ok = convert_to_extensible(profile, &nested, err);
     sample_profile_free(&nested);
     return ok;
 }
@@ -156,8 +204,8 @@ bool profile_records_open(ProfileRecords *profile, const ProfileSource *source, 
     if (!contents.size)
         return error_set(err, "%s: the profile is empty", profile->path);
     profile->is_sampled = sample_is_profile(contents);
-    if (profile->is_sampled ? !read_samples(profile, contents, err)
-                            : !read_counters(profile, contents, diagnostics, err))
+    if (profile->is_sampled ? !read_samples(profile, contents, source->module_count > FEW_MODULES, err)
+                            : !read_counters(profile, contents, !source->module_count, diagnostics, err))
         return false;
     index_records(profile);
     Release newest = release_traits(NEWEST_RELEASE);
@@ -173,6 +221,12 @@ void profile_records_close(ProfileRecords *profile)
     input_close(&profile->input);
     buffer_free(&profile->converted);
     arena_free(&profile->arena);
+}
+
+bool profile_records_apply(const ProfileRecords *profile, IrModule *module, PassContext *context, Error *err)
+{
+    return profile->is_sampled ? sample_loader_run(module, &profile->sample_options, context, err)
+                               : instr_use_run(module, &profile->instr_options, context, err);
 }
 
 ProfileRecord *profile_records_find(const ProfileRecords *profile, uint64_t name_hash, uint64_t hash)

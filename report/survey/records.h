@@ -1,8 +1,10 @@
 /* A profile of either kind as a list of functions with their weights. */
 #pragma once
 
+#include "passes/context.h"
 #include "passes/instr/profile.h"
 #include "passes/sample/options.h"
+#include "pgo/instr/profile.h"
 
 /* What becomes of a record, or of a function. */
 typedef enum {
@@ -49,6 +51,7 @@ typedef struct {
     const char *path;
     Bytes contents;           /* if set, stands in for the file, and the path only names it */
     uint32_t indexed_version; /* if set, that of the files which `contents` was made from */
+    size_t module_count;      /* how many it will be applied to; with none, a front end's counters will do */
     InstrOptions instr;       /* `instr.summary` gives the thresholds of both kinds */
     SampleOptions sample;
 } ProfileSource;
@@ -82,6 +85,15 @@ typedef struct {
 bool profile_records_open(ProfileRecords *profile, const ProfileSource *source, const Diagnostics *diagnostics,
                           Error *err);
 void profile_records_close(ProfileRecords *profile);
+
+/* Runs pgo-instr-use or sample-profile. Threads may do this to different modules. */
+bool profile_records_apply(const ProfileRecords *profile, IrModule *module, PassContext *context, Error *err);
+
+/* The format that the release which wrote this raw or indexed profile would merge it to; 0 if that is unknown. */
+uint32_t native_indexed_version(Bytes contents);
+
+/* Appends the profile in the newest indexed format, which may reorder it. */
+bool indexed_profile_print(InstrProfile *profile, Buffer *out, Error *err);
 
 /* NULL if there is none. `name_hash` is the name's MD5; with samples, `hash` is 0. */
 ProfileRecord *profile_records_find(const ProfileRecords *profile, uint64_t name_hash, uint64_t hash);

@@ -3,9 +3,6 @@
 
 #include "report/survey/survey.h"
 
-/* Appends the files that `path` stands for. */
-bool module_files_add(StringArray *files, const char *path, Arena *arena, Error *err);
-
 /* Both fill in what the profile says about each of the module's functions, and change no record. */
 bool match_counters(const ProfileRecords *profile, SurveyModule *module, Error *err);
 bool match_samples(const ProfileRecords *profile, SurveyModule *module, Error *err);

@@ -1,8 +1,7 @@
 #include "report/survey/steps.h"
 
 #include "ir/read.h"
-#include "passes/instr/use.h"
-#include "passes/sample/loader.h"
+#include "report/survey/files.h"
 #include "support/memory.h"
 #include "support/parallel.h"
 
@@ -177,9 +176,9 @@ static void gather(Survey *survey)
 static bool fill(Survey *survey, const StringArray *paths, const Diagnostics *diagnostics, Error *err)
 {
     StringArray files = {0};
-    ARRAY_EACH (path, paths)
-        if (!module_files_add(&files, *path, &survey->arena, err))
-            return false;
+    if (!module_files_list(paths, &files, &survey->arena, err))
+        return false;
+    survey->options.profile.module_count = files.count;
     if (!files.count)
         return error_set(err, "no IR given: name a folder that pgo-capture filled, or IR files");
     if (!profile_records_open(&survey->profile, &survey->options.profile, diagnostics, err) ||
@@ -213,9 +212,21 @@ void survey_close(Survey *survey)
     free(survey);
 }
 
+uint32_t survey_oldest_release(const Survey *survey)
+{
+    uint32_t oldest = NEWEST_RELEASE;
+    for (size_t i = 0; i < survey->module_count; i++)
+        oldest = MIN(oldest, survey->modules[i].release.number);
+    return oldest;
+}
+
+bool survey_module_misreads(const SurveyModule *module, const Release *release)
+{
+    return module->votes.differing &&
+           module->placements.releases[module->placement].frequencies_fill_54_bits != release->frequencies_fill_54_bits;
+}
+
 bool survey_apply(const Survey *survey, IrModule *ir, PassContext *context, Error *err)
 {
-    const ProfileRecords *profile = &survey->profile;
-    return profile->is_sampled ? sample_loader_run(ir, &profile->sample_options, context, err)
-                               : instr_use_run(ir, &profile->instr_options, context, err);
+    return profile_records_apply(&survey->profile, ir, context, err);
 }

@@ -2,7 +2,6 @@
  * report starts from this. The decisions are the passes' own. */
 #pragma once
 
-#include "passes/context.h"
 #include "passes/instr/placement.h"
 #include "report/survey/records.h"
 
@@ -43,6 +42,7 @@ struct SurveyFunction {
     FunctionHeat heat;
 
     FunctionCounts counts_if_moved; /* by the module's second placement */
+    bool placement_matters;         /* it ran, and the two placements read its counters differently */
 };
 
 struct SurveyModule {
@@ -87,6 +87,11 @@ typedef struct {
 /* `paths` are IR files, text or bitcode, and folders of them. NULL on failure. */
 Survey *survey_open(const SurveyOptions *options, const StringArray *paths, const Diagnostics *diagnostics, Error *err);
 void survey_close(Survey *survey);
+
+uint32_t survey_oldest_release(const Survey *survey);
+
+/* Whether `release` would take the module's counters for those of other edges. */
+bool survey_module_misreads(const SurveyModule *module, const Release *release);
 
 /* The rest needs `keep_modules`. */
 

@@ -2,6 +2,9 @@
 #include "pgo/instr/write.h"
 #include "pgo/name_filter.h"
 #include "pgo/renames.h"
+#include "report/repair/prefix_map.h"
+#include "report/repair/rekey.h"
+#include "report/survey/files.h"
 #include "tools/common/progress.h"
 #include "tools/common/tool.h"
 #include "tools/flags/release_flag.h"
@@ -17,6 +20,7 @@ typedef struct {
     MergeInputArgs inputs;
     MergeFilesOptions merging;
     const char *output, *max_skipped, *renames, *keep, *drop;
+    StringArray prefix_maps, rekey_to;
     Format format;
     FailureMode failure_mode;
     uint32_t release;
@@ -60,6 +64,14 @@ static const Option merge_options[] = {
     {"memprof-random-hotness", "memprof-random-hotness-seed", OPTION_REFUSED, 0, MEMPROF},
     {"gcc", "use-md5", OPTION_REFUSED, 0, SAMPLE_ONLY},
     {"compress-all-sections", "gen-partial-profile", OPTION_REFUSED, 0, SAMPLE_ONLY},
+    {0},
+};
+
+static const Option repair_options[] = {
+    {"prefix-map", NULL, OPTION_LIST, AT(prefix_maps),
+     "OLD=NEW: the sources of static functions have moved to another folder"},
+    {"rekey-to", NULL, OPTION_LIST, AT(rekey_to),
+     "IR files or a pgo-capture folder: adopt their paths, Rust hashes and counter placement"},
     {0},
 };
 
@@ -126,10 +138,17 @@ static bool passes_filter(const void *filter, Bytes name)
     return name_filter_keeps(filter, name);
 }
 
-static void edit_sum(InstrProfile *sum, const MergeArgs *args, const Renames *renames, const NameFilter *filter)
+/* Unless the user chose a release, the result is for the oldest compiler of the modules. */
+static bool repair_sum(InstrProfile *sum, const MergeArgs *args, const PrefixMaps *maps, const char *first_input,
+                       Release *release, Error *err)
 {
-    if (args->renames)
-        instr_profile_rename(sum, look_up_new_name, renames, &tool_diagnostics);
+    prefix_maps_apply(maps, sum, &tool_diagnostics);
+    RekeyOptions options = {args->rekey_to, first_input, args->release, args->merging.threads};
+    return !args->rekey_to.count || rekey_profile(sum, &options, &tool_diagnostics, release, err);
+}
+
+static void filter_sum(InstrProfile *sum, const MergeArgs *args, const NameFilter *filter)
+{
     if (name_filter_is_set(filter)) {
         size_t total, removed = instr_profile_keep_names(sum, passes_filter, filter, &total);
         diagnostics_printf(&tool_diagnostics, SEVERITY_DUMP,
@@ -145,15 +164,21 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     WeightedFileArray files;
     Renames renames = {0};
     NameFilter filter;
+    PrefixMaps maps;
     InstrProfile sum;
     size_t skipped;
-    if (!release_from_flag(args->release, &writing.release, err) ||
+    if (!release_from_flag(args->release ? args->release : NEWEST_RELEASE, &writing.release, err) ||
+        !prefix_maps_parse(&maps, &args->prefix_maps, arena, err) ||
         !merge_inputs_collect(&args->inputs, arena, &files, err) ||
         (!writing.as_text && !check_binary_output(args->output, err)) ||
         (args->renames && !renames_load(&renames, args->renames, arena, err)) ||
         !name_filter_open(&filter, args->keep, args->drop, err) || !merge_inputs(args, &files, &sum, &skipped, err))
         return false;
-    edit_sum(&sum, args, &renames, &filter);
+    if (args->renames)
+        instr_profile_rename(&sum, look_up_new_name, &renames, &tool_diagnostics);
+    if (!repair_sum(&sum, args, &maps, files.items[0].path, &writing.release, err))
+        return false;
+    filter_sum(&sum, args, &filter);
     if (!instr_profile_save(&sum, &writing, &tool_diagnostics, args->output, err))
         return false;
     if (skipped)
@@ -161,13 +186,31 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     return true;
 }
 
+/* So that a shell pattern can follow --rekey-to. */
+static void take_modules_from_inputs(MergeArgs *args, Arena *arena)
+{
+    StringArray *words = &args->inputs.positional;
+    size_t kept = 0;
+    ARRAY_EACH (word, words) {
+        if (args->rekey_to.count && path_names_module(bytes_of(*word)))
+            ARRAY_PUSH(arena, &args->rekey_to, *word);
+        else
+            words->items[kept++] = *word;
+    }
+    words->count = kept;
+}
+
 int merge_main(int argc, char **argv)
 {
     MergeArgs args = {.output = "-", .merging.merge = merge_default_options()};
-    const OptionGroup groups[] = {
-        {"Options", merge_options, &args}, merge_input_flags(&args.inputs), release_flag(&args.release)};
+    const OptionGroup groups[] = {{"Options", merge_options, &args},
+                                  {"Repairs", repair_options, &args},
+                                  merge_input_flags(&args.inputs),
+                                  release_flag(&args.release)};
+    args.release = 0; /* until the flag is given */
     Arena arena = {0};
     tool_parse(&command, groups, COUNT_OF(groups), argc, argv, &arena, &args.inputs.positional);
+    take_modules_from_inputs(&args, &arena);
     Error err;
     return run(&args, &arena, &err) ? 0 : tool_fail(&err);
 }

@@ -6,11 +6,14 @@ static const Command command = {
     "COMMAND [options] FILE...",
     "Says what a profile does to a program. FILE is IR, or a folder that pgo-capture filled.\n"
     "'pgo-report COMMAND --help' lists a command's options.",
-    "  pgo-report heat --profile=program.profdata ir/\n",
+    "  pgo-report stale --profile=program.profdata ir/\n"
+    "  pgo-report diff old.profdata new.profdata\n",
 };
 
 static const Subcommand subcommands[] = {
+    {"stale", "how much of a profile still applies, what is lost, and how to repair that", stale_main},
     {"heat", "which functions come out hot and cold", heat_main},
+    {"diff", "what changed between two profiles", diff_main},
 };
 
 int main(int argc, char **argv)

@@ -1,0 +1,153 @@
+#include "report/diff/diff.h"
+
+static const struct {
+    const char *key, *title;
+    TextStyle style;
+} changes[CHANGE_COUNT] = {
+    [CHANGE_BECAME_HOT] = {"became_hot", "Became hot", STYLE_HOT},
+    [CHANGE_NO_LONGER_HOT] = {"no_longer_hot", "No longer hot", STYLE_PLAIN},
+    [CHANGE_BECAME_COLD] = {"became_cold", "Became cold", STYLE_COLD},
+    [CHANGE_APPEARED] = {"appeared", "Appeared", STYLE_PLAIN},
+    [CHANGE_VANISHED] = {"vanished", "Vanished", STYLE_PLAIN},
+    [CHANGE_SHIFTED] = {"shifts", "Largest shifts of share", STYLE_PLAIN},
+};
+
+static const char *const side_keys[SIDE_COUNT] = {"before", "after"};
+
+static Bytes newest_name(const DiffFunction *function)
+{
+    return function->side[function->side[SIDE_AFTER].heat ? SIDE_AFTER : SIDE_BEFORE].name;
+}
+
+static void print_headline(const ProfileDiff *diff, Page *page)
+{
+    if (diff->common_functions)
+        page_line(page, STYLE_BOLD, "Overlap: %.1f%%, by the functions' shares", diff->overlap);
+    else
+        page_line(page, STYLE_BAD, "The profiles have no function in common.");
+    Table table = table_begin(page, "lrrrl", "|functions|total|hot from|profile");
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const ProfileRecords *profile = &diff->profiles[side];
+        table_cell(&table, STYLE_PLAIN, "%s", side_keys[side]);
+        table_cell(&table, STYLE_PLAIN, "%s", page_count(page, profile->records.count));
+        table_cell(&table, STYLE_PLAIN, "%s", page_count(page, profile->total));
+        table_cell(&table, STYLE_PLAIN, "%s", page_count(page, profile->thresholds.hot));
+        table_cell(&table, STYLE_PLAIN, "%s", profile->path);
+    }
+    table_end(&table);
+}
+
+static void print_change(const ProfileDiff *diff, Change change, size_t top, Page *page)
+{
+    const DiffFunctions *functions = &diff->changes[change];
+    page_newline(page);
+    if (change == CHANGE_SHIFTED)
+        page_line(page, STYLE_BOLD, "%s", changes[change].title);
+    else
+        page_line(page, STYLE_BOLD, "%s: %s", changes[change].title, page_counted(page, functions->count, "function"));
+    Table table = table_begin(page, "rrrl", "before|after|shift|function");
+    for (size_t i = 0; i < MIN(top, functions->count); i++) {
+        const DiffFunction *function = &functions->items[i];
+        for (int side = 0; side < SIDE_COUNT; side++) {
+            const DiffSide *own = &function->side[side];
+            table_cell(&table, STYLE_PLAIN, "%s",
+                       own->heat ? page_share(page, own->weight, diff->profiles[side].total) : "-");
+        }
+        table_cell(&table, STYLE_PLAIN, "%+.1f", diff_shift(function));
+        table_cell(&table, changes[change].style, "%s", page_name(page, newest_name(function)));
+    }
+    table_end(&table);
+    page_more_rows(page, top, functions->count);
+}
+
+static void print_flips(const ProfileDiff *diff, size_t top, Page *page)
+{
+    page_newline(page);
+    if (!diff->compared_branches) {
+        page_line(page, STYLE_WARN, "No branch of this code has counts in both profiles.");
+        return;
+    }
+    page_line(page, STYLE_BOLD, "Flipped branches: %s", page_count(page, diff->flipped.count));
+    if (!diff->flipped.count)
+        return;
+    Table table = table_begin(page, "rllll", "count|before|after|function|source");
+    for (size_t i = 0; i < MIN(top, diff->flipped.count); i++) {
+        const FlippedBranch *flip = &diff->flipped.items[i];
+        table_cell(&table, STYLE_PLAIN, "%s", page_count(page, flip->executions[SIDE_AFTER]));
+        for (int side = 0; side < SIDE_COUNT; side++)
+            table_cell(&table, STYLE_PLAIN, "%3.0f%% %s", flip->percent[side], flip->way[side].data);
+        table_cell(&table, STYLE_PLAIN, "%s", page_name(page, flip->symbol));
+        table_cell(&table, STYLE_DIM, "%s", page_place(page, flip->file, flip->line));
+    }
+    table_end(&table);
+    page_more_rows(page, top, diff->flipped.count);
+}
+
+void diff_print(const ProfileDiff *diff, size_t top, Page *page)
+{
+    print_headline(diff, page);
+    bool has_changes = false;
+    for (Change change = 0; change < CHANGE_COUNT; change++) {
+        has_changes |= diff->changes[change].count > 0;
+        if (diff->changes[change].count)
+            print_change(diff, change, top, page);
+    }
+    if (!has_changes) {
+        page_newline(page);
+        page_line(page, STYLE_GOOD, "No function changed its heat or its share.");
+    }
+    if (diff->has_modules)
+        print_flips(diff, top, page);
+}
+
+static void describe_function(json_object *object, const DiffFunction *function, Arena *arena)
+{
+    describe_name(object, newest_name(function), arena);
+    json_set_real(object, "shift", diff_shift(function));
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const DiffSide *own = &function->side[side];
+        if (!own->heat) {
+            json_set(object, side_keys[side], NULL);
+            continue;
+        }
+        json_object *fields = json_add_object(object, side_keys[side]);
+        json_set_number(fields, "count", own->weight);
+        json_set_real(fields, "percent", own->percent);
+        json_set_string(fields, "heat", function_heat_name(own->heat));
+    }
+}
+
+static void describe_flip(json_object *object, const FlippedBranch *flip, Arena *arena)
+{
+    describe_name(object, flip->symbol, arena);
+    json_object_object_del(object, "profile_name");
+    json_set(object, "file", json_text(flip->file));
+    json_set(object, "line", flip->line ? json_object_new_uint64(flip->line) : NULL);
+    json_set(object, "column", flip->line ? json_object_new_uint64(flip->column) : NULL);
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        json_object *fields = json_add_object(object, side_keys[side]);
+        json_set(fields, "likeliest", json_text(flip->way[side]));
+        json_set_real(fields, "percent", flip->percent[side]);
+        json_set_number(fields, "count", flip->executions[side]);
+    }
+}
+
+json_object *diff_json(const ProfileDiff *diff)
+{
+    Arena arena = {0};
+    json_object *root = json_object_new_object();
+    for (int side = 0; side < SIDE_COUNT; side++)
+        json_set(root, side_keys[side], describe_profile(&diff->profiles[side]));
+    json_set_real(root, "overlap_percent", diff->overlap);
+    for (Change change = 0; change < CHANGE_COUNT; change++) {
+        json_object *list = json_add_array(root, changes[change].key);
+        ARRAY_EACH (function, &diff->changes[change])
+            describe_function(json_push_object(list), function, &arena);
+    }
+    json_object *flips = diff->has_modules ? json_object_new_array() : NULL;
+    json_set(root, "flipped_branches", flips);
+    ARRAY_EACH (flip, &diff->flipped)
+        describe_flip(json_push_object(flips), flip, &arena);
+    arena_free(&arena);
+    return root;
+}

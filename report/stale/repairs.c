@@ -1,0 +1,87 @@
+#include "report/stale/repairs.h"
+
+#include "report/repair/prefix_map.h"
+#include "report/survey/name_parts.h"
+#include "support/saturate.h"
+
+/* What is left of two paths without their common end. */
+static PrefixMap map_between(Bytes from, Bytes to)
+{
+    size_t common = 0;
+    for (uint32_t count = 1; common < MIN(from.size, to.size); count++) {
+        Bytes tail = path_tail(from, count);
+        if (!bytes_equal(tail, path_tail(to, count)))
+            break;
+        common = tail.size;
+    }
+    from.size -= common;
+    to.size -= common;
+    from.size -= common && from.size > 1;
+    to.size -= common && to.size > 1;
+    return (PrefixMap){from, to};
+}
+
+static bool map_suits(const PrefixMap *map, const ProfileRecord *record, Arena *arena)
+{
+    Bytes file = name_parts(record->name).file, moved;
+    if (!prefix_map_move(map, file, arena, &moved))
+        return record->fate != FATE_MOVED;
+    if (record->fate != FATE_MOVED)
+        return record->fate != FATE_APPLIED;
+    /* Where static functions look alike, the survey's pairing is arbitrary. */
+    NameParts now = name_parts(record->function->name);
+    return !record->can_rekey ||
+           (bytes_equal(now.file, moved) && bytes_equal(now.symbol, name_parts(record->name).symbol));
+}
+
+/* One map that repairs every moved function and harms no other. */
+static bool find_prefix_map(const ProfileRecords *profile, PrefixMap *map, Arena *arena)
+{
+    const ProfileRecord *example = NULL;
+    ARRAY_EACH (record, &profile->records)
+        if (!example && record->fate == FATE_MOVED && record->can_rekey)
+            example = record;
+    if (!example)
+        return false;
+    *map = map_between(name_parts(example->name).file, name_parts(example->function->name).file);
+    bool suits = bytes_find(map->from, BYTES("=")) == BYTES_NOT_FOUND && !bytes_equal(map->from, map->to);
+    ARRAY_EACH (record, &profile->records)
+        suits = suits && map_suits(map, record, arena);
+    return suits;
+}
+
+static void add_word(Buffer *command, Page *page, const char *flag, Bytes value)
+{
+    const char *guard = !*flag && bytes_starts_with(value, BYTES("-")) && value.size > 1 ? "./" : "";
+    buffer_printf(command, " %s%s%s", flag, guard, page_shell_word(page, value));
+}
+
+Repair repair_find(const Survey *survey, const StaleTally *tally, const StringArray *paths, Page *page)
+{
+    const ProfileRecords *profile = &survey->profile;
+    if (profile->is_sampled)
+        return (Repair){0};
+    PrefixMap map;
+    bool moves = find_prefix_map(profile, &map, &page->arena), rekeys = tally->misreader;
+    Repair repair = {.weight = tally->misread.weight};
+    ARRAY_EACH (record, &profile->records) {
+        bool is_mapped = moves && record->fate == FATE_MOVED;
+        rekeys |= record->can_rekey && !is_mapped;
+        repair.weight = saturating_add(repair.weight, is_mapped || record->can_rekey ? record->weight : 0);
+    }
+    if (!moves && !rekeys)
+        return repair;
+    Buffer command = {0};
+    BUFFER_LITERAL(&command, "pgo-profdata merge");
+    if (moves)
+        add_word(&command, page,
+                 "--prefix-map=", arena_printf(&page->arena, "%.*s=%.*s", BYTES_ARG(map.from), BYTES_ARG(map.to)));
+    for (size_t i = 0; rekeys && i < paths->count; i++)
+        add_word(&command, page, "--rekey-to=", bytes_of(paths->items[i]));
+    if (!rekeys && survey_oldest_release(survey) != NEWEST_RELEASE)
+        buffer_printf(&command, " --llvm-version=%u", survey_oldest_release(survey));
+    add_word(&command, page, "", bytes_of(survey->options.profile.path));
+    repair.command = arena_printf(&page->arena, "%s -o repaired.profdata", buffer_c_string(&command)).data;
+    buffer_free(&command);
+    return repair;
+}

@@ -1,0 +1,17 @@
+/* How much of a profile still applies, what is lost and why, and how to repair that. */
+#pragma once
+
+#include "report/describe.h"
+#include "report/stale/tally.h"
+
+/* `paths` are the modules as the user named them, for the repair command. */
+void stale_print(const Survey *survey, const StringArray *paths, size_t top, Page *page);
+json_object *stale_json(const Survey *survey, const StringArray *paths);
+
+/* For both of those. */
+
+/* The biggest first. */
+SurveyFunctions stale_unprofiled_functions(const Survey *survey, Arena *arena);
+
+/* "LLVM 17 or earlier" or "LLVM 18 or later". */
+const char *stale_collector(const SurveyModule *module);

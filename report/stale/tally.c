@@ -1,0 +1,56 @@
+#include "report/stale/tally.h"
+
+#include "support/saturate.h"
+
+static void add(Amount *amount, const ProfileRecords *profile, const ProfileRecord *record)
+{
+    amount->weight = saturating_add(amount->weight, record->weight);
+    amount->functions += record->weight > 0;
+    amount->hot_functions += profile_record_is_hot(profile, record);
+}
+
+bool function_is_unprofiled(const SurveyFunction *function)
+{
+    return !function->is_copy && !fate_is_used(function->fate) && function->fate != FATE_EXEMPT &&
+           (!function->record || fate_is_used(function->record->fate));
+}
+
+static void tally_record(StaleTally *tally, const ProfileRecords *profile, const ProfileRecord *record)
+{
+    add(&tally->total, profile, record);
+    add(&tally->by_fate[record->fate], profile, record);
+    if (!fate_is_used(record->fate))
+        return;
+    add(&tally->applied, profile, record);
+    tally->matches_nothing = false;
+    const SurveyModule *module = record->function->module;
+    if (record->function->placement_matters && survey_module_misreads(module, &module->release)) {
+        add(&tally->misread, profile, record);
+        tally->misreader = tally->misreader ? tally->misreader : module;
+    }
+}
+
+StaleTally stale_tally(const Survey *survey)
+{
+    StaleTally tally = {.matches_nothing = true};
+    ARRAY_EACH (record, &survey->profile.records)
+        tally_record(&tally, &survey->profile, record);
+    ARRAY_EACH (each, &survey->functions) {
+        const SurveyFunction *function = *each;
+        tally.code_functions += !function->is_copy;
+        tally.code_size += function->is_copy ? 0 : function->size;
+        tally.unprofiled_functions += function_is_unprofiled(function);
+        tally.unprofiled_size += function_is_unprofiled(function) ? function->size : 0;
+    }
+    return tally;
+}
+
+double stale_lost_percent(const StaleTally *tally)
+{
+    if (!tally->applied.weight)
+        return 100;
+    uint64_t lost = tally->total.weight - tally->applied.weight;
+    if (tally->misreader && tally->misreader->release_origin != RELEASE_ASSUMED)
+        lost = saturating_add(lost, tally->misread.weight);
+    return 100 * (double)lost / (double)tally->total.weight;
+}

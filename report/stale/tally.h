@@ -1,0 +1,30 @@
+/* How much of a profile is applied, and how much is lost for each cause. Each record counts once. */
+#pragma once
+
+#include "report/survey/survey.h"
+
+typedef struct {
+    uint64_t weight;
+    size_t functions, hot_functions; /* records that have counts */
+} Amount;
+
+typedef struct {
+    Amount total, applied; /* the second includes what is salvaged */
+    Amount by_fate[FATE_COUNT];
+    bool matches_nothing; /* no function gets a record, not even an empty one */
+
+    /* What is applied, but to the wrong edges, since the module's release places counters differently. */
+    Amount misread;
+    const SurveyModule *misreader; /* one of those modules, or NULL */
+
+    size_t code_functions, unprofiled_functions; /* without copies */
+    uint64_t code_size, unprofiled_size;
+} StaleTally;
+
+StaleTally stale_tally(const Survey *survey);
+
+/* It has no record, and no lost one accounts for that. */
+bool function_is_unprofiled(const SurveyFunction *function);
+
+/* What --max-lost goes by. Misread counts are lost if the IR says which compiler will read them. */
+double stale_lost_percent(const StaleTally *tally);

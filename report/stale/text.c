@@ -1,0 +1,203 @@
+#include "report/stale/stale.h"
+
+#include "report/stale/repairs.h"
+#include "report/survey/name_parts.h"
+
+/* Below this share, a loss is shown as a warning rather than as a fault. */
+enum { MILD_LOSS_PERCENT = 5 };
+
+SurveyFunctions stale_unprofiled_functions(const Survey *survey, Arena *arena)
+{
+    SurveyFunctions functions = {0};
+    ARRAY_EACH (function, &survey->functions)
+        if (function_is_unprofiled(*function))
+            ARRAY_PUSH(arena, &functions, *function);
+    functions_sort_by_importance(&functions);
+    return functions;
+}
+
+const char *stale_collector(const SurveyModule *module)
+{
+    return module->placements.releases[module->placement].frequencies_fill_54_bits ? "LLVM 18 or later"
+                                                                                   : "LLVM 17 or earlier";
+}
+
+static void print_headline(const Survey *survey, const StaleTally *tally, Page *page)
+{
+    const ProfileRecords *profile = &survey->profile;
+    if (!tally->total.weight) {
+        page_line(page, STYLE_BAD, "%s holds no %s: nothing ran while it was collected.", profile->path,
+                  profile_unit(profile));
+    } else if (tally->matches_nothing) {
+        page_line(page, STYLE_BAD, "%s matches nothing: none of its %s applies to the %s in %s.", profile->path,
+                  page_counted(page, profile->records.count, "function"), page_count(page, tally->code_functions),
+                  page_counted(page, survey->module_count, "module"));
+    } else {
+        double lost = stale_lost_percent(tally);
+        page_put(page,
+                 lost == 0                  ? STYLE_GOOD
+                 : lost < MILD_LOSS_PERCENT ? STYLE_WARN
+                                            : STYLE_BAD,
+                 "Applied: %s of the %s", page_share(page, tally->applied.weight, tally->total.weight),
+                 profile_unit(profile));
+        page_line(page, STYLE_PLAIN, ", and %s of %s, in %s", page_count(page, tally->applied.hot_functions),
+                  page_counted(page, tally->total.hot_functions, "hot function"),
+                  page_counted(page, survey->module_count, "module"));
+    }
+    const Amount *salvaged = &tally->by_fate[FATE_SALVAGED];
+    if (salvaged->weight)
+        page_line(page, STYLE_WARN,
+                  "Salvaged: %s of the samples are in %s that changed; the compiler guesses where they go",
+                  page_share(page, salvaged->weight, tally->total.weight),
+                  page_counted(page, salvaged->functions, "function"));
+}
+
+static void print_misreading(const StaleTally *tally, Page *page)
+{
+    const SurveyModule *module = tally->misreader;
+    if (!module)
+        return;
+    const char *share = page_share(page, tally->misread.weight, tally->total.weight);
+    const char *functions = page_counted(page, tally->misread.functions, "function");
+    page_newline(page);
+    if (module->release_origin == RELEASE_ASSUMED)
+        page_line(page, STYLE_WARN, "Counter placement: LLVM %u would misread %s of the counts, in %s",
+                  module->release.number, share, functions);
+    else
+        page_line(page, STYLE_BAD, "Counter placement: LLVM %u misreads %s of the counts, in %s",
+                  module->release.number, share, functions);
+    page_line(page, STYLE_PLAIN, "  The profile is from %s, which counts other edges.", stale_collector(module));
+    uint32_t right = module->votes.unbalanced[module->placement], wrong = module->votes.unbalanced[!module->placement];
+    if (right == wrong)
+        page_line(page, STYLE_PLAIN, "  Its format is that old, and the IR names no release.");
+    else
+        page_line(page, STYLE_PLAIN, "  Read that way it leaves %s unbalanced; read the other way, %s.",
+                  page_counted(page, right, "function"), page_count(page, wrong));
+}
+
+static void print_causes(const StaleTally *tally, Page *page)
+{
+    Table table = table_begin(page, "rrrl", "share|functions|hot|cause");
+    bool is_shown[FATE_COUNT] = {0};
+    for (;;) {
+        Fate next = FATE_COUNT;
+        for (Fate fate = 0; fate < FATE_COUNT; fate++)
+            if (!fate_is_used(fate) && !is_shown[fate] &&
+                tally->by_fate[fate].weight > (next == FATE_COUNT ? 0 : tally->by_fate[next].weight))
+                next = fate;
+        if (next == FATE_COUNT)
+            break;
+        is_shown[next] = true;
+        const Amount *amount = &tally->by_fate[next];
+        table_cell(&table, STYLE_PLAIN, "%s", page_share(page, amount->weight, tally->total.weight));
+        table_cell(&table, STYLE_PLAIN, "%s", page_count(page, amount->functions));
+        table_cell(&table, STYLE_PLAIN, "%s", page_count(page, amount->hot_functions));
+        table_cell(&table, STYLE_PLAIN, "%s", fate_words(next));
+    }
+    table_end(&table);
+}
+
+static const char *remark_on(const ProfileRecord *record, Page *page)
+{
+    const SurveyFunction *function = record->function;
+    Bytes file = name_parts(record->name).file;
+    if (!function)
+        return file.size && !file_is_rust_unit(file)
+                   ? arena_printf(&page->arena, "was in %s", page_place(page, file, 0)).data
+                   : "";
+    const char *place = file_is_rust_unit(function->file) ? "" : page_place(page, function->file, function->line);
+    if (record->fate == FATE_RENAMED)
+        return arena_printf(&page->arena, "%s, now %s", place, page_name(page, function->name)).data;
+    if (record->fate == FATE_MOVED && file.size)
+        return arena_printf(&page->arena, "%s, was in %s", place, page_place(page, file, 0)).data;
+    if (record->fate == FATE_UNUSABLE)
+        return arena_printf(&page->arena, "%s has %s", place, function->detail).data;
+    return place;
+}
+
+static void print_losses(const Survey *survey, const StaleTally *tally, size_t top, Page *page)
+{
+    size_t lost = tally->total.functions - tally->applied.functions, shown = 0;
+    if (!lost)
+        return;
+    page_newline(page);
+    page_line(page, STYLE_BOLD, "Lost: %s of the %s, in %s",
+              page_share(page, tally->total.weight - tally->applied.weight, tally->total.weight),
+              profile_unit(&survey->profile), page_counted(page, lost, "function"));
+    if (lost > top) {
+        print_causes(tally, page);
+        page_newline(page);
+    }
+    Table table = table_begin(page, "rlll", "share|cause|function|source");
+    ARRAY_EACH (record, &survey->profile.records) {
+        if (fate_is_used(record->fate) || !record->weight || shown++ >= top)
+            continue;
+        table_cell(&table, STYLE_PLAIN, "%s", page_share(page, record->weight, tally->total.weight));
+        table_cell(&table, STYLE_PLAIN, "%s", fate_words(record->fate));
+        table_cell(&table, profile_record_is_hot(&survey->profile, record) ? STYLE_HOT : STYLE_PLAIN, "%s",
+                   page_name(page, record->name));
+        table_cell(&table, STYLE_DIM, "%s", remark_on(record, page));
+    }
+    table_end(&table);
+    page_more_rows(page, top, lost);
+}
+
+static void print_unprofiled(const Survey *survey, const StaleTally *tally, size_t top, Page *page)
+{
+    if (!tally->unprofiled_functions || tally->matches_nothing)
+        return;
+    bool is_sampled = survey->profile.is_sampled;
+    page_newline(page);
+    page_line(page, STYLE_BOLD, "%s: %s of the code, in %s of %s", is_sampled ? "Never sampled" : "No profile",
+              page_share(page, tally->unprofiled_size, tally->code_size), page_count(page, tally->unprofiled_functions),
+              page_counted(page, tally->code_functions, "function"));
+    /* Sampling misses most cold code, so a list would say little. */
+    if (is_sampled && top != SIZE_MAX)
+        return;
+    SurveyFunctions functions = stale_unprofiled_functions(survey, &page->arena);
+    Table table = table_begin(page, "rll", "code|function|source");
+    for (size_t i = 0; i < MIN(top, functions.count); i++) {
+        const SurveyFunction *function = functions.items[i];
+        table_cell(&table, STYLE_PLAIN, "%s", page_share(page, function->size, tally->code_size));
+        table_cell(&table, STYLE_PLAIN, "%s", page_name(page, function->name));
+        table_cell(&table, STYLE_DIM, "%s", page_place(page, function->file, function->line));
+    }
+    table_end(&table);
+    page_more_rows(page, top, functions.count);
+}
+
+static void print_advice(const Survey *survey, const StaleTally *tally, const Repair *repair, Page *page)
+{
+    const Amount *by_fate = tally->by_fate;
+    bool is_sampled = survey->profile.is_sampled, has_probes = survey->profile.flat.traits.probe_based;
+    uint64_t lost = tally->total.weight - tally->applied.weight;
+    if (!lost && !repair->command)
+        return;
+    page_newline(page);
+    if (repair->command) {
+        page_line(page, STYLE_BOLD,
+                  "To repair %s of the counts:", page_share(page, repair->weight, tally->total.weight));
+        page_line(page, STYLE_GOOD, "  %s", repair->command);
+    }
+    if (by_fate[FATE_UNUSABLE].weight)
+        page_line(page, STYLE_PLAIN, "Capture a build that has -fprofile-sample-use and %s.",
+                  has_probes ? "-fpseudo-probe-for-profiling" : "-gline-tables-only");
+    if (is_sampled && by_fate[FATE_CHANGED].weight)
+        page_line(page, STYLE_PLAIN,
+                  "With -mllvm -salvage-stale-profile, the compiler fits samples to changed functions.");
+    if (by_fate[FATE_ABSENT].weight)
+        page_line(page, STYLE_PLAIN, "Absent functions were deleted, or are in modules that were not given.");
+    if (lost - by_fate[FATE_ABSENT].weight - by_fate[FATE_UNUSABLE].weight > repair->weight - tally->misread.weight)
+        page_line(page, STYLE_PLAIN, "%s needs a new profile.", repair->command ? "The rest" : "Code that has changed");
+}
+
+void stale_print(const Survey *survey, const StringArray *paths, size_t top, Page *page)
+{
+    StaleTally tally = stale_tally(survey);
+    Repair repair = repair_find(survey, &tally, paths, page);
+    print_headline(survey, &tally, page);
+    print_misreading(&tally, page);
+    print_losses(survey, &tally, top, page);
+    print_unprofiled(survey, &tally, top, page);
+    print_advice(survey, &tally, &repair, page);
+}
