@@ -1,5 +1,6 @@
 #include "ir/bitcode/loader.h"
 
+#include "ir/bitcode/layout_upgrade.h"
 #include "ir/load.h"
 #include "ir/verify.h"
 #include "support/memory.h"
@@ -173,6 +174,9 @@ static bool read_outline(BitcodeLoader *loader, Error *err)
     module->source_filename = outline->source_filename;
     module->triple = outline->triple;
     module->data_layout = outline->data_layout;
+    if (outline->release)
+        module->data_layout =
+            bitcode_upgrade_layout(outline->data_layout, outline->triple, &loader->release, &loader->arena);
     module->assembly = outline->assembly;
     if (module->assembly.size && !bytes_ends_with(module->assembly, BYTES("\n")))
         module->assembly = arena_printf(&loader->arena, "%s\n", module->assembly.data);

@@ -12,6 +12,20 @@ CONDITIONAL_LINE = re.compile(r"^;\[(\d+)-(\d+)\] (.*)$", re.MULTILINE)
 PREDECESSORS = re.compile(r"; preds = .*\n")
 SURVEYS = ("instructions", "globals", "attributes", "debug_info")
 
+OLD_LAYOUTS = (
+    ("x86_64-linux", "e-m:e-i64:64-f80:128-n8:16:32:64-S128"),
+    ("x86_64", "e-m:e-n8"),
+    ("x86_64-apple-macosx10.9", "e-p:64:64:64-f32:32:32-i64:64"),
+    ("i686-pc-windows-msvc", "e-m:x-p:32:32-i64:64-f80:32-n8:16:32-a:0:32-S32"),
+    ("i686-pc-windows-gnu", "e-m:x-p:32:32-i64:64-f80:32-n8:16:32-a:0:32-S32"),
+    ("aarch64-linux", "e-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128"),
+    ("riscv64-linux", "e-m:e-p:64:64-i64:64-i128:128-n64-S128"),
+    ("loongarch64-linux", "e-m:e-p:64:64-i64:64-i128:128-n64-S128"),
+    ("powerpc64le-linux", "e-m:e-i64:64-n32:64"),
+    ("mips64-linux", "E-m:e-i8:8:32-i16:16:32-i64:64-n32:64-S128"),
+    ("armv7-linux", "e-m:e-p:32:32-i64:64-v128:64:128-a:0:32-n32-S64"),
+)
+
 PROGRAM = """
 #include <map>
 #include <stdexcept>
@@ -92,6 +106,14 @@ class BitcodeTest(DifferentialTest):
         path = self.assemble(for_release("typed_pointers", 14), 14)
         self.assertIn("%outer* byval(%outer) %p", self.printed(path))
         self.assert_reads_like_llvm(path, 14)
+
+    def test_old_data_layouts_are_upgraded(self) -> None:
+        for release in RELEASES:
+            for triple, layout in OLD_LAYOUTS:
+                with self.subTest(release=release, triple=triple):
+                    path = self.assemble(f'target datalayout = "{layout}" target triple = "{triple}"', release)
+                    expected = run(llvm("llvm-dis", release), path, "-o", "-").stdout
+                    self.assertEqual(LAYOUT.sub("", self.printed(path)), LAYOUT.sub("", expected))
 
     def test_predecessors_come_in_use_list_order(self) -> None:
         rng = random.Random(6)
