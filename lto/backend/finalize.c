@@ -42,6 +42,8 @@ bool backend_is_dso_local(const BackendModule *module, const Entity *entity, boo
         return false;
     if (was_dso_local || !entity || !entity->copies)
         return was_dso_local;
+    if (module->index->knows_accesses)
+        return entity->copies->dso_local;
     ENTITY_EACH_COPY (copy, entity)
         if (!copy->dso_local)
             return false;

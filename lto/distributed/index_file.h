@@ -14,4 +14,4 @@ IndexTotals index_totals(const LinkIndex *index);
 /* The modules that one imports from, sorted by path. */
 U32Array index_import_sources(const LinkModule *module, Arena *arena);
 
-void index_file_write(const LinkIndex *index, IndexTotals totals, uint32_t module, Buffer *out, Arena *scratch);
+void index_file_write(const LinkIndex *index, IndexTotals totals, uint32_t number, Buffer *out, Arena *scratch);

@@ -10,11 +10,16 @@ typedef struct {
     BytesMap positions;
 } AsmScanner;
 
+static bool is_name_sign(char c)
+{
+    return c == '_' || c == '.' || c == '$';
+}
+
 static Bytes take_identifier(Bytes *rest)
 {
     Bytes text = bytes_trim(*rest);
     size_t size = 0;
-    while (size < text.size && (isalnum((unsigned char)text.data[size]) || memchr("_.$", text.data[size], 3)))
+    while (size < text.size && (isalnum((unsigned char)text.data[size]) || is_name_sign(text.data[size])))
         size++;
     *rest = bytes_trim(bytes_after(text, size));
     return bytes_first(text, size);

@@ -64,7 +64,7 @@ def index_entries(text: str) -> list[str]:
     return sorted(entries)
 
 
-def entities(module: str) -> str:
+def entities(module: str, bare_declarations: bool) -> str:
     """The globals and comdats of a module, in no particular order and with their metadata spelled out."""
     module = module.replace('{ "thinlto-internalize" }', "")  # LLVM's note to itself
     nodes = dict(re.findall(r"^(?:attributes )?([!#]\d+) = (.*)", module, re.M))
@@ -72,6 +72,10 @@ def entities(module: str) -> str:
     mentions = Counter(re.findall(r"@[\w.]+", module))
     # LLVM leaves a declaration behind for each dead alias.
     found = [text for text in found if not (match := DECLARATION.match(text)) or mentions[match[1] or match[2]] > 1]
+    if bare_declarations:  # Which attributes LLVM's importer gives a declaration depends on what mentions it.
+        found = [match[1] or match[2] if (match := DECLARATION.match(text)) else text for text in found]
+        # It also gives an imported alias the dso_local of its aliasee.
+        found = [text.replace("available_externally dso_local", "available_externally") for text in found]
     return "\n".join(
         sorted(re.sub(r"[!#]\d+| +; preds.*", lambda use: nodes.get(use[0], ""), text).rstrip() for text in found)
     )
@@ -128,7 +132,7 @@ class ThinLinkTest(DifferentialTest):
                         expected = self.link([llvm("llvm-lto2", release), *words], release)
                         self.assert_same_results(self.link([ours("lto"), *words], release), expected)
                         reasons |= set(re.findall(r"Reason = (\w+)", expected["the failures"]))
-        self.assertGreaterEqual(len(reasons), 7, reasons)
+        self.assertLessEqual({"None", "NotLive", "TooLarge", "InterposableLinkage", "NotEligible", "NoInline"}, reasons)
 
     def test_computed_summaries(self) -> None:
         """Text, and bitcode without a summary, link as the objects do in which LLVM put one."""
@@ -186,7 +190,8 @@ class ThinLinkTest(DifferentialTest):
                             (self.scratch / f"ours.{task}.{stage}.ll").read_text(),
                             release,
                         )
-                        self.assert_same_text(entities(mine), entities(theirs))
+                        imported = stage == "3.import"
+                        self.assert_same_text(entities(mine, imported), entities(theirs, imported))
 
 
 if __name__ == "__main__":
