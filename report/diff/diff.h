@@ -4,6 +4,9 @@
 
 #include "report/describe.h"
 
+/* In percentage points. */
+#define DIFF_LEAST_SHIFT 0.05
+
 enum { SIDE_BEFORE, SIDE_AFTER, SIDE_COUNT };
 
 /* A function in one profile. The records of one name are added up. */

@@ -7,9 +7,6 @@
 
 #include <math.h>
 
-/* In percentage points. */
-static const double least_shift = 0.05;
-
 static void add_side(DiffFunctions *functions, BytesMap *places, const ProfileRecords *profile, int side, Arena *arena)
 {
     ARRAY_EACH (record, &profile->records) {
@@ -100,7 +97,7 @@ static void compare_functions(ProfileDiff *diff)
         diff->common_functions += sides[SIDE_BEFORE].heat && sides[SIDE_AFTER].heat;
         if (change_of(function) != CHANGE_COUNT)
             ARRAY_PUSH(&diff->arena, &diff->changes[change_of(function)], *function);
-        if (fabs(diff_shift(function)) >= least_shift)
+        if (fabs(diff_shift(function)) >= DIFF_LEAST_SHIFT)
             ARRAY_PUSH(&diff->arena, &diff->changes[CHANGE_SHIFTED], *function);
     }
     for (Change change = 0; change < CHANGE_COUNT; change++)

@@ -1,5 +1,9 @@
 #include "report/diff/diff.h"
 
+#include "report/survey/name_parts.h"
+
+#include <math.h>
+
 static const struct {
     const char *key, *title;
     TextStyle style;
@@ -45,7 +49,7 @@ static void print_change(const ProfileDiff *diff, Change change, size_t top, Pag
         page_line(page, STYLE_BOLD, "%s", changes[change].title);
     else
         page_line(page, STYLE_BOLD, "%s: %s", changes[change].title, page_counted(page, functions->count, "function"));
-    Table table = table_begin(page, "rrrl", "before|after|shift|function");
+    Table table = table_begin(page, "rrrll", "before|after|shift|function|");
     for (size_t i = 0; i < MIN(top, functions->count); i++) {
         const DiffFunction *function = &functions->items[i];
         for (int side = 0; side < SIDE_COUNT; side++) {
@@ -53,8 +57,13 @@ static void print_change(const ProfileDiff *diff, Change change, size_t top, Pag
             table_cell(&table, STYLE_PLAIN, "%s",
                        own->heat ? page_share(page, own->weight, diff->profiles[side].total) : "-");
         }
-        table_cell(&table, STYLE_PLAIN, "%+.1f", diff_shift(function));
+        if (fabs(diff_shift(function)) >= DIFF_LEAST_SHIFT)
+            table_cell(&table, STYLE_PLAIN, "%+.1f", diff_shift(function));
+        else
+            table_cell(&table, STYLE_DIM, "0.0");
         table_cell(&table, changes[change].style, "%s", page_name(page, newest_name(function)));
+        Bytes file = name_parts(newest_name(function)).file;
+        table_cell(&table, STYLE_DIM, "%s", file_is_rust_unit(file) ? "" : page_place(page, path_tail(file, 1), 0));
     }
     table_end(&table);
     page_more_rows(page, top, functions->count);

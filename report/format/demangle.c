@@ -9,6 +9,8 @@
 /* Back references let a short symbol spell out gigabytes. */
 enum { LONGEST_NAME = 16 * 1024 };
 
+enum { MOST_CUTS = 64 };
+
 typedef struct {
     char text[LONGEST_NAME];
     size_t size;
@@ -50,11 +52,33 @@ Bytes demangle_rust(Bytes symbol, Arena *arena)
     return spell(rust_demangle_callback, arena_bytes(arena, symbol).data, DMGL_NO_OPTS, arena);
 }
 
+/* libiberty does not know all that clang puts in template arguments, but the name before them says most. */
+static Bytes name_before_arguments(Bytes symbol, Arena *arena)
+{
+    char *cut = (char *)arena_bytes(arena, symbol).data;
+    const char end = bytes_starts_with(symbol, BYTES("_ZN")) ? 'E' : '\0';
+    size_t attempts = 0;
+    for (size_t at = symbol.size; at-- > 0 && attempts < MOST_CUTS;) {
+        if (cut[at] != 'I')
+            continue;
+        attempts++;
+        cut[at] = end;
+        cut[at + 1] = '\0';
+        Bytes name = spell(cplus_demangle_v3_callback, cut, DMGL_ANSI, arena);
+        if (name.size)
+            return arena_printf(arena, "%s<...>", name.data);
+    }
+    return BYTES("");
+}
+
 static Bytes demangle_with(Bytes symbol, int options, Arena *arena)
 {
     Bytes name = demangle_rust(symbol, arena);
-    if (!name.size && may_be_mangled(symbol))
-        name = spell(cplus_demangle_v3_callback, arena_bytes(arena, symbol).data, options, arena);
+    if (name.size || !may_be_mangled(symbol))
+        return name.size ? name : symbol;
+    name = spell(cplus_demangle_v3_callback, arena_bytes(arena, symbol).data, options, arena);
+    if (!name.size)
+        name = name_before_arguments(symbol, arena);
     return name.size ? name : symbol;
 }
 

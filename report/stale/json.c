@@ -19,7 +19,7 @@ static json_object *describe_misreading(const StaleTally *tally)
     if (!module)
         return NULL;
     json_object *object = describe_amount(&tally->misread, &tally->total);
-    json_set_string(object, "collected_by", stale_collector(module));
+    json_set_string(object, "collected_by", placement_name(&module->placements.releases[module->placement]));
     json_set_number(object, "read_by", module->release.number);
     json_set_flag(object, "release_is_assumed", module->release_origin == RELEASE_ASSUMED);
     json_set_number(object, "unbalanced_as_collected", module->votes.unbalanced[module->placement]);
@@ -73,6 +73,7 @@ json_object *stale_json(const Survey *survey, const StringArray *paths)
         if (!fate_is_used(fate) && tally.by_fate[fate].weight)
             json_set(causes, fate_key(fate), describe_amount(&tally.by_fate[fate], &tally.total));
     json_set(root, "misread", describe_misreading(&tally));
+    json_set(root, "maybe_misread", tally.doubtful.weight ? describe_amount(&tally.doubtful, &tally.total) : NULL);
 
     Page texts = {0};
     Repair repair = repair_find(survey, &tally, paths, &texts);

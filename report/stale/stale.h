@@ -12,6 +12,3 @@ json_object *stale_json(const Survey *survey, const StringArray *paths);
 
 /* The biggest first. */
 SurveyFunctions stale_unprofiled_functions(const Survey *survey, Arena *arena);
-
-/* "LLVM 17 or earlier" or "LLVM 18 or later". */
-const char *stale_collector(const SurveyModule *module);

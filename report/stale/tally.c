@@ -15,6 +15,13 @@ bool function_is_unprofiled(const SurveyFunction *function)
            (!function->record || fate_is_used(function->record->fate));
 }
 
+static bool format_is_older(const ProfileRecords *profile, const SurveyModule *module)
+{
+    const Release *other = &module->placements.releases[1];
+    return other->index_tells_old_placement && profile->indexed_version <= other->indexed_version &&
+           module->votes.unbalanced[1] <= module->votes.unbalanced[0];
+}
+
 static void tally_record(StaleTally *tally, const ProfileRecords *profile, const ProfileRecord *record)
 {
     add(&tally->total, profile, record);
@@ -24,9 +31,13 @@ static void tally_record(StaleTally *tally, const ProfileRecords *profile, const
     add(&tally->applied, profile, record);
     tally->matches_nothing = false;
     const SurveyModule *module = record->function->module;
-    if (record->function->placement_matters && survey_module_misreads(module, &module->release)) {
+    if (!record->function->placement_matters)
+        return;
+    if (survey_module_misreads(module, &module->release)) {
         add(&tally->misread, profile, record);
         tally->misreader = tally->misreader ? tally->misreader : module;
+    } else if (!module->placement && format_is_older(profile, module)) {
+        add(&tally->doubtful, profile, record);
     }
 }
 

@@ -17,6 +17,9 @@ typedef struct {
     Amount misread;
     const SurveyModule *misreader; /* one of those modules, or NULL */
 
+    /* What would be misread if the profile is as old as its format, though its counts do not prove that. */
+    Amount doubtful;
+
     size_t code_functions, unprofiled_functions; /* without copies */
     uint64_t code_size, unprofiled_size;
 } StaleTally;

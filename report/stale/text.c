@@ -16,12 +16,6 @@ SurveyFunctions stale_unprofiled_functions(const Survey *survey, Arena *arena)
     return functions;
 }
 
-const char *stale_collector(const SurveyModule *module)
-{
-    return module->placements.releases[module->placement].frequencies_fill_54_bits ? "LLVM 18 or later"
-                                                                                   : "LLVM 17 or earlier";
-}
-
 static void print_headline(const Survey *survey, const StaleTally *tally, Page *page)
 {
     const ProfileRecords *profile = &survey->profile;
@@ -66,13 +60,27 @@ static void print_misreading(const StaleTally *tally, Page *page)
     else
         page_line(page, STYLE_BAD, "Counter placement: LLVM %u misreads %s of the counts, in %s",
                   module->release.number, share, functions);
-    page_line(page, STYLE_PLAIN, "  The profile is from %s, which counts other edges.", stale_collector(module));
+    page_line(page, STYLE_PLAIN, "  The profile counts the edges that %s count.",
+              placement_name(&module->placements.releases[module->placement]));
     uint32_t right = module->votes.unbalanced[module->placement], wrong = module->votes.unbalanced[!module->placement];
     if (right == wrong)
         page_line(page, STYLE_PLAIN, "  Its format is that old, and the IR names no release.");
     else
         page_line(page, STYLE_PLAIN, "  Read that way it leaves %s unbalanced; read the other way, %s.",
                   page_counted(page, right, "function"), page_count(page, wrong));
+}
+
+static void print_doubt(const StaleTally *tally, Page *page)
+{
+    if (!tally->doubtful.weight)
+        return;
+    page_newline(page);
+    page_line(page, STYLE_WARN, "Counter placement: %s of the counts, in %s, may be misread",
+              page_share(page, tally->doubtful.weight, tally->total.weight),
+              page_counted(page, tally->doubtful.functions, "function"));
+    page_line(page, STYLE_PLAIN,
+              "  The profile has the format of an LLVM that counts other edges, but its counts fit both ways.");
+    page_line(page, STYLE_PLAIN, "  If a release before 18 collected it, collect it again.");
 }
 
 static void print_causes(const StaleTally *tally, Page *page)
@@ -108,6 +116,8 @@ static const char *remark_on(const ProfileRecord *record, Page *page)
     const char *place = file_is_rust_unit(function->file) ? "" : page_place(page, function->file, function->line);
     if (record->fate == FATE_RENAMED)
         return arena_printf(&page->arena, "%s, now %s", place, page_name(page, function->name)).data;
+    if (record->fate == FATE_MOVED && bytes_equal(file, name_parts(function->name).file) && record->instr)
+        return arena_printf(&page->arena, "%s, named by another release's rule", place).data;
     if (record->fate == FATE_MOVED && file.size)
         return arena_printf(&page->arena, "%s, was in %s", place, page_place(page, file, 0)).data;
     if (record->fate == FATE_UNUSABLE)
@@ -197,6 +207,7 @@ void stale_print(const Survey *survey, const StringArray *paths, size_t top, Pag
     Repair repair = repair_find(survey, &tally, paths, page);
     print_headline(survey, &tally, page);
     print_misreading(&tally, page);
+    print_doubt(&tally, page);
     print_losses(survey, &tally, top, page);
     print_unprofiled(survey, &tally, top, page);
     print_advice(survey, &tally, &repair, page);

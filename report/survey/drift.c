@@ -5,7 +5,7 @@
 #include "support/saturate.h"
 
 /* Optimisation misplaces a few samples even in a fresh profile. */
-enum { TOLERATED_STRAY_PERCENT = 10 };
+enum { TOLERATED_STRAY_PERCENT = 10, TOLERATED_EMPTY_LINES = 1 };
 
 typedef struct {
     IntMap lines, callees, calls; /* sets; a call is a callee and a line */
@@ -26,7 +26,10 @@ static Layout layout_of(SampleLookup *lookup, const IrFunction *function, Arena 
 {
     Layout layout = {0};
     const MdNode *previous = NULL;
-    int_set_add(arena, &layout.lines, 0); /* the prologue */
+    const MdNode *subprogram = md_attached(function->global.attachments, ATTACH_DBG);
+    uint64_t brace = md_as_number(md_get(subprogram, KEY_SCOPE_LINE)) - sample_function_line(function);
+    int_set_add(arena, &layout.lines, 0);
+    int_set_add(arena, &layout.lines, brace); /* the prologue's line */
     IR_EACH_BLOCK (block, function)
         IR_EACH_INST (inst, block) {
             if (!inst->location || inst->location == previous)
@@ -45,19 +48,16 @@ static Layout layout_of(SampleLookup *lookup, const IrFunction *function, Arena 
     return layout;
 }
 
-static bool is_stray(const Layout *layout, const SampleRecord *record)
+static bool has_moved_call(const Layout *layout, const SampleRecord *record)
 {
-    uint32_t line = sample_location_line(record->location);
-    if (!int_map_find(&layout->lines, line))
-        return true;
-    bool has_moved_call = false;
+    bool is_called_elsewhere = false;
     for (uint32_t i = 0; i < record->target_count; i++) {
         uint64_t callee = sample_name_guid(record->targets[i].name);
-        if (int_map_find(&layout->calls, hash_mix(callee, line)))
+        if (int_map_find(&layout->calls, hash_mix(callee, sample_location_line(record->location))))
             return false;
-        has_moved_call |= int_map_find(&layout->callees, callee) != NULL;
+        is_called_elsewhere |= int_map_find(&layout->callees, callee) != NULL;
     }
-    return has_moved_call;
+    return is_called_elsewhere;
 }
 
 bool lines_have_drifted(SampleLookup *lookup, const IrFunction *function, const FunctionSamples *samples)
@@ -65,13 +65,21 @@ bool lines_have_drifted(SampleLookup *lookup, const IrFunction *function, const 
     Arena arena = {0};
     Layout layout = layout_of(lookup, function, &arena);
     uint64_t total = 0, stray = 0;
+    IntMap empty_lines = {0};
+    bool a_call_has_moved = false;
     ARRAY_EACH (record, &samples->body) {
+        uint32_t line = sample_location_line(record->location);
         /* Code without a line comes out as a negative offset. */
-        if (sample_location_line(record->location) > INT16_MAX)
+        if (line > INT16_MAX || !record->count)
             continue;
+        bool is_empty = !int_map_find(&layout.lines, line), has_moved = has_moved_call(&layout, record);
+        if (is_empty)
+            int_set_add(&arena, &empty_lines, line);
+        a_call_has_moved |= has_moved;
         total = saturating_add(total, record->count);
-        stray = saturating_add(stray, is_stray(&layout, record) ? record->count : 0);
+        stray = saturating_add(stray, is_empty || has_moved ? record->count : 0);
     }
+    bool is_evident = a_call_has_moved || empty_lines.count > TOLERATED_EMPTY_LINES;
     arena_free(&arena);
-    return stray > saturating_mul_div(total, TOLERATED_STRAY_PERCENT, 100);
+    return is_evident && stray > saturating_mul_div(total, TOLERATED_STRAY_PERCENT, 100);
 }

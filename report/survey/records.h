@@ -34,10 +34,10 @@ typedef struct SurveyFunction SurveyFunction;
 
 /* An instrumentation record, or all the samples of one function wherever it was inlined. */
 typedef struct {
-    Bytes name;      /* an MD5 is spelled in decimal */
-    uint64_t hash;   /* of the control flow; 0 in a line-based sample profile */
-    uint64_t weight; /* the sum of its counters, or its samples */
-    uint64_t largest;
+    Bytes name;                     /* an MD5 is spelled in decimal */
+    uint64_t hash;                  /* of the control flow; 0 in a line-based sample profile */
+    uint64_t weight;                /* the sum of its counters, or its samples */
+    uint64_t largest;               /* of its counters; a survey adds the counts that follow from them */
     const InstrRecord *instr;       /* one of these two is NULL */
     const FunctionSamples *samples; /* flattened */
 

@@ -156,8 +156,10 @@ static void gather_function(Survey *survey, SurveyFunction *function, IntMap *se
     function->is_copy = !int_set_add(NULL, seen, key);
     if (function->module->placement)
         function->counts = function->counts_if_moved;
-    if (fate_is_used(function->fate))
+    if (fate_is_used(function->fate)) {
         function->heat = heat_of(&survey->profile, function);
+        function->record->largest = MAX(function->record->largest, function->counts.largest);
+    }
     if (function->record && function->fate < function->record->fate) {
         function->record->fate = function->fate;
         function->record->function = function;
@@ -222,8 +224,7 @@ uint32_t survey_oldest_release(const Survey *survey)
 
 bool survey_module_misreads(const SurveyModule *module, const Release *release)
 {
-    return module->votes.differing &&
-           module->placements.releases[module->placement].frequencies_fill_54_bits != release->frequencies_fill_54_bits;
+    return module->votes.differing && !placement_is_same(&module->placements.releases[module->placement], release);
 }
 
 bool survey_apply(const Survey *survey, IrModule *ir, PassContext *context, Error *err)
