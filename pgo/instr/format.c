@@ -8,11 +8,11 @@
 /* Bytes above 127 pass, since comments and names may be UTF-8. */
 static bool looks_like_text(Bytes file)
 {
-    Bytes start = bytes_first(file, 64);
+    Bytes start = bytes_first(file, sizeof(uint64_t));
     for (size_t i = 0; i < start.size; i++) {
         unsigned char c = (unsigned char)start.data[i];
         bool is_control = c < ' ' && (c < '\t' || c > '\r');
-        if (c == 0 || (i < sizeof(uint64_t) && (is_control || c == 0xff)))
+        if (is_control || c == 0xff)
             return text_is_utf16(file);
     }
     return true;

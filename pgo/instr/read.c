@@ -44,7 +44,10 @@ static bool read_format(InstrProfile *profile, const char *name, const ReadOptio
     case INSTR_FORMAT_UNKNOWN:
         break;
     }
-    return error_set(err, "%s: unrecognized instrumentation profile encoding format", name);
+    return error_set(err,
+                     "%s: unrecognized instrumentation profile encoding format: it has no known magic number, and "
+                     "control characters where text would start",
+                     name);
 }
 
 bool instr_profile_read(InstrProfile *profile, Input input, const char *name, const ReadOptions *options, Error *err)

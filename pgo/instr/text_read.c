@@ -143,12 +143,10 @@ static bool read_counters(Parser *p, InstrRecord *record)
     return record->counter_count > 0 || error_set(p->err, "the number of counters is zero");
 }
 
-/* A function's name may start with "$" too. */
-static bool at_bitmap(const Parser *p)
+bool text_is_bitmap_size(Bytes line)
 {
-    Bytes rest = p->line;
     uint64_t size;
-    return bytes_consume(&rest, BYTES("$")) && parse_number(bytes_trim(rest), ANY_BASE, &size);
+    return bytes_consume(&line, BYTES("$")) && parse_number(bytes_trim(line), ANY_BASE, &size);
 }
 
 static bool read_bitmap(Parser *p, InstrRecord *record)
@@ -247,10 +245,20 @@ static bool read_record(Parser *p)
     InstrRecord record = {.name = p->line};
     advance(p);
     if (!read_number(p, ANY_BASE, UINT64_MAX, "the function's hash", &record.hash) || !read_counters(p, &record) ||
-        (at_bitmap(p) && !read_bitmap(p, &record)) || !read_values(p, &record))
+        (text_is_bitmap_size(p->line) && !read_bitmap(p, &record)) || !read_values(p, &record))
         return error_prefix(p->err, "function '%.*s'", BYTES_ARG(bytes_first(record.name, 1024)));
     ARRAY_PUSH(NULL, &p->profile->records, record);
     return true;
+}
+
+/* A crash can leave a block of zeros in a file, which must not pass for part of a name. */
+static bool check_no_zero_byte(LineReader lines, const char *name, Error *err)
+{
+    if (lines.rest.size == 0 || !memchr(lines.rest.data, 0, lines.rest.size))
+        return true;
+    for (Bytes line; lines_next(&lines, &line) && !memchr(line.data, 0, line.size);) {
+    }
+    return error_set(err, "%s:%zu: a NUL byte; the file is damaged, or is no text profile", name, lines.number);
 }
 
 bool text_read(InstrProfile *profile, const char *name, const ReadOptions *options, Error *err)
@@ -258,6 +266,8 @@ bool text_read(InstrProfile *profile, const char *name, const ReadOptions *optio
     Parser p = {.profile = profile, .err = err};
     if (!lines_open(&p.lines, profile->input.contents, err))
         return error_prefix(err, "%s", name);
+    if (!check_no_zero_byte(p.lines, name, err))
+        return false;
     advance(&p);
     bool ok = true;
     while (ok && bytes_starts_with(p.line, BYTES(":")))

@@ -1,10 +1,9 @@
 #include "pgo/instr/name_sort.h"
 #include "pgo/instr/readers.h"
 #include "pgo/instr/writers.h"
+#include "support/lines.h"
 #include "support/output_parallel.h"
 #include "support/sort.h"
-
-#include <ctype.h>
 
 typedef struct {
     const InstrRecord **records;
@@ -117,14 +116,23 @@ static void write_traces(const InstrProfile *profile, const SymbolTable *symbols
     buffer_char(out, '\n');
 }
 
-/* Whether the name would read back as itself. */
+/* Whether the name would read back as itself, and not as a comment, a header, a number or several lines. */
 static bool fits_on_a_line(Bytes name)
 {
     uint64_t number;
-    if (name.size == 0 || name.data[0] == '#' || isspace((unsigned char)name.data[0]) ||
-        isspace((unsigned char)name.data[name.size - 1]) || memchr(name.data, '\n', name.size))
+    if (instr_format_of(name) != INSTR_FORMAT_TEXT || text_is_utf16(name) || bytes_trim(name).size != name.size ||
+        strchr("#:", name.data[0]) || bytes_starts_with(name, BYTES("\xef\xbb\xbf")) ||
+        memchr(name.data, '\n', name.size) || memchr(name.data, 0, name.size))
         return false;
+    if (name.data[0] == '$')
+        return !text_is_bitmap_size(name);
     return !bytes_parse_u64(name, 10, &number) || number > UINT32_MAX;
+}
+
+static bool check_name(Bytes name, Error *err)
+{
+    return fits_on_a_line(name) ||
+           error_set(err, "the text format cannot hold the name '%.*s'", BYTES_ARG(bytes_first(name, 1024)));
 }
 
 static size_t count_nameless(const InstrRecord *record, ValueKind kind, const SymbolTable *symbols)
@@ -140,11 +148,13 @@ static size_t count_nameless(const InstrRecord *record, ValueKind kind, const Sy
 static bool check_names(const InstrProfile *profile, const SymbolTable *symbols, const Diagnostics *diagnostics,
                         Error *err)
 {
+    ARRAY_EACH (name, &profile->vtable_names)
+        if (!check_name(*name, err))
+            return false;
     size_t targets = 0, vtables = 0;
     ARRAY_EACH (record, &profile->records) {
-        if (!fits_on_a_line(record->name))
-            return error_set(err, "the text format cannot hold the name '%.*s'",
-                             BYTES_ARG(bytes_first(record->name, 1024)));
+        if (!check_name(record->name, err))
+            return false;
         targets += count_nameless(record, VALUE_CALL_TARGET, symbols);
         vtables += count_nameless(record, VALUE_VTABLE, symbols);
     }

@@ -12,7 +12,7 @@ MODULE, PROFILE = INPUTS / "instr" / "gate.ll", INPUTS / "instr" / "gate.proftex
 
 
 def cache_entry(name: str) -> str:
-    return re.findall(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)[0]
+    return re.findall(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[0]
 
 
 # A client of a sanitized library needs the same compiler and run-time support.
@@ -74,7 +74,7 @@ class InstalledTree(DifferentialTest):
             self.assertEqual(page.stderr, "")
             self.assertRegex(page.stdout, rf"NAME\s+{program.name} - \w+")
             words = ["merge", "--sample"] if program.name == "pgo-profdata" else []
-            for flag in re.findall(r"^  (--[\w-]+)", run(program, *words, "--help").stdout, re.M):
+            for flag in re.findall(r"^  (--[\w-]+)", run(program, *words, "--help").stdout, re.MULTILINE):
                 self.assertIn(flag, page.stdout)
 
     def test_completion(self) -> None:

@@ -5,7 +5,14 @@ import random
 from pathlib import Path
 
 from harness import INPUTS, RELEASES, DifferentialTest, Word, llvm, ours, run
-from instr_profiles import IR, as_raw, as_text, random_program, random_run, random_traces
+from instr_profiles import (
+    IR,
+    as_raw,
+    as_text,
+    random_program,
+    random_run,
+    random_traces,
+)
 
 PROFDATA = ours("profdata")
 RAW_VERSIONS = {14: 8, 15: 8, 16: 8, 19: 10, 22: 10}

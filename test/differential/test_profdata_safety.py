@@ -68,7 +68,7 @@ class Properties(SafetyTest):
             self.raw(f"profiles/shard{number % 3}/{number}.profraw")
         self.write("machines.txt", "2/:\n")
         manual = (ROOT / "docs" / "pgo-profdata.md").read_text().split("## Past one machine")[1].split("\n## ")[0]
-        recipes = dict(re.findall(r"^```(\w+)\n(.*?)^```", manual, re.M | re.S))
+        recipes = dict(re.findall(r"^```(\w+)\n(.*?)^```", manual, re.MULTILINE | re.DOTALL))
         self.write("Makefile", recipes["make"])
         self.write("build.ninja", recipes["ninja"])
         environment = {"PATH": f"{PROFDATA.parent}:/usr/bin:/bin", "HOME": str(self.scratch), "MAKEFLAGS": ""}
@@ -158,6 +158,12 @@ class BadInput(SafetyTest):
         old, new = self.raw("old", 8), self.raw("new", 9)
         self.assertRegex(run(PROFDATA, "merge", "--text", new, old).stderr, "old is from LLVM 17 .* 1 .*unreliable")
         self.assertEqual(run(PROFDATA, "merge", "--text", new, self.raw("newer", 10)).stderr, "")
+
+    def test_names_that_text_cannot_hold(self) -> None:
+        for name in ("#f", ":ir", "2", "$3", " f", "f\ng", "function\0", "\ufefff"):
+            self.assert_refused("cannot hold the name", "--text", self.write("run", as_raw([Function(name, 1, [1])])))
+        self.assertIn("\n$s4main\n", self.text_of(self.write("swift", ":ir\nf\n1\n1\n1\n$s4main\n1\n1\n1\n")))
+        self.assert_refused("zeros:3: a NUL byte", self.write("zeros", ":ir\n# comment\nf\0\0g\n1\n1\n1\n"))
 
     def test_text_as_editors_save_it(self) -> None:
         clean = (INPUTS / "instr" / "everything.proftext").read_text()
