@@ -7,7 +7,7 @@
 ; RUN: %{use} -pgo-test-profile-file=%t/old.profdata 2>%t/said | FileCheck %s --check-prefix=OLD
 ; RUN: FileCheck %s --check-prefix=NOTE < %t/said
 ; RUN: %{use} -pgo-test-profile-file=%t/new.profdata --llvm-version=17 | FileCheck %s --check-prefix=OLD
-; RUN: %{use} -pgo-test-profile-file=%t/new.profdata 2>&1 | FileCheck %s --check-prefix=NEW --implicit-check-not=placement
+; RUN: %{use} -pgo-test-profile-file=%t/new.profdata 2>&1 | FileCheck %s --check-prefix=NEW --implicit-check-not=note:
 ; RUN: %{use} -pgo-test-profile-file=%t/old.profdata --llvm-version=18 | FileCheck %s --check-prefix=NEW
 ; OLD: !{!"branch_weights", i32 3, i32 100, i32 20}
 ; NEW: !{!"branch_weights", i32 3, i32 20, i32 100}
