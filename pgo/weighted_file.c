@@ -21,7 +21,7 @@ static bool add_directory(WeightedFileArray *files, const char *path, uint64_t w
     bool ok = true;
     for (const FTSENT *entry; ok && (entry = fts_read(walk));) {
         if (entry->fts_info == FTS_F)
-            ARRAY_PUSH(arena, files, (WeightedFile){arena_bytes(arena, bytes_of(entry->fts_path)).data, weight});
+            ARRAY_PUSH(arena, files, (WeightedFile){arena_bytes(arena, bytes_of(entry->fts_path)).data, weight, true});
         else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
             ok = error_set(err, "%s: %s", entry->fts_path, strerror(entry->fts_errno));
     }

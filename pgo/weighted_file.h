@@ -7,6 +7,7 @@
 typedef struct {
     const char *path;
     uint64_t weight; /* at least 1 */
+    bool is_from_directory;
 } WeightedFile;
 
 typedef ARRAY(WeightedFile) WeightedFileArray;

@@ -240,10 +240,24 @@ static void warn_of_mixed_placement(const Merger *merger)
                        merger->placement_is_guessed ? ", judging by their format versions" : "", mixed);
 }
 
+/* The output's format is the reader's, so nothing else would stop the reader from taking it. */
+static void note_foreign_placement(const Merger *merger, const Release *reader)
+{
+    Placement foreign = reader->frequencies_fill_54_bits ? PLACEMENT_OLD : PLACEMENT_NEW;
+    if (merger->placement_examples[foreign])
+        diagnostics_printf(merger->diagnostics, SEVERITY_NOTE,
+                           "%s is from LLVM %s, and the output is for LLVM %u, which expects some counters on other "
+                           "edges; see --llvm-version and --rekey-to",
+                           merger->placement_examples[foreign],
+                           foreign == PLACEMENT_OLD ? "17 or earlier" : "18 or later", reader->number);
+}
+
 InstrProfile merger_finish(Merger *merger)
 {
     if (merger->placement_examples[PLACEMENT_OLD] && merger->placement_examples[PLACEMENT_NEW])
         warn_of_mixed_placement(merger);
+    else if (merger->options.reader && !merger->placement_is_guessed)
+        note_foreign_placement(merger, merger->options.reader);
     if (merger->dropped_traces)
         diagnostics_printf(merger->diagnostics, SEVERITY_NOTE,
                            "kept the first %" PRIu64 " temporal traces; see --temporal-profile-trace-reservoir-size",

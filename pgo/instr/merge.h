@@ -2,10 +2,12 @@
 #pragma once
 
 #include "pgo/instr/profile.h"
+#include "support/release.h"
 
 typedef struct {
     bool keep_vtable_names;
     uint64_t max_traces, max_trace_length;
+    const Release *reader; /* may be NULL; if it would misread the raw inputs, a note says so */
 } MergeOptions;
 
 MergeOptions merge_default_options(void);

@@ -159,6 +159,11 @@ class BadInput(SafetyTest):
         self.assertRegex(run(PROFDATA, "merge", "--text", new, old).stderr, "old is from LLVM 17 .* 1 .*unreliable")
         self.assertEqual(run(PROFDATA, "merge", "--text", new, self.raw("newer", 10)).stderr, "")
 
+    def test_output_for_a_release_that_would_misread_it(self) -> None:
+        merge = [PROFDATA, "merge", self.write("old", as_raw([Function("f", 1, [1, 2])], 8)), "-o", self.output]
+        self.assertIn("old is from LLVM 17 or earlier, and the output is for LLVM 22", run(*merge).stderr)
+        self.assertEqual(run(*merge, "--llvm-version=16").stderr, "")
+
     def test_names_that_text_cannot_hold(self) -> None:
         for name in ("#f", ":ir", "2", "$3", " f", "f\ng", "function\0", "\ufefff"):
             self.assert_refused("cannot hold the name", "--text", self.write("run", as_raw([Function(name, 1, [1])])))
@@ -207,3 +212,15 @@ class Output(SafetyTest):
         run(PROFDATA, "merge", total, raw, "-o", total)
         run(PROFDATA, "show", total, "-o", self.scratch / "." / "total", status=1)
         self.assert_same_text(self.text_of(total), self.text_of(raw, raw))
+
+    def test_merging_a_directory_into_itself_again_warns(self) -> None:
+        self.output.unlink()
+        merge: list[Word] = [PROFDATA, "merge", self.raw("run").parent, "-o", self.output]
+        self.assertEqual(run(*merge).stderr, "")
+        self.assertIn("its counts are added again", run(*merge).stderr)
+
+    def test_progress_shows_only_on_a_terminal(self) -> None:
+        raw = self.raw("run")
+        slow_merge = f"(sleep 0.7; cat {raw}) | {PROFDATA} merge {raw} - -o {self.output}"
+        self.assertIn("merging: 1 of 2", run("script", "-qec", slow_merge, "/dev/null").stdout)
+        self.assertEqual(run("sh", "-c", slow_merge).stderr, "")

@@ -54,10 +54,25 @@ bool check_binary_output(const char *path, Error *err)
            error_set(err, "cannot write a non-text format profile to the terminal; use -o FILE or --text");
 }
 
-bool check_output_spares_input(const char *output, const char *input, Error *err)
+static bool is_same_file(const char *output, const char *input)
 {
     struct stat a, b;
-    bool same = strcmp(output, "-") != 0 && stat(output, &a) == 0 && stat(input, &b) == 0 && S_ISREG(a.st_mode) &&
-                a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-    return !same || error_set(err, "%s: the input file cannot be the same as the output file", input);
+    return strcmp(output, "-") != 0 && stat(output, &a) == 0 && stat(input, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool check_output_spares_input(const char *output, const char *input, Error *err)
+{
+    return !is_same_file(output, input) ||
+           error_set(err, "%s: the input file cannot be the same as the output file", input);
+}
+
+void warn_if_output_is_swept_in(const char *output, const WeightedFileArray *files)
+{
+    ARRAY_EACH (file, files)
+        if (file->is_from_directory && strcmp(basename(file->path), basename(output)) == 0 &&
+            is_same_file(output, file->path))
+            diagnostics_printf(&tool_diagnostics, SEVERITY_WARNING,
+                               "%s: the old output is in an input directory, so its counts are added again",
+                               file->path);
 }

@@ -111,6 +111,7 @@ static bool merge_inputs(MergeArgs *args, const WeightedFileArray *files, InstrP
     double allowed;
     if (!parse_allowance(args->max_skipped, files->count, &allowed, err))
         return false;
+    warn_if_output_is_swept_in(args->output, files);
     Progress progress = progress_start("merging");
     args->merging.progress = progress_update;
     args->merging.progress_context = &progress;
@@ -167,6 +168,7 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     PrefixMaps maps;
     InstrProfile sum;
     size_t skipped;
+    args->merging.merge.reader = writing.as_text || args->rekey_to.count ? NULL : &writing.release;
     if (!release_from_flag(args->release ? args->release : NEWEST_RELEASE, &writing.release, err) ||
         !prefix_maps_parse(&maps, &args->prefix_maps, arena, err) ||
         !merge_inputs_collect(&args->inputs, arena, &files, err) ||
