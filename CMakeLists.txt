@@ -12,7 +12,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # A folder sees the headers of the folders that it lists, and no others.
-pgokit_layer(support PkgConfig::LZ4 PkgConfig::XXHASH PkgConfig::MD ZLIB::ZLIB Threads::Threads ${IBERTY} m)
+pgokit_layer(support base_libraries Threads::Threads ${IBERTY} m)
 pgokit_layer(summary support)
 pgokit_layer(pgo summary)
 pgokit_layer(ir support)

@@ -42,7 +42,7 @@ void ir_touch(IrInst *inst)
 IrInst *ir_inst_create(IrFunction *function, IrOpcode opcode, const IrType *type, IrValue *const *operands,
                        uint32_t count)
 {
-    IrInst *inst = ARENA_NEW(&function->arena, IrInst);
+    IrInst *inst = ir_load_blank_inst(function);
     inst->value = (IrValue){.kind = VALUE_INST, .opcode = (uint8_t)opcode, .id = function->value_limit++, .type = type};
     ir_load_operands(function, inst, operands, count);
     if (opcode == OP_PHI)

@@ -3,6 +3,8 @@
 #include "ir/module.h"
 #include "support/memory.h"
 
+const IrInst ir_blank_inst = {.value.kind = VALUE_INST};
+
 IrValue *ir_load_placeholder(IrFunction *function, const IrType *type)
 {
     IrArgument *placeholder = ARENA_NEW(&function->arena, IrArgument);

@@ -12,6 +12,14 @@ static inline void ir_load_append(IrBlock *block, IrInst *inst)
     block->last = inst;
 }
 
+extern const IrInst ir_blank_inst;
+
+static inline IrInst *ir_load_blank_inst(IrFunction *function)
+{
+    /* Copied, since compilers clear this much with a string instruction that is slow to start. */
+    return ARENA_COPY(&function->arena, IrInst, &ir_blank_inst, 1);
+}
+
 /* Gives an instruction its first operands. `values` may be NULL. */
 static inline void ir_load_operands(IrFunction *function, IrInst *inst, IrValue *const *values, uint32_t count)
 {

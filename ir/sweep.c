@@ -3,29 +3,54 @@
 
 #include "support/parallel.h"
 
+#include <stdlib.h>
+
 /* A thread costs about as much to start as this much text costs to load. */
-enum { TEXT_PER_WORKER = 48 * 1024 };
+enum { TEXT_PER_WORKER = 48 * 1024, LARGE_SHARE = 64 };
 
 typedef struct {
     IrModule *module;
     IrBodyVisitor *visit;
     void *context;
     FirstError failure;
+    U32Array order;
 } Sweep;
 
-uint32_t ir_module_workers(const IrModule *module)
+static uint64_t total_size(const IrModule *module)
 {
     uint64_t total = 0;
     ARRAY_EACH (function, &module->functions)
         total += (*function)->stored.size;
-    return parallel_workers(module->threads, total / TEXT_PER_WORKER);
+    return total;
 }
 
-static void visit_body(void *context, size_t index, uint32_t worker)
+uint32_t ir_module_workers(const IrModule *module)
+{
+    return parallel_workers(module->threads, total_size(module) / TEXT_PER_WORKER);
+}
+
+/* Large bodies go first, so that no worker starts one when the others are about to finish. */
+static U32Array schedule(const IrModule *module, uint32_t workers)
+{
+    uint64_t large = workers > 1 ? total_size(module) / workers / LARGE_SHARE : UINT64_MAX;
+    U32Array order = {0};
+    for (int wanted = 1; wanted >= 0; wanted--) {
+        for (uint32_t i = 0; i < module->functions.count; i++) {
+            const IrFunction *function = module->functions.items[i];
+            if ((function->state == BODY_UNLOADED || function->state == BODY_LOADED) &&
+                (function->stored.size > large) == wanted)
+                ARRAY_PUSH(NULL, &order, i);
+        }
+    }
+    return order;
+}
+
+static void visit_body(void *context, size_t turn, uint32_t worker)
 {
     Sweep *sweep = context;
+    size_t index = sweep->order.items[turn];
     IrFunction *function = sweep->module->functions.items[index];
-    if (function->state == BODY_NONE || function->state == BODY_RETIRED || first_error_precedes(&sweep->failure, index))
+    if (first_error_precedes(&sweep->failure, index))
         return;
     Error err;
     if (!ir_body_load(function, &err))
@@ -36,7 +61,9 @@ static void visit_body(void *context, size_t index, uint32_t worker)
 
 bool ir_module_each_body(IrModule *module, IrBodyVisitor *visit, void *context, Error *err)
 {
-    Sweep sweep = {module, visit, context, first_error_into(err)};
-    parallel_for(module->functions.count, ir_module_workers(module), visit_body, &sweep);
+    uint32_t workers = ir_module_workers(module);
+    Sweep sweep = {module, visit, context, first_error_into(err), schedule(module, workers)};
+    parallel_for(sweep.order.count, workers, visit_body, &sweep);
+    free(sweep.order.items);
     return !first_error_happened(&sweep.failure);
 }

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { WRITE_SIZE = 128 * 1024, LZ4_FRAME_SIZE = 4 * 1024 * 1024, MOST_LINKS = 40 };
+enum { WRITE_SIZE = 256 * 1024, LZ4_FRAME_SIZE = 4 * 1024 * 1024, MOST_LINKS = 40 };
 
 struct Output {
     char *name;        /* as the user gave it */
@@ -178,13 +178,20 @@ void output_write(Output *output, Bytes data)
         buffer_bytes(output->memory, data);
         return;
     }
+    /* Only whole batches are written: the kernel caches aligned writes in large pages, which is much cheaper. */
     size_t batch = output->compressed ? LZ4_FRAME_SIZE : WRITE_SIZE;
-    if (output->pending.size && output->pending.size + data.size > batch)
+    if (output->pending.size && output->pending.size + data.size >= batch) {
+        size_t missing = batch - output->pending.size;
+        buffer_bytes(&output->pending, bytes_first(data, missing));
+        data = bytes_after(data, missing);
         flush(output);
-    if (data.size > batch)
-        write_through(output, data);
-    else
-        buffer_bytes(&output->pending, data);
+    }
+    if (data.size >= batch) {
+        size_t whole = data.size - data.size % batch;
+        write_through(output, bytes_first(data, whole));
+        data = bytes_after(data, whole);
+    }
+    buffer_bytes(&output->pending, data);
 }
 
 static bool report(const Output *output, Error *err)

@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-/* Larger than the output's own buffer, so that a batch is not copied again. */
-enum { BATCH_SIZE = 192 * 1024 };
-
 static void mark_taken(FreeNumbers *numbers, uint32_t number)
 {
     if (number >= numbers->next)
@@ -29,20 +26,16 @@ Emitter emitter_open(IrModule *module, Output *output)
     return emitter;
 }
 
-static void flush(Emitter *emitter)
+static void emit_bytes(Emitter *emitter, Bytes bytes)
 {
-    output_write(emitter->output, buffer_view(&emitter->batch));
-    emitter->batch.size = 0;
+    output_write(emitter->output, bytes);
 }
 
-static inline void emit_bytes(Emitter *emitter, Bytes bytes)
+static void emit_number(Emitter *emitter, uint32_t number)
 {
-    if (bytes.size >= BATCH_SIZE || emitter->batch.size >= BATCH_SIZE)
-        flush(emitter);
-    if (bytes.size >= BATCH_SIZE)
-        output_write(emitter->output, bytes);
-    else
-        buffer_bytes(&emitter->batch, bytes);
+    emitter->digits.size = 0;
+    buffer_decimal(&emitter->digits, number);
+    emit_bytes(emitter, buffer_view(&emitter->digits));
 }
 
 /* Printers may be reading these numbers. Whether they see one or leave a piece, the text comes out the same. */
@@ -80,9 +73,9 @@ static void emit_block_label(Emitter *emitter, const IrBlockAddress *address)
         body ? bsearch(&address->origin, body->relabellings, body->relabelling_count, sizeof *found, compare_origin)
              : NULL;
     if (found)
-        buffer_append(&emitter->batch, body->text.data + found->label_at, found->label_size);
+        emit_bytes(emitter, bytes_make(body->text.data + found->label_at, found->label_size));
     else
-        buffer_decimal(&emitter->batch, address->origin);
+        emit_number(emitter, address->origin);
 }
 
 static void emit_pieces(Emitter *emitter, Bytes text, const Piece *pieces, size_t count)
@@ -98,10 +91,10 @@ static void emit_pieces(Emitter *emitter, Bytes text, const Piece *pieces, size_
             emit_bytes(emitter, bytes_make(emitter->module->input.contents.data + piece->span.at, piece->span.size));
             break;
         case PIECE_NODE:
-            buffer_decimal(&emitter->batch, node_number(emitter, (MdNode *)piece->object));
+            emit_number(emitter, node_number(emitter, (MdNode *)piece->object));
             break;
         case PIECE_ATTR_GROUP:
-            buffer_decimal(&emitter->batch, group_number(emitter, (AttrSet *)piece->object));
+            emit_number(emitter, group_number(emitter, (AttrSet *)piece->object));
             break;
         case PIECE_BLOCK_ADDRESS:
             emit_block_label(emitter, piece->object);
@@ -122,8 +115,7 @@ void emit_printed(Emitter *emitter, Printer *pr)
 
 void emitter_close(Emitter *emitter)
 {
-    flush(emitter);
-    buffer_free(&emitter->batch);
+    buffer_free(&emitter->digits);
     free(emitter->node_numbers.taken.entries);
     free(emitter->group_numbers.taken.entries);
     free(emitter->new_nodes.items);

@@ -14,7 +14,7 @@ typedef ARRAY(const MdNode *) NodeList;
 typedef struct {
     IrModule *module;
     Output *output;
-    Buffer batch;
+    Buffer digits;
     FreeNumbers node_numbers, group_numbers;
     NodeList new_nodes; /* numbered, and still to be printed; on the heap */
 } Emitter;

@@ -43,8 +43,7 @@ static IrRecord *parse_record(Parser *p)
 static IrInst *parse_line(Parser *p, IrBlock *block)
 {
     Lexer *lex = &p->lex;
-    IrInst *inst = ARENA_NEW(&p->function->arena, IrInst);
-    inst->value.kind = VALUE_INST;
+    IrInst *inst = ir_load_blank_inst(p->function);
     for (IrRecord **link = &inst->records; lex->kind == TOKEN_RECORD; link = &(*link)->next)
         *link = parse_record(p);
     LocalName name = parse_local_name(p, TOKEN_LOCAL);

@@ -32,15 +32,26 @@ static bool holds_only_strings(MdNodeKind kind, MdKey key)
 
 static void print_field(Printer *pr, MdNodeKind owner, MdField field);
 
+/* A copy of fixed size is faster than an exact one; the surplus is not kept. */
+static void print_key(Printer *pr, MdKey key)
+{
+    static const struct {
+        char text[39];
+        uint8_t size;
+    } keys[KEY_LIMIT] = {
+#define MD_KEY_KIND(constant, spelling) [KEY_##constant] = {spelling ": ", sizeof(spelling) + 1},
+#include "ir/metadata.def"
+    };
+    memcpy(buffer_reserve(&pr->text, sizeof keys[key]), &keys[key], sizeof keys[key]);
+    pr->text.size += keys[key].size;
+}
+
 static void print_fields(Printer *pr, const MdContent *content)
 {
     for (uint32_t i = 0; i < content->count; i++) {
         MdField field = content->fields[i];
         print_comma(pr, i);
-        if (field.key != KEY_NONE) {
-            buffer_text(&pr->text, md_key_name(field.key));
-            PRINT(pr, ": ");
-        }
+        print_key(pr, field.key);
         if (field.key == KEY_OPERANDS && md_is(md_as_node(field), MD_TUPLE)) {
             print_char(pr, '{');
             print_fields(pr, md_content(field.node));

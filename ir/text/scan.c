@@ -5,7 +5,7 @@
 #include "support/memory.h"
 #include "support/parallel.h"
 
-enum { SMALLEST_PART = 512 * 1024, PARTS_PER_WORKER = 8 };
+enum { SMALLEST_PART = 256 * 1024, PARTS_PER_WORKER = 8 };
 
 typedef struct {
     Lexer lex;

@@ -197,9 +197,9 @@ bool ir_write_text(IrModule *module, Output *output, Error *err)
     print_named_metadata(&pr, module);
     emit_printed(&emitter, &pr);
     if (module->node_count || emitter.new_nodes.count)
-        buffer_char(&emitter.batch, '\n');
+        output_write(output, BYTES("\n"));
     write_nodes(&emitter);
-    buffer_char(&emitter.batch, '\n');
+    output_write(output, BYTES("\n"));
     emitter_close(&emitter);
     return ir_module_check_metadata(module, err);
 }
