@@ -18,11 +18,6 @@ Range range_inverse(Range range)
     return (Range){range.high, range.low, range.width, range_is_full(range)};
 }
 
-Range range_shifted(Range range, Bits distance)
-{
-    return range.is_empty ? range : range_between(range.low + distance, range.high + distance, range.width);
-}
-
 Bits range_least(Range range, bool is_signed)
 {
     Bits least = is_signed ? bits_sign(range.width) : 0;

@@ -65,7 +65,6 @@ static inline Range range_satisfying(IrPredicate predicate, Bits constant, uint3
 }
 
 Range range_inverse(Range range);
-Range range_shifted(Range range, Bits distance);
 /* Each gives the smallest range that holds the exact result. */
 Range range_intersect(Range a, Range b);
 Range range_union(Range a, Range b);

@@ -13,8 +13,5 @@ IrValue *simplify_binary(IrLayout *layout, IrOpcode opcode, IrValue *left, IrVal
 IrValue *simplify_fneg(IrLayout *layout, IrValue *operand);
 IrValue *simplify_compare(IrLayout *layout, IrPredicate predicate, IrValue *left, IrValue *right, uint32_t flags);
 
-/* The value that `condition` must have wherever `known` has the value `known_value`, as a constant. */
-IrValue *simplify_implied(IrLayout *layout, const IrValue *known, bool known_value, const IrValue *condition);
-
 /* Whether the instruction could be erased if nothing used it. */
 bool simplify_is_removable(const IrInst *inst);

@@ -309,8 +309,3 @@ IrValue *simplify_compare(IrLayout *layout, IrPredicate predicate, IrValue *left
 {
     return rule_compare((Simplifier){layout, NULL, BUDGET}, predicate, left, right, flags);
 }
-
-IrValue *simplify_implied(IrLayout *layout, const IrValue *known, bool known_value, const IrValue *condition)
-{
-    return rule_answer((Simplifier){layout}, condition, facts_implies(layout, known, known_value, condition, 0));
-}

@@ -50,7 +50,8 @@ const char *inline_call_obstacle(const IrInst *call);
 
 /* Replaces a call or invoke that has no obstacle by its callee's body, and erases it. Both bodies are loaded. No other
  * call of the caller is erased or replaced, and no id is reused. May add declarations of intrinsics to the module.
- * The time taken does not depend on the caller's size. */
+ * The time taken does not depend on the caller's size, but for the phis of the blocks that the call's block leads to.
+ */
 const InlineOutcome *inline_call(InlineWorkspace *workspace, IrInst *call, const InlineRequest *request);
 
 /* Gives the caller the function attributes that it needs once it holds the callee's code. */

@@ -98,8 +98,27 @@ class Body:
     def intrinsic(self, type_: str) -> None:
         a, b, c = (f"{type_} {self.pick(type_)}" for _ in range(3))
         name = self.rng.choice(
-            "smax smin umax umin uadd.sat usub.sat sadd.sat ssub.sat ctpop bitreverse abs ctlz cttz fshl fshr "
-            "uadd.with.overflow ssub.with.overflow umul.with.overflow smul.with.overflow".split()
+            [
+                "smax",
+                "smin",
+                "umax",
+                "umin",
+                "uadd.sat",
+                "usub.sat",
+                "sadd.sat",
+                "ssub.sat",
+                "ctpop",
+                "bitreverse",
+                "abs",
+                "ctlz",
+                "cttz",
+                "fshl",
+                "fshr",
+                "uadd.with.overflow",
+                "ssub.with.overflow",
+                "umul.with.overflow",
+                "smul.with.overflow",
+            ]
         )
         if name.endswith("overflow"):
             pair = self.call(f"{{ {type_}, i1 }}", f"{name}.{type_}", a, b)
@@ -132,7 +151,9 @@ class Body:
         self.emit(type_, f"{opcode} {type_} {self.pick(type_)}, {self.pick(type_)}")
 
     def float_call(self, type_: str) -> None:
-        name = self.rng.choice("fabs floor ceil trunc round rint sqrt copysign minnum maximum fma".split())
+        name = self.rng.choice(
+            ["fabs", "floor", "ceil", "trunc", "round", "rint", "sqrt", "copysign", "minnum", "maximum", "fma"]
+        )
         count = 3 if name == "fma" else 2 if name in ("copysign", "minnum", "maximum") else 1
         self.call(type_, f"{name}.{mangled(type_)}", *(f"{type_} {self.pick(type_)}" for _ in range(count)))
 

@@ -3,7 +3,16 @@
 import re
 
 from expressions import random_expressions
-from harness import RELEASES, ROOT, DifferentialTest, canonical_ir, functions, llvm, ours, run
+from harness import (
+    RELEASES,
+    ROOT,
+    DifferentialTest,
+    canonical_ir,
+    functions,
+    llvm,
+    ours,
+    run,
+)
 from inlining_programs import random_program
 
 GOLDEN = ROOT / "test" / "lit" / "transform"

@@ -6,7 +6,7 @@
 #include "ir/text/write.h"
 #include "passes/transform/inline_call.h"
 
-enum { MAX_INLINED = 12 };
+enum { MAX_INLINED = 8 };
 
 static IrInst *first_inlinable_call(const IrFunction *function)
 {

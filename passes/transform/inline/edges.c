@@ -33,6 +33,18 @@ void inline_add_incoming(InlineSite *site, IrInst *phi, IrValue *value, IrBlock 
     ir_phi_add(site->caller, phi, value, from);
 }
 
+uint32_t inline_find_incoming(const InlineSite *site, const IrInst *phi, const IrBlock *from)
+{
+    uint32_t start = site->phi_hint < phi->operand_count ? site->phi_hint : 0;
+    for (uint32_t distance = 0; distance < phi->operand_count; distance++) {
+        if (start + distance < phi->operand_count && phi->incoming[start + distance] == from)
+            return start + distance;
+        if (distance <= start && phi->incoming[start - distance] == from)
+            return start - distance;
+    }
+    return IR_NO_NUMBER;
+}
+
 /* The last entry takes its place. */
 void inline_remove_incoming(InlineSite *site, IrInst *phi, uint32_t index)
 {
@@ -64,7 +76,7 @@ void inline_remove_predecessor(InlineSite *site, IrBlock *block, const IrBlock *
     IR_EACH_INST_SAFE (phi, block) {
         if (ir_opcode(phi) != OP_PHI)
             break;
-        uint32_t index = ir_phi_index(phi, from);
+        uint32_t index = inline_find_incoming(site, phi, from);
         if (index != IR_NO_NUMBER)
             inline_remove_incoming(site, phi, index);
         IrValue *sole = sole_value(site, phi);

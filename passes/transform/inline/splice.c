@@ -106,14 +106,14 @@ static void erase_unreached_exit(InlineSite *site, IrBlock *exit)
 
 static void splice_blocks(InlineSite *site)
 {
-    IrInst *call = site->call, *first_after = call;
+    IrInst *call = site->call;
     uint64_t frequency = inline_call_frequency(site);
     if (ir_opcode(call) == OP_INVOKE) {
         MdNode *location = site->returns.count ? ARRAY_LAST(&site->returns)->location : NULL;
-        first_after = ir_build_br(&(IrBuilder){ir_before(call), location}, ir_successor(call, 0));
+        ir_build_br(&(IrBuilder){ir_after(call), location}, ir_successor(call, 0));
     }
     Bytes callee = site->callee->global.name;
-    IrBlock *exit = split_evenly(first_after, arena_printf(site->scratch, "%.*s.exit", BYTES_ARG(callee)));
+    IrBlock *exit = split_evenly(call, arena_printf(site->scratch, "%.*s.exit", BYTES_ARG(callee)));
     IrBlock *head = exit->previous;
     inline_set_frequency(site, exit, frequency);
     for (IrBlock *block = site->entry, *next; block; block = next) {
