@@ -85,6 +85,17 @@ define void @sizes(ptr %p, i32 %n, i64 %m) {
   ret void
 }
 
+; Its edges outside the tree cannot be split, so it gets a name and no counter.
+define void @uncountable(ptr %p) {
+  br label %spin
+
+spin:
+  indirectbr ptr %p, [label %spin, label %spin]
+
+unreached:
+  ret void
+}
+
 define void @virtual(ptr %o) {
   %vt = load ptr, ptr %o, align 8
   %sl = getelementptr inbounds ptr, ptr %vt, i64 2

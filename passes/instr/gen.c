@@ -16,6 +16,7 @@ enum { COVERAGE_TIMESTAMP_SLOTS = 8 };
 
 typedef struct {
     IrGlobal *name_variable;
+    bool is_instrumented;                          /* even if no edge could be given a counter */
     uint8_t probes[PROBE_KIND_COUNT], probe_count; /* the kinds that it calls, by first use */
 } Outcome;
 
@@ -203,6 +204,7 @@ static void instrument_function(void *opaque, const Turn *turn)
         return;
     IrModule *module = turn->function->global.module;
     Instrumenter in = {gen, module, function, &gen->outcomes[turn->index]};
+    in.outcome->is_instrumented = true;
     if (turn->renamer)
         in.outcome->name_variable = add_name_variable(turn->function, function->name, turn->arena);
     in.name = name_argument(module, in.outcome->name_variable);
@@ -230,7 +232,7 @@ static void commit(const Gen *gen, IrModule *module, size_t function_count)
 {
     bool is_declared[PROBE_KIND_COUNT] = {false};
     for (const Outcome *outcome = gen->outcomes; outcome < gen->outcomes + function_count; outcome++) {
-        if (outcome->name_variable && !outcome->probe_count)
+        if (outcome->name_variable && !outcome->is_instrumented)
             ir_module_remove(module, outcome->name_variable);
         for (const uint8_t *kind = outcome->probes; kind < outcome->probes + outcome->probe_count; kind++) {
             IrGlobal *declaration = &gen->declarations[*kind]->global;

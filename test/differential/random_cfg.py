@@ -156,7 +156,8 @@ class FunctionMaker:
                 return self.switch(block, index)
             case "invoke":
                 pad = self.funclet(index) if self.uses_funclets else self.landing_pad(index)
-                return f"invoke void {self.rng.choice(('@plain', '@rare', '%callee'))}() to {label()} unwind {self.edge(block, pad)}"
+                callee = self.rng.choice(("@plain", "@rare", "%callee"))
+                return f"invoke void {callee}() to {label()} unwind {self.edge(block, pad)}"
             case "indirectbr":
                 return f"indirectbr PTR %p, [{', '.join(label() for _ in range(self.rng.randint(1, 4)))}]"
             case "callbr":

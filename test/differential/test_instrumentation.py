@@ -70,7 +70,8 @@ class RandomControlFlow(InstrumentationTest):
             "-pgo-block-coverage -pgo-verify-bfi",
             "-pgo-block-coverage -pgo-instrument-entry",
             "-pgo-instr-select=false -pgo-instr-memop=false -pgo-function-size-threshold=9 -pgo-trace-func-hash=f1",
-            "-disable-vp -pgo-fix-entry-count=false -pgo-critical-edge-threshold=5 -static-func-full-module-prefix=false",
+            "-disable-vp -pgo-fix-entry-count=false -pgo-critical-edge-threshold=5",
+            "-static-func-full-module-prefix=false -pgo-memop-optimize-memcmp-bcmp=false",
             "-pgo-view-counts=text -print-bpi -print-bfi -no-pgo-warn-mismatch-comdat-weak=false",
         ):
             with self.subTest(flags):
