@@ -5,7 +5,7 @@
 IrModule *ir_module_create(const char *path)
 {
     IrModule *module = checked_calloc(1, sizeof(IrModule));
-    pthread_mutex_init(&module->lock, NULL);
+    module->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP; /* held too briefly to sleep for */
     module->source_filename = arena_bytes(&module->arena, bytes_of(path));
     module->path = module->source_filename.data;
     module->release = release_traits(NEWEST_RELEASE);

@@ -29,7 +29,7 @@ InternTable *intern_table_create(void)
 {
     InternTable *table = checked_calloc(1, sizeof(InternTable));
     for (size_t i = 0; i < COUNT_OF(table->shards); i++)
-        pthread_mutex_init(&table->shards[i].lock, NULL);
+        table->shards[i].lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     return table;
 }
 
