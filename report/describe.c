@@ -38,6 +38,11 @@ const char *profile_unit(const ProfileRecords *profile)
     return profile->is_sampled ? "samples" : "counts";
 }
 
+const char *page_function_place(Page *page, const SurveyFunction *function)
+{
+    return !function || file_is_rust_unit(function->file) ? "" : page_place(page, function->file, function->line);
+}
+
 void page_more_rows(Page *page, size_t shown, size_t total)
 {
     if (shown < total)

@@ -15,6 +15,9 @@ json_object *describe_profile(const ProfileRecords *profile);
 /* "counts" or "samples". */
 const char *profile_unit(const ProfileRecords *profile);
 
+/* Empty for NULL, and for a Rust function without debug info. */
+const char *page_function_place(Page *page, const SurveyFunction *function);
+
 /* Ends a list that shows only `shown` of `total` rows. */
 void page_more_rows(Page *page, size_t shown, size_t total);
 

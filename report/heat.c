@@ -31,7 +31,7 @@ static void print_list(const Survey *survey, const SurveyFunctions *functions, T
         table_cell(&table, STYLE_PLAIN, "%s", page_count(page, function->counts.entry));
         table_cell(&table, STYLE_PLAIN, "%s", page_count(page, function->counts.largest));
         table_cell(&table, style, "%s", page_name(page, function->name));
-        table_cell(&table, STYLE_DIM, "%s", page_place(page, function->file, function->line));
+        table_cell(&table, STYLE_DIM, "%s", page_function_place(page, function));
     }
     table_end(&table);
     page_more_rows(page, top, functions->count);

@@ -92,13 +92,13 @@ Bytes demangle_base_name(Bytes symbol, Arena *arena)
     return demangle_with(symbol, DMGL_ANSI, arena);
 }
 
-/* Not in operator<, nor in Rust's <T as Trait>. */
+/* Not in operator<, nor in Rust's <T as Trait> and <impl T>. */
 static bool opens_arguments(Bytes name, size_t at)
 {
     Bytes before = bytes_first(name, at);
     unsigned char last = at ? (unsigned char)name.data[at - 1] : ' ';
     return name.data[at] == '<' && (isalnum(last) || last == '_' || last == ':' || last == ']') &&
-           !bytes_ends_with(before, BYTES("operator"));
+           !bytes_ends_with(before, BYTES("operator")) && !bytes_starts_with(bytes_after(name, at), BYTES("<impl "));
 }
 
 static Bytes without_template_arguments(Bytes name, Arena *arena)

@@ -105,24 +105,21 @@ static void print_causes(const StaleTally *tally, Page *page)
     table_end(&table);
 }
 
+/* What the cause alone does not say; may be empty. */
 static const char *remark_on(const ProfileRecord *record, Page *page)
 {
     const SurveyFunction *function = record->function;
     Bytes file = name_parts(record->name).file;
-    if (!function)
-        return file.size && !file_is_rust_unit(file)
-                   ? arena_printf(&page->arena, "was in %s", page_place(page, file, 0)).data
-                   : "";
-    const char *place = file_is_rust_unit(function->file) ? "" : page_place(page, function->file, function->line);
+    bool has_path = file.size && !file_is_rust_unit(file);
+    if (record->fate == FATE_MOVED && has_path && bytes_equal(file, name_parts(function->name).file))
+        return "named by another release's rule";
+    if (has_path && (record->fate == FATE_MOVED || record->fate == FATE_ABSENT))
+        return arena_printf(&page->arena, "was in %s", page_place(page, file, 0)).data;
     if (record->fate == FATE_RENAMED)
-        return arena_printf(&page->arena, "%s, now %s", place, page_name(page, function->name)).data;
-    if (record->fate == FATE_MOVED && bytes_equal(file, name_parts(function->name).file) && record->instr)
-        return arena_printf(&page->arena, "%s, named by another release's rule", place).data;
-    if (record->fate == FATE_MOVED && file.size)
-        return arena_printf(&page->arena, "%s, was in %s", place, page_place(page, file, 0)).data;
+        return arena_printf(&page->arena, "now %s", page_name(page, function->name)).data;
     if (record->fate == FATE_UNUSABLE)
-        return arena_printf(&page->arena, "%s has %s", place, function->detail).data;
-    return place;
+        return arena_printf(&page->arena, "has %s", function->detail).data;
+    return record->fate == FATE_RUST_HASH && record->instr && !record->can_rekey ? "fits several functions" : "";
 }
 
 static void print_losses(const Survey *survey, const StaleTally *tally, size_t top, Page *page)
@@ -146,7 +143,8 @@ static void print_losses(const Survey *survey, const StaleTally *tally, size_t t
         table_cell(&table, STYLE_PLAIN, "%s", fate_words(record->fate));
         table_cell(&table, profile_record_is_hot(&survey->profile, record) ? STYLE_HOT : STYLE_PLAIN, "%s",
                    page_name(page, record->name));
-        table_cell(&table, STYLE_DIM, "%s", remark_on(record, page));
+        const char *place = page_function_place(page, record->function), *remark = remark_on(record, page);
+        table_cell(&table, STYLE_DIM, "%s%s%s", place, *place && *remark ? ", " : "", remark);
     }
     table_end(&table);
     page_more_rows(page, top, lost);
@@ -170,7 +168,7 @@ static void print_unprofiled(const Survey *survey, const StaleTally *tally, size
         const SurveyFunction *function = functions.items[i];
         table_cell(&table, STYLE_PLAIN, "%s", page_share(page, function->size, tally->code_size));
         table_cell(&table, STYLE_PLAIN, "%s", page_name(page, function->name));
-        table_cell(&table, STYLE_DIM, "%s", page_place(page, function->file, function->line));
+        table_cell(&table, STYLE_DIM, "%s", page_function_place(page, function));
     }
     table_end(&table);
     page_more_rows(page, top, functions.count);
@@ -198,7 +196,7 @@ static void print_advice(const Survey *survey, const StaleTally *tally, const Re
     if (by_fate[FATE_ABSENT].weight)
         page_line(page, STYLE_PLAIN, "Absent functions were deleted, or are in modules that were not given.");
     if (lost - by_fate[FATE_ABSENT].weight - by_fate[FATE_UNUSABLE].weight > repair->weight - tally->misread.weight)
-        page_line(page, STYLE_PLAIN, "%s needs a new profile.", repair->command ? "The rest" : "Code that has changed");
+        page_line(page, STYLE_PLAIN, "Only a new profile wins back %s.", repair->command ? "the rest" : "what is lost");
 }
 
 void stale_print(const Survey *survey, const StringArray *paths, size_t top, Page *page)

@@ -136,7 +136,7 @@ class CMakeTest(BuildTest):
         return ir, run("cmake", "--build", build).stdout
 
     def use(self, source: Path, profile: Path) -> tuple[Path, str]:
-        return self.build(source, f"-fprofile-use={profile} -mllvm {WARN_MISSING}")
+        return self.build(source, f"-fprofile-use={profile} -Xclang -mllvm -Xclang {WARN_MISSING}")
 
     def setUp(self) -> None:
         super().setUp()
