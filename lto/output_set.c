@@ -1,10 +1,15 @@
 #include "lto/output_set.h"
 
+#include "lto/tasks.h"
 #include "support/input.h"
+#include "support/parallel.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+
+/* Replacing a file mostly waits for the disk to let go of the old one, so more threads than cores help. */
+enum { MOST_COMMITTERS = 16, FILES_PER_COMMITTER = 3 };
 
 OutputSet output_set_empty(void)
 {
@@ -49,14 +54,23 @@ bool output_set_write(OutputSet *set, const char *path, Bytes contents, Error *e
     return output_set_add(set, output, err);
 }
 
+static bool commit_one(void *context, size_t index, uint32_t worker, Arena *scratch, Error *err)
+{
+    (void)worker;
+    (void)scratch;
+    Output **slot = &((OutputSet *)context)->finished.items[index], *output = *slot;
+    *slot = NULL;
+    return output_commit(output, err);
+}
+
 bool output_set_commit(OutputSet *set, Error *err)
 {
     bool ok = true;
     ARRAY_EACH (path, &set->unchanged)
         if (ok && utimensat(AT_FDCWD, *path, NULL, 0) != 0)
             ok = error_set(err, "%s: cannot write: %s", *path, strerror(errno));
-    while (ok && set->finished.count)
-        ok = output_commit(ARRAY_POP(&set->finished), err);
+    uint32_t workers = parallel_workers(MOST_COMMITTERS, set->finished.count / FILES_PER_COMMITTER);
+    ok = ok && tasks_run(set->finished.count, workers, commit_one, set, err);
     output_set_discard(set);
     return ok;
 }
