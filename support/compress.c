@@ -7,7 +7,7 @@
 #include <lz4frame.h>
 #include <zlib.h>
 
-enum { LZ4_MAGIC = 0x184D2204, ZLIB_BEST_RATIO = 1032 };
+enum { LZ4_MAGIC = 0x184D2204, LZ4_STEP = 1 << 20, LZ4_UNMEASURED = 64 << 20, ZLIB_BEST_RATIO = 1032 };
 
 bool lz4_is_frame(Bytes data)
 {
@@ -27,19 +27,23 @@ void lz4_pack(Bytes data, Buffer *out)
     out->size += size;
 }
 
-static bool lz4_run(LZ4F_dctx *context, Bytes frames, uint64_t size_limit, Buffer *out, Error *err)
+/* Stores the output until `out` holds more than `most_kept`, and from then on only counts it. */
+static bool lz4_run(LZ4F_dctx *context, Bytes frames, uint64_t size_limit, size_t most_kept, Buffer *out,
+                    uint64_t *total, Error *err)
 {
+    *total = 0;
     for (size_t expected = 1; frames.size || expected;) {
-        char *at = buffer_reserve(out, 64 * 1024);
-        size_t produced = out->capacity - out->size, consumed = frames.size;
+        char *at = buffer_reserve(out, LZ4_STEP);
+        size_t produced = LZ4_STEP, consumed = frames.size;
         expected = LZ4F_decompress(context, at, &produced, frames.data, &consumed, NULL);
         if (LZ4F_isError(expected))
             return error_set(err, "damaged LZ4 frame: %s", LZ4F_getErrorName(expected));
         if (produced == 0 && consumed == 0)
             return error_set(err, "truncated LZ4 frame");
-        out->size += produced;
+        out->size += out->size <= most_kept ? produced : 0;
+        *total += produced;
         frames = bytes_after(frames, consumed);
-        if (out->size > size_limit)
+        if (*total > size_limit)
             return error_set(err, "the LZ4 frame unpacks to more than the limit of %" PRIu64 " bytes", size_limit);
     }
     return true;
@@ -50,7 +54,15 @@ bool lz4_unpack(Bytes frames, uint64_t size_limit, Buffer *out, Error *err)
     LZ4F_dctx *context;
     if (LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION)))
         out_of_memory();
-    bool ok = lz4_run(context, frames, size_limit, out, err);
+    /* A large result is measured before it is given memory, so that one past the limit costs little. */
+    size_t start = out->size;
+    uint64_t total;
+    bool ok = lz4_run(context, frames, size_limit, start + LZ4_UNMEASURED, out, &total, err);
+    if (ok && out->size - start < total) {
+        out->size = start;
+        buffer_reserve(out, total + LZ4_STEP);
+        ok = lz4_run(context, frames, size_limit, SIZE_MAX, out, &total, err);
+    }
     LZ4F_freeDecompressionContext(context);
     return ok;
 }

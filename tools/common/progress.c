@@ -21,7 +21,9 @@ Progress progress_start(const char *activity)
 void progress_update(void *progress, size_t done, size_t total)
 {
     Progress *p = progress;
-    if (!p->enabled || now() < p->next_time)
+    if (done == total)
+        progress_clear(p);
+    if (done == total || !p->enabled || now() < p->next_time)
         return;
     p->next_time = now() + update_interval;
     p->visible = true;

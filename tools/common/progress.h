@@ -13,7 +13,7 @@ typedef struct {
 Progress progress_start(const char *activity);
 
 /* Shows "activity: done of total". `progress` is a Progress *, untyped so that this can be a library's callback.
- * One thread at a time. */
+ * One thread at a time. The line is erased once `done` is `total`. */
 void progress_update(void *progress, size_t done, size_t total);
 
 /* Erases the line. Call it at the end, and before printing anything else. */

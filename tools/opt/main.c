@@ -1,6 +1,7 @@
 #include "ir/read.h"
 #include "ir/text/write.h"
 #include "passes/verify.h"
+#include "tools/common/progress.h"
 #include "tools/common/tool.h"
 #include "tools/opt/pipeline.h"
 
@@ -77,6 +78,9 @@ static bool transform(const Args *args, const char *path, const Pipeline *pipeli
     IrModule *module = ir_read_file(path, args->read, err);
     if (!module || (args->verify && !verify_module(module, err)))
         return false;
+    Progress progress = progress_start("functions");
+    module->progress = progress_update;
+    module->progress_context = &progress;
     if (args->triple)
         module->triple = bytes_of(args->triple);
     module->spans_stale |= args->reprint;

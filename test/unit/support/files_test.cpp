@@ -95,7 +95,7 @@ TEST_F(Files, ALinkIsFollowedAndTheModeIsKept)
 
 TEST_F(Files, ContentsSurviveMappingAndCompression)
 {
-    for (size_t size : {0, 1, 1 << 20, 9 << 20}) {
+    for (size_t size : {0, 1, 1 << 20, 70 << 20}) {
         std::string contents(size, 'x');
         for (const char *name : {"plain", "packed.lz4"}) {
             ASSERT_TRUE(write(name, contents));
@@ -109,7 +109,7 @@ TEST_F(Files, ContentsSurviveMappingAndCompression)
 
 TEST_F(Files, UnpackingStopsAtItsLimit)
 {
-    std::string contents(1 << 20, 'x');
+    std::string contents(4 << 20, 'x');
     Buffer packed = {}, unpacked = {};
     lz4_pack(bytes_make(contents.data(), contents.size()), &packed);
     EXPECT_FALSE(lz4_unpack(buffer_view(&packed), 1000, &unpacked, &err));
