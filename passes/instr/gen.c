@@ -66,6 +66,10 @@ static bool belongs_to_prologue(const IrInst *inst)
 static void count_block(Instrumenter *in, IrBlock *block, ProbeKind kind)
 {
     IrInst *first = ir_insertion_point(block);
+    if (!first) { /* block coverage may choose a catchswitch, which can hold nothing */
+        in->next_counter++;
+        return;
+    }
     bool follows_prologue = in->module->release.counters_follow_allocas;
     while (follows_prologue && (ir_is_debug_call(first) || (!block->previous && belongs_to_prologue(first))))
         first = first->next;
@@ -148,12 +152,8 @@ static void add_counters(Instrumenter *in, bool temporal)
     if (temporal)
         count_block(in, function->function->first, PROBE_TIMESTAMP);
     in->next_counter = timestamp_slots;
-    ARRAY_EACH (block, &counted) {
-        if (ir_insertion_point(*block))
-            count_block(in, *block, function->coverage ? PROBE_COVER : PROBE_INCREMENT);
-        else
-            in->next_counter++; /* block coverage may choose a catchswitch, which can hold nothing */
-    }
+    ARRAY_EACH (block, &counted)
+        count_block(in, *block, function->coverage ? PROBE_COVER : PROBE_INCREMENT);
     count_selects(in);
 }
 

@@ -258,7 +258,7 @@ def random_profile(seed: int, instrumented: str, header: str = ":ir") -> str:
             shape[1] = numbers[0]
     lines: list[str | int] = [header]
     for variable, name in NAME_VARIABLE.findall(instrumented):
-        if variable not in shapes or rng.random() < 0.03:
+        if variable not in shapes or not shapes[variable][1] or rng.random() < 0.03:
             continue
         function_hash, count, *sites = shapes[variable]
         count += "coverage" not in header and rng.random() < 0.02
