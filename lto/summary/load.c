@@ -25,12 +25,19 @@ static void name_anonymous_globals(IrModule *ir, const ModuleSummary *module)
     arena_free(&scratch);
 }
 
+static bool prepare(IrModule *ir, const ModuleSummary *module, Error *err)
+{
+    name_anonymous_globals(ir, module);
+    return !module->preparation.run || module->preparation.run(module->preparation.context, ir, err);
+}
+
 IrModule *summary_open_module(const ModuleSummary *module, Error *err)
 {
     IrModule *ir = ir_read_file(module->path.data, (IrReadOptions){module->chosen_release, 1}, err);
-    if (ir)
-        name_anonymous_globals(ir, module);
-    return ir;
+    if (!ir || prepare(ir, module, err))
+        return ir;
+    ir_module_destroy(ir);
+    return NULL;
 }
 
 /* The hash only has to tell this module's promoted locals from those of all others, twins included. */
@@ -52,8 +59,8 @@ static bool complete_from_ir(ModuleSummary *module, Bytes contents, Lack lack, c
         return false;
     if (module->computed)
         make_up_hash(module, contents);
-    name_anonymous_globals(ir, module);
-    bool ok = lack != LACKS_SUMMARY || summary_compute(module, ir, &options->hotness, arena, scratch, err);
+    bool ok = prepare(ir, module, err) &&
+              (lack != LACKS_SUMMARY || summary_compute(module, ir, &options->hotness, arena, scratch, err));
     if (ok)
         symbols_from_ir(module, ir, arena, scratch);
     ir_module_destroy(ir);
@@ -104,7 +111,8 @@ static bool read_contents(ModuleSummary *module, Bytes contents, const SummaryLo
         return error_set(err, "%s: native objects and archives cannot be inputs; give bitcode (-flto=thin) or text IR",
                          module->path.data);
     Lack lack = LACKS_SUMMARY;
-    if (bitcode_has_magic(contents) && !read_bitcode(module, contents, arena, scratch, &lack, err))
+    if (bitcode_has_magic(contents) && !module->preparation.run &&
+        !read_bitcode(module, contents, arena, scratch, &lack, err))
         return error_prefix(err, "%s", module->path.data);
     return lack == LACKS_NOTHING || complete_from_ir(module, contents, lack, options, arena, scratch, err);
 }
@@ -114,6 +122,7 @@ bool summary_load(ModuleSummary *module, const char *path, const SummaryLoadOpti
 {
     module->path = arena_bytes(arena, bytes_of(path));
     module->chosen_release = options->release;
+    module->preparation = options->preparation;
     module->computed = true;
     Input input;
     if (!input_open(&input, path, err))

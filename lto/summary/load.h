@@ -6,8 +6,9 @@
 #include "summary/thresholds.h"
 
 typedef struct {
-    uint32_t release;       /* 0: take it from each input */
-    SummaryOptions hotness; /* for computed summaries */
+    uint32_t release;              /* 0: take it from each input */
+    SummaryOptions hotness;        /* for computed summaries */
+    ModulePreparation preparation; /* with one, every summary is computed */
 } SummaryLoadOptions;
 
 SummaryLoadOptions summary_default_load_options(void);

@@ -89,11 +89,18 @@ typedef enum {
     RESOLVED_REDEFINED = 8, /* by --wrap or --defsym */
 } ResolutionFlag;
 
+/* An edit that a module gets each time that it is read, on any thread. A zeroed one does nothing. */
+typedef struct {
+    bool (*run)(const void *context, IrModule *ir, Error *err);
+    const void *context;
+} ModulePreparation;
+
 typedef struct {
     Bytes path; /* followed by a NUL */
     Bytes triple;
     Release release;
     uint32_t chosen_release; /* by the user, or 0 */
+    ModulePreparation preparation;
     bool release_is_known;
     bool computed;        /* because the file holds no ThinLTO summary */
     bool devirtualizes;   /* it asks for whole-program devirtualization */

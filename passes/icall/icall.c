@@ -25,7 +25,7 @@ typedef struct {
     RemarkPass pass;
     Worker *workers;
     Remarks **forks;            /* by function */
-    bool is_serial;             /* the flags for bisecting count in module order */
+    bool is_serial;             /* the flags for bisecting, and a listener, need module order */
     uint32_t sites, promotions; /* only then */
 } Promotion;
 
@@ -85,26 +85,43 @@ static Remark *begin_remark(Promoter *promoter, RemarkKind kind, const char *nam
     return remark;
 }
 
+static unsigned share_obstacles(const IcallOptions *options, uint64_t count, uint64_t remaining, uint64_t total)
+{
+    __uint128_t percent = (__uint128_t)count * 100;
+    return (count < options->minimum_count ? ICALL_BELOW_MINIMUM : 0) |
+           (percent < (__uint128_t)remaining * options->remaining_percent ? ICALL_SMALL_IN_REMAINDER : 0) |
+           (percent < (__uint128_t)total * options->total_percent ? ICALL_SMALL_IN_TOTAL : 0);
+}
+
 /* How many of the leading targets have a large enough share. */
 static uint32_t count_profitable(const IcallOptions *options, const ValueProfile *profile)
 {
     uint64_t remaining = profile->total;
     for (uint32_t i = 0; i < profile->count; i++) {
-        uint64_t count = profile->values[i].count;
-        __uint128_t percent = (__uint128_t)count * 100;
-        if (count < options->minimum_count || percent < (__uint128_t)remaining * options->remaining_percent ||
-            percent < (__uint128_t)profile->total * options->total_percent)
+        if (share_obstacles(options, profile->values[i].count, remaining, profile->total))
             return i;
-        remaining = saturating_sub(remaining, count);
+        remaining = saturating_sub(remaining, profile->values[i].count);
     }
     return profile->count;
 }
 
-static bool is_warm_enough(const Promotion *shared, uint64_t count)
+static unsigned heat_obstacles(const Promotion *shared, uint64_t total)
 {
     const Thresholds *thresholds = &shared->hotness.thresholds;
-    return !thresholds->known ||
-           (!count_is_cold(thresholds, count) && (!shared->options->hot_only || count_is_hot(thresholds, count)));
+    return (count_is_cold(thresholds, total) ? ICALL_COLD : 0) |
+           (thresholds->known && shared->options->hot_only && !count_is_hot(thresholds, total) ? ICALL_NOT_HOT : 0);
+}
+
+static void look_up_target(const Promoter *promoter, const IrInst *call, IcallTarget *out)
+{
+    const MapValue *found = int_map_find(&promoter->shared->targets, out->name_hash);
+    out->function = found ? found->pointer : NULL;
+    if (!out->function)
+        out->obstacles |= ICALL_UNKNOWN_TARGET;
+    else if (!ir_has_body(out->function) && !promoter->shared->options->allow_declarations)
+        out->obstacles |= ICALL_DECLARED_TARGET;
+    else if ((out->mismatch = promote_call_obstacle(&promoter->worker->layout, call, out->function)))
+        out->obstacles |= ICALL_INCOMPATIBLE;
 }
 
 static bool flags_allow(Promoter *promoter, const IrInst *call)
@@ -141,23 +158,22 @@ static void report_missing(Promoter *promoter, const IrInst *call, ValueCount va
 /* NULL, after saying why, if the call cannot go there. */
 static IrFunction *find_target(Promoter *promoter, const IrInst *call, ValueCount value)
 {
-    const MapValue *found = int_map_find(&promoter->shared->targets, value.value);
-    IrFunction *target = found ? found->pointer : NULL;
-    if (!target || (!ir_has_body(target) && !promoter->shared->options->allow_declarations)) {
-        report_missing(promoter, call, value, target != NULL);
+    IcallTarget target = {value.value};
+    look_up_target(promoter, call, &target);
+    if (!target.obstacles)
+        return (IrFunction *)target.function;
+    if (!target.mismatch) {
+        report_missing(promoter, call, value, target.function != NULL);
         return NULL;
     }
-    const char *obstacle = promote_call_obstacle(&promoter->worker->layout, call, target);
-    if (!obstacle)
-        return target;
     Remark *remark = begin_remark(promoter, REMARK_MISSED, "UnableToPromote", call);
     if (remark) {
         remark_text(remark, "Cannot promote indirect call to ");
-        remark_function(remark, "TargetFunction", target);
+        remark_function(remark, "TargetFunction", target.function);
         remark_text(remark, " (count=");
         remark_unsigned(remark, "Count", value.count);
         remark_text(remark, "): ");
-        remark_text(remark, obstacle);
+        remark_text(remark, target.mismatch);
         remark_emit(remark);
     }
     return NULL;
@@ -181,14 +197,15 @@ static void keep_remaining_profile(IrInst *call, ValueProfile profile, uint32_t 
         value_profile_set(call, VALUE_CALL_TARGET, profile, limit);
 }
 
-static void promote_site(Promoter *promoter, IrInst *call)
+/* `told` is NULL without a listener. */
+static void promote_site(Promoter *promoter, IrInst *call, IcallTarget *told)
 {
     Promotion *shared = promoter->shared;
     const IcallOptions *options = shared->options;
     Arena *scratch = &promoter->worker->scratch;
     ValueProfile profile = value_profile_get(call, VALUE_CALL_TARGET, options->max_promotions, false, scratch);
     uint32_t candidates = count_profitable(options, &profile);
-    if (!candidates || !is_warm_enough(shared, profile.total) || !flags_allow(promoter, call))
+    if (!candidates || heat_obstacles(shared, profile.total) || !flags_allow(promoter, call))
         return;
 
     IrFunction **targets = ARENA_ZEROED(scratch, IrFunction *, candidates);
@@ -200,7 +217,9 @@ static void promote_site(Promoter *promoter, IrInst *call)
         if (!targets[i])
             continue;
         uint64_t count = profile.values[i].count;
-        icall_promote(call, targets[i], count, profile.total, options->sampled);
+        const IrInst *direct = icall_promote(call, targets[i], count, profile.total, options->sampled);
+        if (told)
+            told[i].direct = direct;
         Remark *remark = begin_remark(promoter, REMARK_PASSED, "Promoted", call);
         if (remark) {
             icall_describe_promotion(remark, targets[i], count, profile.total);
@@ -214,6 +233,26 @@ static void promote_site(Promoter *promoter, IrInst *call)
         keep_remaining_profile(call, profile, candidates);
     if (shared->is_serial)
         shared->promotions += promoted;
+}
+
+static void promote_and_tell(Promoter *promoter, IrInst *call)
+{
+    const IcallOptions *options = promoter->shared->options;
+    Arena *scratch = &promoter->worker->scratch;
+    ValueProfile profile = value_profile_get(call, VALUE_CALL_TARGET, UINT32_MAX, false, scratch);
+    IcallTarget *targets = ARENA_ARRAY(scratch, IcallTarget, profile.count);
+    uint64_t remaining = profile.total;
+    for (uint32_t i = 0; i < profile.count; i++) {
+        ValueCount value = profile.values[i];
+        targets[i] = (IcallTarget){value.value, value.count, remaining};
+        targets[i].obstacles = (i >= options->max_promotions ? ICALL_BEYOND_LIMIT : 0) |
+                               share_obstacles(options, value.count, remaining, profile.total) |
+                               heat_obstacles(promoter->shared, profile.total);
+        look_up_target(promoter, call, &targets[i]);
+        remaining = saturating_sub(remaining, value.count);
+    }
+    promote_site(promoter, call, targets);
+    options->listener.hear(options->listener.context, call, targets, profile.count);
 }
 
 static void promote_function(Promoter *promoter)
@@ -230,8 +269,12 @@ static void promote_function(Promoter *promoter)
         FlowAnalysis flow = flow_analyse(function, scratch);
         kept_freqs_fill(&promoter->freqs, &flow, scratch);
     }
-    ARRAY_EACH (call, &calls)
-        promote_site(promoter, *call);
+    ARRAY_EACH (call, &calls) {
+        if (promoter->shared->options->listener.hear)
+            promote_and_tell(promoter, *call);
+        else
+            promote_site(promoter, *call, NULL);
+    }
     arena_reset(scratch);
 }
 
@@ -261,7 +304,7 @@ bool icall_run(IrModule *module, const IcallOptions *options, const SummaryOptio
                Error *err)
 {
     Promotion shared = {options, context, .pass = remarks_pass(context->remarks, "pgo-icall-prom"),
-                        .is_serial = options->cutoff || options->skip};
+                        .is_serial = options->cutoff || options->skip || options->listener.hear};
     context->summary_required = true;
     if (options->disabled)
         return true;

@@ -13,6 +13,7 @@
 typedef struct Origin {
     const IrFunction *callee;
     const struct Origin *earlier;
+    const IrInst *call;
 } Origin;
 
 typedef struct {
@@ -64,14 +65,62 @@ static void prepare_body(void *context, IrFunction *function, size_t index, uint
     cost_model_prepare_callee(session->model, function, scratch);
 }
 
+static bool is_watched(const Inliner *inliner, const IrInst *call)
+{
+    const InlineListener *listener = &inliner->adviser.options->listener;
+    return listener->hear && listener->watches(listener->context, call->block->function, ir_called_function(call));
+}
+
+static ProfileCount count_for_listener(Inliner *inliner, const IrInst *call)
+{
+    ProfileCount of_block = cost_model_block_count(inliner->session.model, call->block);
+    ProfileCount own = hotness_call_count(&inliner->session.hotness, call, of_block);
+    return own.known ? own : of_block;
+}
+
+static void tell_listener(const Inliner *inliner, Candidate candidate, const InlineDecision *decision)
+{
+    const InlineListener *listener = &inliner->adviser.options->listener;
+    listener->hear(listener->context, candidate.site.call, candidate.origin ? candidate.origin->call : NULL, decision);
+}
+
+static void tell_never(Inliner *inliner, Candidate candidate, const char *reason)
+{
+    const IrInst *call = candidate.site.call;
+    if (!is_watched(inliner, call))
+        return;
+    InlineDecision decision = session_consider(&inliner->session, call);
+    decision.count = count_for_listener(inliner, call);
+    decision.cost = inline_cost_fixed(COST_NEVER, reason);
+    tell_listener(inliner, candidate, &decision);
+}
+
+/* The decision itself stays that of a run without a listener. */
+static void tell_refusal(Inliner *inliner, Candidate candidate, InlineDecision decision)
+{
+    InlineSession *session = &inliner->session;
+    if (decision.cost.is_partial) {
+        session->cost_options.full_cost = true;
+        IrInst *call = candidate.site.call;
+        InlineCost whole = cost_model_evaluate(session->model, call, ir_called_function(call));
+        session->cost_options.full_cost = false;
+        if (!inline_cost_allows(&whole))
+            decision.cost = whole;
+    }
+    tell_listener(inliner, candidate, &decision);
+}
+
 static void list_candidates(Inliner *inliner, IrFunction *caller)
 {
     CallList calls = session_direct_calls(&inliner->session, caller);
     ARRAY_EACH (call, &calls) {
-        if (ir_has_body(ir_called_function(*call)))
-            ARRAY_PUSH(&inliner->arena, &inliner->candidates, (Candidate){{*call, caller}});
-        else
-            adviser_report_undefined(&inliner->adviser, *call);
+        Candidate candidate = {{*call, caller}};
+        if (ir_has_body(ir_called_function(*call))) {
+            ARRAY_PUSH(&inliner->arena, &inliner->candidates, candidate);
+            continue;
+        }
+        adviser_report_undefined(&inliner->adviser, *call);
+        tell_never(inliner, candidate, "unavailable definition");
     }
 }
 
@@ -151,15 +200,26 @@ static void try_candidate(Inliner *inliner, Candidate candidate)
 {
     IrInst *call = candidate.site.call;
     IrFunction *callee = ir_called_function(call);
-    if (would_unroll_recursion(inliner, candidate, callee))
+    if (would_unroll_recursion(inliner, candidate, callee)) {
+        tell_never(inliner, candidate, "recursive");
         return;
+    }
     InlineDecision decision = session_consider(&inliner->session, call);
-    if (!adviser_recommends(&inliner->adviser, call, &decision))
+    bool watched = is_watched(inliner, call);
+    ProfileCount count = watched ? count_for_listener(inliner, call) : decision.count;
+    if (!adviser_recommends(&inliner->adviser, call, &decision)) {
+        decision.count = count;
+        if (watched)
+            tell_refusal(inliner, candidate, decision);
         return;
+    }
     int32_t multiplier = 1;
     attr_as_int(ir_call_string_attr(call, BYTES(COST_MULTIPLIER_ATTRIBUTE)), &multiplier);
     const InlineOutcome *outcome =
         session_inline(&inliner->session, call, request_for(inliner, call, callee), &decision);
+    decision.count = count;
+    if (watched)
+        tell_listener(inliner, candidate, &decision);
     if (!outcome) {
         if (!decision.is_mandatory)
             adviser_annotate(&inliner->adviser, call, decision.failure, &decision.cost);
@@ -169,7 +229,7 @@ static void try_candidate(Inliner *inliner, Candidate candidate)
         import_stats_record(inliner->stats, candidate.site.caller, callee);
     ARRAY_PUSH(&inliner->arena, &inliner->inlined, callee);
     Origin *origin = ARENA_ARRAY(&inliner->arena, Origin, 1);
-    *origin = (Origin){callee, candidate.origin};
+    *origin = (Origin){callee, candidate.origin, call};
     for (size_t i = outcome->calls.count; i-- > 0;)
         add_copied_call(inliner, outcome->calls.items[i], origin, multiplier);
     discard_if_unused(inliner, callee);

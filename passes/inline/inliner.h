@@ -7,6 +7,16 @@
 
 typedef enum { IMPORT_STATS_NONE, IMPORT_STATS_BASIC, IMPORT_STATS_VERBOSE } ImportStatsLevel;
 
+typedef struct InlineDecision InlineDecision;
+
+/* Hears what inliner_run decides about the direct calls that it watches, with their counts and whole costs. It may hear
+ * of a call again. `call` only identifies it, and `copied_by` the call whose inlining has just put it there, if any. */
+typedef struct {
+    bool (*watches)(void *context, const IrFunction *caller, const IrFunction *callee);
+    void (*hear)(void *context, const IrInst *call, const IrInst *copied_by, const InlineDecision *decision);
+    void *context;
+} InlineListener;
+
 typedef struct {
     InlineCostOptions cost;
     ReplayOptions replay;
@@ -16,6 +26,7 @@ typedef struct {
     int32_t deferral_scale;
     bool remark_attribute;
     bool only_mandatory;
+    InlineListener listener;
 } InlinerOptions;
 
 InlinerOptions inliner_default_options(void);

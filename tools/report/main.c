@@ -13,6 +13,7 @@ static const Command command = {
 static const Subcommand subcommands[] = {
     {"stale", "how much of a profile still applies, what is lost, and how to repair that", stale_main},
     {"heat", "which functions come out hot and cold", heat_main},
+    {"why", "why a function is hot or cold, and its calls promoted, imported or inlined", why_main},
     {"diff", "what changed between two profiles", diff_main},
 };
 

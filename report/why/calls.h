@@ -1,0 +1,75 @@
+/* What promotion, import and inlining make of each call. */
+#pragma once
+
+#include "report/survey/survey.h"
+
+typedef enum { STEP_PROMOTION, STEP_IMPORT, STEP_INLINING, STEP_COUNT } StepKind;
+
+typedef struct {
+    const char *name; /* LLVM's, without the dash; a literal */
+    int64_t value;
+    bool is_switch;
+} FlagValue;
+
+enum { MOST_REMEDY_FLAGS = 10 };
+
+/* Flags that together reverse one decision. */
+typedef struct {
+    FlagValue flags[MOST_REMEDY_FLAGS];
+    uint32_t count;
+} Remedy;
+
+typedef enum {
+    REMEDY_UNTRIED, /* worked out from the present costs, which the flags themselves may change */
+    REMEDY_CONFIRMED,
+    REMEDY_FAILED, /* no value that was tried had the effect */
+} RemedyCheck;
+
+typedef struct {
+    bool passed;
+    const char *reason;
+    const Remedy *remedy; /* NULL if no flag would do */
+    RemedyCheck check;
+
+    /* Of an inlining by threshold, in units of cost; of an import, in instructions. */
+    bool has_amounts;
+    int64_t amount, limit;
+} CallStep;
+
+/* A direct call, or one target of an indirect call. */
+typedef struct Call {
+    uint64_t identity; /* the same in a run with other flags */
+    const SurveyModule *module;
+    const SurveyFunction *caller;
+    const SurveyFunction *callee; /* NULL if no module defines it */
+    Bytes callee_name;            /* as in a profile; empty if only its hash is known */
+    const struct Call *copied_by; /* the inlined call that brought it into the caller; may be NULL */
+    Bytes file;
+    uint32_t line, column; /* 0 without debug info */
+    bool has_count;
+    uint64_t count;
+    CallStep *steps[STEP_COUNT]; /* NULL for those that do not concern it */
+} Call;
+
+typedef ARRAY(Call *) Calls;
+
+/* "promoted" or "not promoted", and so on. */
+const char *step_outcome(StepKind kind, bool passed);
+
+static inline bool call_is_inlined(const Call *call)
+{
+    return call->steps[STEP_INLINING] && call->steps[STEP_INLINING]->passed;
+}
+
+/* For code that was inlined, the location of the outermost call. Accepts NULL. */
+const MdNode *location_in_own_source(const MdNode *location);
+
+/* The hottest first. */
+void calls_sort(Calls *calls);
+
+/* Replaces the flag's value if it is there. */
+void remedy_set(Remedy *remedy, FlagValue flag);
+/* "-inline-threshold=300" */
+const char *flag_text(FlagValue flag, Arena *arena);
+/* All of them, separated by spaces. */
+const char *remedy_text(const Remedy *remedy, Arena *arena);

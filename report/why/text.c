@@ -1,0 +1,191 @@
+#include "report/why/why.h"
+
+#include "report/format/demangle.h"
+#include "report/stale/tally.h"
+
+enum { TITLE_WIDTH = 200, MOST_NAMES_IN_A_LINE = 5 };
+
+static void print_unprofiled(const Explanation *explanation, Page *page)
+{
+    const SurveyFunction *function = explanation->function;
+    const ProfileRecords *profile = &explanation->survey->profile;
+    page_put(page, STYLE_WARN, "No %s", profile_unit(profile));
+    if (explanation->carries_profile)
+        page_line(page, STYLE_PLAIN, ": it got none when its module was compiled.");
+    else if (function->record)
+        page_line(page, STYLE_PLAIN, ": its %s of the profile is lost (%s); see 'pgo-report stale'.",
+                  page_share(page, function->record->weight, profile->total),
+                  function->detail ? function->detail : fate_words(function->fate));
+    else if (function->fate == FATE_EXEMPT)
+        page_line(page, STYLE_PLAIN, ": the compiler never instruments it.");
+    else if (stale_tally(explanation->survey).matches_nothing)
+        page_line(page, STYLE_BAD, ": %s matches nothing in this code; see 'pgo-report stale'.", profile->path);
+    else
+        page_line(page, STYLE_PLAIN, ": %s has no record of it, so it is neither hot nor cold.", profile->path);
+}
+
+static void print_verdict(const Explanation *explanation, Page *page)
+{
+    const ProfileRecords *profile = &explanation->survey->profile;
+    const char *entry = page_count(page, explanation->counts.entry);
+    const char *largest = page_count(page, explanation->counts.largest);
+    const char *hot = page_count(page, profile->thresholds.hot), *cold = page_count(page, profile->thresholds.cold);
+    if (explanation->lacks_counts) {
+        page_put(page, STYLE_BOLD, explanation->heat == FUNCTION_HOT ? "Hot" : "Neither hot nor cold");
+        page_line(page, STYLE_PLAIN, ": the profile says so, but has no counts to compare with the thresholds.");
+    } else if (explanation->never_ran) {
+        page_put(page, STYLE_COLD, "Cold only because training never ran it");
+        page_line(page, STYLE_PLAIN, ": no threshold changes that, only training that reaches it.");
+    } else if (explanation->heat == FUNCTION_COLD) {
+        page_put(page, STYLE_COLD, "Cold");
+        page_line(page, STYLE_PLAIN, ": it ran, but its largest count, %s, is at most the cold threshold, %s.", largest,
+                  cold);
+    } else if (explanation->heat == FUNCTION_HOT) {
+        page_put(page, STYLE_HOT, "Hot");
+        page_line(page, STYLE_PLAIN, ": its entry count, %s, reaches the hot threshold, %s.", entry, hot);
+    } else if (explanation->heat == FUNCTION_HOT_INSIDE) {
+        page_put(page, STYLE_HOT, "Hot inside");
+        page_line(page, STYLE_PLAIN, ": a block with count %s reaches the hot threshold, %s, but the entry does not.",
+                  largest, hot);
+    } else {
+        page_put(page, STYLE_BOLD, "Neither hot nor cold");
+        page_line(page, STYLE_PLAIN, ": its largest count, %s, is between the thresholds.", largest);
+    }
+}
+
+static const char *attributes_text(const Explanation *explanation, Page *page)
+{
+    const char *text = "";
+    ARRAY_EACH (attribute, &explanation->attributes) {
+        const char *origin = attribute->from_profile ? " (from the profile)" : " (from the source)";
+        text = arena_printf(&page->arena, "%s%s%s%s", text, *text ? ", " : "", attribute->name,
+                            explanation->carries_profile ? "" : origin)
+                   .data;
+    }
+    return *text ? text : "none that bears on heat or inlining";
+}
+
+static void print_facts(const Explanation *explanation, Page *page)
+{
+    static const char *const effects[] = {"", "to be not cold", "to be hot", "for a hot entry", "to be not hot"};
+    const ProfileRecords *profile = &explanation->survey->profile;
+    const ProfileRecord *record = explanation->function->record;
+    Table table = table_begin(page, "ll", NULL);
+    if (explanation->heat != FUNCTION_UNPROFILED && !explanation->lacks_counts) {
+        table_cell(&table, STYLE_DIM, "%s", profile_unit(profile));
+        table_cell(&table, STYLE_PLAIN, "entry %s, largest %s; %s of the profile",
+                   page_count(page, explanation->counts.entry), page_count(page, explanation->counts.largest),
+                   page_share(page, record ? record->weight : 0, MAX(profile->total, 1)));
+    }
+    table_cell(&table, STYLE_DIM, "thresholds");
+    table_cell(&table, STYLE_PLAIN, "hot from %s, cold up to %s", page_count(page, profile->thresholds.hot),
+               page_count(page, profile->thresholds.cold));
+    table_cell(&table, STYLE_DIM, "attributes");
+    table_cell(&table, STYLE_PLAIN, "%s", attributes_text(explanation, page));
+    if (explanation->heat_remedy.count) {
+        table_cell(&table, STYLE_DIM, "%s", effects[explanation->heat]);
+        table_cell(&table, STYLE_PLAIN, "%s", remedy_text(&explanation->heat_remedy, &page->arena));
+    }
+    table_end(&table);
+    if (explanation->carries_profile)
+        page_line(page, STYLE_DIM, "Its module was compiled with a profile; these are the counts that it got then.");
+    if (explanation->is_dead)
+        page_line(page, STYLE_WARN, "Nothing in the program reaches it, so ThinLTO drops it.");
+}
+
+/* Returns whether it shows an untried remedy. */
+static bool print_step(const CallStep *step, StepKind kind, int indent, Page *page)
+{
+    page_put(page, step->passed ? STYLE_GOOD : STYLE_WARN, "%*s%-14s", indent, "", step_outcome(kind, step->passed));
+    page_line(page, STYLE_PLAIN, "%s", step->reason);
+    if (!step->remedy || step->check == REMEDY_FAILED || (step->passed && step->check == REMEDY_UNTRIED))
+        return false;
+    page_put(page, STYLE_DIM, "%*s%s with ", indent + 14, "", step_outcome(kind, !step->passed));
+    page_put(page, step->passed ? STYLE_DIM : STYLE_BOLD, "%s", remedy_text(step->remedy, &page->arena));
+    page_line(page, STYLE_DIM, "%s", step->check == REMEDY_UNTRIED ? " (estimate)" : "");
+    return step->check == REMEDY_UNTRIED;
+}
+
+static const char *callee_name(const Call *call, Page *page)
+{
+    return call->callee_name.size ? page_name(page, call->callee_name) : "a function that was not instrumented";
+}
+
+static bool print_call(const Call *call, bool is_caller, int count_width, Page *page)
+{
+    page_put(page, STYLE_PLAIN, "  %*s  ", count_width, call->has_count ? page_count(page, call->count) : "-");
+    page_put(page, STYLE_BOLD, "%s", is_caller ? page_name(page, call->caller->name) : callee_name(call, page));
+    if (call->line)
+        page_put(page, STYLE_DIM, "  %s", page_place(page, call->file, call->line));
+    if (call->steps[STEP_PROMOTION])
+        page_put(page, STYLE_DIM, "  through a pointer");
+    if (call->copied_by)
+        page_put(page, STYLE_DIM, "  from inlining %s", callee_name(call->copied_by, page));
+    if (is_caller && call->has_count && !call->count && call->caller->heat != FUNCTION_UNPROFILED)
+        page_put(page, STYLE_COLD, call->caller->counts.largest ? "  ran, but never got here" : "  never ran");
+    page_newline(page);
+    bool has_estimate = false;
+    for (StepKind kind = 0; kind < STEP_COUNT; kind++)
+        if (call->steps[kind])
+            has_estimate |= print_step(call->steps[kind], kind, count_width + 6, page);
+    return has_estimate;
+}
+
+static void print_external(const Calls *calls, Page *page)
+{
+    BytesMap seen = {0};
+    ARRAY_EACH (call, calls) {
+        bool is_new;
+        bytes_map_put(&page->arena, &seen, (*call)->callee_name, &is_new);
+        if (is_new && seen.count <= MOST_NAMES_IN_A_LINE)
+            page_put(page, STYLE_DIM, "%s%s", seen.count == 1 ? "  Defined outside these modules: " : ", ",
+                     callee_name(*call, page));
+    }
+    if (seen.count > MOST_NAMES_IN_A_LINE)
+        page_put(page, STYLE_DIM, " and %s more", page_count(page, seen.count - MOST_NAMES_IN_A_LINE));
+    if (seen.count)
+        page_newline(page);
+}
+
+static bool print_calls(const Calls *all, bool are_callers, size_t top, Page *page)
+{
+    Calls listed = {0}, external = {0};
+    size_t inlined = 0;
+    ARRAY_EACH (call, all) {
+        ARRAY_PUSH(&page->arena, (*call)->callee || (*call)->steps[STEP_PROMOTION] ? &listed : &external, *call);
+        inlined += call_is_inlined(*call);
+    }
+    page_newline(page);
+    page_put(page, STYLE_BOLD, are_callers ? "Callers" : "Calls");
+    if (!all->count)
+        page_line(page, STYLE_PLAIN, ": none%s", are_callers ? " in these modules" : "");
+    else
+        page_line(page, STYLE_PLAIN, ": %s, %s inlined", page_counted(page, all->count, "call site"),
+                  page_count(page, inlined));
+    int width = listed.count ? (int)strlen(page_count(page, listed.items[0]->count)) : 0;
+    bool has_estimate = false;
+    for (size_t i = 0; i < MIN(top, listed.count); i++)
+        has_estimate |= print_call(listed.items[i], are_callers, width, page);
+    page_more_rows(page, top, listed.count);
+    print_external(&external, page);
+    return has_estimate;
+}
+
+void why_print(const Explanation *explanation, size_t top, Page *page)
+{
+    const SurveyFunction *function = explanation->function;
+    Bytes name = demangle_brief(function->symbol, TITLE_WIDTH, &page->arena);
+    page_put(page, STYLE_BOLD, "%.*s", BYTES_ARG(name));
+    page_line(page, STYLE_DIM, "  %s", page_place(page, function->file, function->line));
+    if (explanation->heat == FUNCTION_UNPROFILED)
+        print_unprofiled(explanation, page);
+    else
+        print_verdict(explanation, page);
+    print_facts(explanation, page);
+    bool has_estimate = print_calls(&explanation->calls, false, top, page);
+    has_estimate |= print_calls(&explanation->callers, true, top, page);
+    if (!has_estimate)
+        return;
+    page_newline(page);
+    page_line(page, STYLE_DIM, "An estimate was not tried, and may be too low; --trials=100 tries more flags.");
+}

@@ -1,0 +1,47 @@
+/* Why one function is hot or cold, and what becomes of the calls from it and to it. */
+#pragma once
+
+#include "report/describe.h"
+#include "report/why/trials.h"
+
+typedef struct {
+    PipelineOptions pipeline;
+    FlagReader *read_flags;
+    uint32_t trials; /* the most extra runs of the passes */
+    bool has_trials; /* else as many as are affordable */
+} WhyOptions;
+
+typedef struct {
+    const char *name;
+    bool from_profile; /* else the source has it */
+} HeatAttribute;
+
+typedef struct {
+    const Survey *survey;
+    const SurveyFunction *function;
+    bool is_linked;       /* ThinLTO's import took part */
+    bool is_dead;         /* that link drops it */
+    bool carries_profile; /* see module_carries_profile */
+
+    FunctionHeat heat;
+    FunctionCounts counts;
+    bool never_ran;
+    bool lacks_counts;    /* the profile has only coverage, a mark from supplementing, or nothing but zeros */
+    bool has_entry_count; /* in the IR */
+    uint64_t entry_count;
+    ARRAY(HeatAttribute) attributes;
+    Remedy heat_remedy; /* makes it one step warmer; if its entry is hot, not hot */
+
+    Calls calls, callers; /* the hottest first */
+    Arena arena, *arenas; /* the second for the workers */
+    uint32_t arena_count;
+} Explanation;
+
+/* The survey needs `keep_modules`, and must outlive the result. Free that even after a failure. */
+bool why_explain(const Survey *survey, const SurveyFunction *function, const WhyOptions *options,
+                 const Diagnostics *diagnostics, Explanation *out, Error *err);
+void why_free(Explanation *explanation);
+
+/* Lists at most `top` calls, and as many callers. */
+void why_print(const Explanation *explanation, size_t top, Page *page);
+json_object *why_json(const Explanation *explanation);
