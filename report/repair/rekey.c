@@ -77,6 +77,13 @@ static size_t rename_functions(Rekeying *r)
     return renamed;
 }
 
+/* In a profile that was merged from several compilers, some functions speak against the majority. */
+static bool balances_only_by(const InstrPlan *other, const InstrCounts *counts, const InstrRecord *record)
+{
+    return !counts->is_balanced && plan_total_counters(other) == record->counter_count &&
+           instr_counts_solve(other, record->counters)->is_balanced;
+}
+
 static bool move_counters_of(const Survey *survey, const SurveyFunction *function, InstrRecord *record, Arena *arena,
                              Error *err)
 {
@@ -84,7 +91,7 @@ static bool move_counters_of(const Survey *survey, const SurveyFunction *functio
     if (!survey_counts(survey, function, arena, &counts, err))
         return false;
     const InstrPlan *other = counts ? instr_plan(counts->plan->function, !function->module->placement) : NULL;
-    if (other) {
+    if (other && !balances_only_by(other, counts, record)) {
         record->counter_count = plan_total_counters(other);
         record->counters = instr_counters_for(counts, other);
     }
@@ -104,10 +111,11 @@ static bool move_counters(Rekeying *r, size_t *moved, Error *err)
         if (!function || !function->placement_matters ||
             !survey_module_misreads(function->module, r->options->release ? &chosen : &function->module->release))
             continue;
+        const uint64_t *old = record->counters;
         ok = move_counters_of(r->survey, function, record, &scratch, err);
+        *moved += record->counters != old;
         record->counters = ARENA_COPY(&r->profile->arena, uint64_t, record->counters, record->counter_count);
         arena_reset(&scratch);
-        ++*moved;
     }
     arena_free(&scratch);
     return ok;

@@ -132,6 +132,17 @@ static void settle_placements(Survey *survey)
     }
 }
 
+FunctionHeat function_heat_of(const ProfileRecords *profile, FunctionCounts counts)
+{
+    if (!counts.largest)
+        return profile->summary.max_function_count ? FUNCTION_COLD : FUNCTION_WARM;
+    if (count_is_hot(&profile->thresholds, counts.entry))
+        return FUNCTION_HOT;
+    if (count_is_cold(&profile->thresholds, counts.largest))
+        return FUNCTION_COLD;
+    return count_is_hot(&profile->thresholds, counts.largest) ? FUNCTION_HOT_INSIDE : FUNCTION_WARM;
+}
+
 static FunctionHeat heat_of(const ProfileRecords *profile, const SurveyFunction *function)
 {
     const InstrRecord *instr = function->record->instr;
@@ -139,13 +150,7 @@ static FunctionHeat heat_of(const ProfileRecords *profile, const SurveyFunction 
         return instr->counters[0] == PSEUDO_COUNT_HOT ? FUNCTION_HOT : FUNCTION_WARM;
     if (instr && profile->plan_options.block_coverage)
         return FUNCTION_WARM;
-    if (!function->counts.largest)
-        return profile->summary.max_function_count ? FUNCTION_COLD : FUNCTION_WARM;
-    if (count_is_hot(&profile->thresholds, function->counts.entry))
-        return FUNCTION_HOT;
-    if (count_is_cold(&profile->thresholds, function->counts.largest))
-        return FUNCTION_COLD;
-    return count_is_hot(&profile->thresholds, function->counts.largest) ? FUNCTION_HOT_INSIDE : FUNCTION_WARM;
+    return function_heat_of(profile, function->counts);
 }
 
 /* A record counts as applied if any function gets it. */

@@ -20,6 +20,8 @@ typedef struct {
     uint64_t entry, largest; /* as measured: the pass may still scale the entry count */
 } FunctionCounts;
 
+FunctionHeat function_heat_of(const ProfileRecords *profile, FunctionCounts counts);
+
 typedef struct SurveyModule SurveyModule;
 
 /* A definition. An inline function has one in each module that uses it. */

@@ -100,7 +100,7 @@ class BuildTest(DifferentialTest):
     def share_of(self, pattern: str) -> float:
         """By llvm-profdata's listing."""
         listing = run(llvm("llvm-profdata"), "merge", "--text", self.profile, "-o", "-").stdout
-        records = re.findall(r"^(.*)\n# Func Hash:\n(?:.*\n){3}# Counter Values:\n([\d\n]+)", listing, re.M)
+        records = re.findall(r"^(.*)\n# Func Hash:\n(?:.*\n){3}# Counter Values:\n([\d\n]+)", listing, re.MULTILINE)
         sums = [(name, sum(map(int, counters.split()))) for name, counters in records]
         return 100 * sum(count for name, count in sums if re.search(pattern, name)) / sum(count for _, count in sums)
 
