@@ -115,6 +115,8 @@ static const char *remark_on(const ProfileRecord *record, Page *page)
         return "named by another release's rule";
     if (has_path && (record->fate == FATE_MOVED || record->fate == FATE_ABSENT))
         return arena_printf(&page->arena, "was in %s", page_place(page, file, 0)).data;
+    if (record->fate == FATE_RENAMED && strcmp(page_name(page, record->name), page_name(page, function->name)) == 0)
+        return "now mangled differently";
     if (record->fate == FATE_RENAMED)
         return arena_printf(&page->arena, "now %s", page_name(page, function->name)).data;
     if (record->fate == FATE_UNUSABLE)

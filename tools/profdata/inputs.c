@@ -1,10 +1,10 @@
 #include "tools/profdata/inputs.h"
 
 #include "support/output.h"
+#include "tools/common/same_file.h"
 #include "tools/common/tool.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define AT(field) offsetof(MergeInputArgs, field)
@@ -52,19 +52,6 @@ bool check_binary_output(const char *path, Error *err)
 {
     return strcmp(path, "-") != 0 || !isatty(STDOUT_FILENO) ||
            error_set(err, "cannot write a non-text format profile to the terminal; use -o FILE or --text");
-}
-
-static bool is_same_file(const char *output, const char *input)
-{
-    struct stat a, b;
-    return strcmp(output, "-") != 0 && stat(output, &a) == 0 && stat(input, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-bool check_output_spares_input(const char *output, const char *input, Error *err)
-{
-    return !is_same_file(output, input) ||
-           error_set(err, "%s: the input file cannot be the same as the output file", input);
 }
 
 void warn_if_output_is_swept_in(const char *output, const WeightedFileArray *files)

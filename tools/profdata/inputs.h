@@ -18,8 +18,5 @@ bool merge_inputs_collect(const MergeInputArgs *args, Arena *arena, WeightedFile
 /* Fails if `path` would send binary data to a terminal. */
 bool check_binary_output(const char *path, Error *err);
 
-/* Fails if a listing would replace the profile that it is made from. */
-bool check_output_spares_input(const char *output, const char *input, Error *err);
-
 /* Merging a directory into itself twice counts every run twice. */
 void warn_if_output_is_swept_in(const char *output, const WeightedFileArray *files);

@@ -1,4 +1,5 @@
 #include "pgo/instr/read.h"
+#include "tools/common/same_file.h"
 #include "tools/common/tool.h"
 #include "tools/profdata/commands.h"
 #include "tools/profdata/inputs.h"

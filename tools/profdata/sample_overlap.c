@@ -1,4 +1,5 @@
 #include "pgo/sample/overlap.h"
+#include "tools/common/same_file.h"
 #include "tools/common/tool.h"
 #include "tools/flags/summary_flags.h"
 #include "tools/profdata/inputs.h"

@@ -2,6 +2,7 @@
 #include "pgo/sample/show.h"
 #include "pgo/sample/summarize.h"
 #include "summary/print.h"
+#include "tools/common/same_file.h"
 #include "tools/common/tool.h"
 #include "tools/flags/release_flag.h"
 #include "tools/flags/summary_flags.h"
