@@ -4,6 +4,17 @@
 
 #include <inttypes.h>
 
+/* Before weights were tagged, a zero among them showed that they came from a profile. */
+static bool are_expectations(BranchWeights weights, const Release *release)
+{
+    if (release->expectations_are_tagged)
+        return weights.is_expected;
+    for (uint32_t slot = 0; slot < weights.count; slot++)
+        if (!weights.items[slot])
+            return false;
+    return weights.count > 1;
+}
+
 static const MdNode *condition_location(const IrInst *inst)
 {
     bool has_condition = ir_opcode(inst) == OP_BR || ir_opcode(inst) == OP_SWITCH;
@@ -35,8 +46,7 @@ void misexpect_check(const MisexpectOptions *options, const Diagnostics *diagnos
     if (!release->checks_expectations || !(options->warn || remark_is_wanted(pass, REMARK_PASSED)))
         return;
     BranchWeights expected = branch_weights_get(inst, scratch);
-    if (!expected.count || expected.count != weights.count ||
-        (release->expectations_are_tagged && !expected.is_expected))
+    if (!expected.count || expected.count != weights.count || !are_expectations(expected, release))
         return;
     uint32_t favoured;
     uint64_t total = branch_weights_sum(weights),

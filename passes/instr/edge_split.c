@@ -25,10 +25,13 @@ static void move_phi_entries(IrBlock *target, const IrBlock *from, IrBlock *to)
     }
 }
 
-/* An indirect target of callbr used to be among its arguments too. */
+/* Until label constraints ("!i") came, an indirect target of callbr was among its arguments too. */
 static void move_block_address(IrInst *call, const IrBlock *from, const IrBlock *to)
 {
     IrFunction *function = from->function;
+    const IrValue *callee = ir_callee(call);
+    if (callee->kind != VALUE_ASM || bytes_find(((const IrAsm *)callee)->constraints, BYTES("!")) != BYTES_NOT_FOUND)
+        return;
     for (uint32_t i = 0; i < call->call->argument_count; i++) {
         const IrValue *argument = ir_operand(call, i);
         if (argument->kind == VALUE_BLOCK_ADDRESS && ((const IrBlockAddress *)argument)->function == function &&
@@ -39,7 +42,7 @@ static void move_block_address(IrInst *call, const IrBlock *from, const IrBlock 
     }
 }
 
-static IrBlock *split_edge(IrBlock *source, uint32_t slot, Buffer *name)
+static IrBlock *split_edge(IrBlock *source, uint32_t slot, const Release *release, Buffer *name)
 {
     IrFunction *function = source->function;
     IrInst *terminator = source->last;
@@ -55,10 +58,10 @@ static IrBlock *split_edge(IrBlock *source, uint32_t slot, Buffer *name)
     IrBuilder builder = {ir_at_end(block), terminator->location};
     IrInst *branch = ir_build_br(&builder, target);
     MdNode *loop = ir_attached(terminator, ATTACH_LOOP);
-    if (loop && function->global.module->release.split_edge_keeps_loop)
+    if (loop && release->split_edge_keeps_loop)
         ir_attach(function, branch, ATTACH_LOOP, loop);
     ir_set_successor(terminator, slot, block);
-    if (ir_opcode(terminator) == OP_CALLBR && slot > 0 && function->global.module->release.callbr_takes_addresses)
+    if (ir_opcode(terminator) == OP_CALLBR && slot > 0)
         move_block_address(terminator, target, block);
     move_phi_entries(target, source, block);
     return block;
@@ -73,8 +76,8 @@ IrBlock **plan_split_edges(const InstrPlan *plan)
     Buffer name = {0};
     for (uint32_t i = 0; i < plan_split_count(plan); i++) {
         const PlanEdge *edge = plan_split_edge(plan, i);
-        blocks[edge->target] =
-            split_edge(blocks[edge->source], edge->cfg_edge - cfg->successors.first[edge->source], &name);
+        blocks[edge->target] = split_edge(blocks[edge->source], edge->cfg_edge - cfg->successors.first[edge->source],
+                                          plan->release, &name);
     }
     buffer_free(&name);
     return blocks;

@@ -9,7 +9,7 @@
 /* The usual placement, and one to compare it with. */
 enum { MAX_PLACEMENTS = 2 };
 
-/* The releases whose rules apply. The first decides the hash; names follow the module's own release. */
+/* The releases whose rules apply. The first decides the hash; names are looked up as the module's own release does. */
 typedef struct {
     Release releases[MAX_PLACEMENTS];
     uint32_t count;

@@ -146,19 +146,18 @@ static void remove_incoming(IrInst *phi, uint32_t index, const Release *release)
 /* Each phi becomes three: one for the indirect edge, its copy for the others, and one that merges them in the body. */
 static void divide_phis(const Splitter *s, const Split *split)
 {
-    const Release *release = &s->function->global.module->release;
     IrInst *body_start = split->body->first, *copy = split->copy->first;
     IR_EACH_INST_SAFE (phi, split->target) {
         if (ir_opcode(phi) != OP_PHI)
             break;
         uint32_t index = ir_phi_index(phi, split->indirect);
-        remove_incoming(copy, index, release);
+        remove_incoming(copy, index, s->release);
         IrInst *indirect = add_phi(ir_before(phi), phi, BYTES("ind"));
         ir_phi_add(s->function, indirect, ir_operand(phi, index), split->indirect);
         IrInst *merged = add_phi(ir_ahead_of(body_start), phi, BYTES("merge"));
         ir_phi_add(s->function, merged, &indirect->value, split->target);
         ir_phi_add(s->function, merged, &copy->value, split->copy);
-        if (release->split_phis_keep_locations)
+        if (s->release->split_phis_keep_locations)
             indirect->location = merged->location = phi->location;
         ir_replace_uses(&phi->value, &merged->value);
         ir_erase(phi);
@@ -184,7 +183,7 @@ static void split_target(const Splitter *s, IrBlock *target)
     IrInst *first = ir_first_non_phi(target);
     split.body = ir_block_split(first, BYTES(".split"));
     target->last->location = without_atom(s->function->global.module, location_for_code_before(first));
-    if (s->function->global.module->release.split_leaves_debug_records) {
+    if (s->release->split_leaves_debug_records) {
         target->last->records = first->records;
         first->records = NULL;
         ir_touch(first);

@@ -22,10 +22,11 @@ static Release old_release_that_wrote(uint32_t indexed_version)
     }
 }
 
-static Release newest_old_release(void)
+/* The newest old release whose compiler writes the module's kind of pointers. */
+static Release likely_old_release(const IrModule *module)
 {
     uint32_t number = OLDEST_RELEASE;
-    while (release_traits(number + 1).index_tells_old_placement)
+    while (release_traits(number + 1).index_tells_old_placement && !module->typed_pointers)
         number++;
     return release_traits(number);
 }
@@ -39,7 +40,7 @@ Placements placements_to_try(const IrModule *module, uint32_t indexed_version)
         return (Placements){{own, newest}, 2};
     Release writer = old_release_that_wrote(indexed_version);
     if (!writer.number)
-        return (Placements){{own, newest_old_release()}, 2};
+        return (Placements){{own, likely_old_release(module)}, 2};
     return module->release_origin == RELEASE_ASSUMED ? (Placements){{writer, own}, 2} : (Placements){{own, writer}, 2};
 }
 

@@ -104,10 +104,14 @@ static void set_entry_count(Outcome *outcome, uint64_t count, Heat heat)
     outcome->heat = (uint8_t)heat;
 }
 
-static MdNode *name_node(const IrGlobal *global, Bytes profile_name)
+/* Spelt as the release that collected the profile did, since that is what its call targets are hashes of. */
+static MdNode *name_node(const Turn *turn, const InstrFunction *function)
 {
-    MdField name = md_string_field(profile_name);
-    return bytes_equal(profile_name, global->name) ? NULL : md_tuple(global->module, &name, 1);
+    const IrGlobal *global = &turn->function->global;
+    bool is_legacy =
+        !function->placements->releases[0].semicolon_in_local_names && function->legacy_name.size && !turn->renamer;
+    MdField name = md_string_field(is_legacy ? function->legacy_name : function->name);
+    return bytes_equal(md_as_text(name), global->name) ? NULL : md_tuple(global->module, &name, 1);
 }
 
 static void apply_counts(const Use *use, const Turn *turn, InstrFunction *function, const InstrRecord *record)
@@ -128,7 +132,7 @@ static void apply_counts(const Use *use, const Turn *turn, InstrFunction *functi
     outcome->votes = placement_vote(counts, record->counters);
     set_entry_count(outcome, annotate_counts(turn, &use->annotate, counts, record), heat);
     if (!turn->options->no_value_profiles)
-        outcome->profile_name = name_node(&turn->function->global, function->name);
+        outcome->profile_name = name_node(turn, function);
 }
 
 /* The counters are all zero, or all say "hot". The edges are split all the same. */

@@ -93,7 +93,7 @@ class FunctionMaker:
             return ""
         tag = '!"expected", ' if self.release >= 19 and self.rng.random() < 0.5 else ""
         weights = [self.rng.choice((0, 1, 7, 2000, 2**32 - 1)) for _ in range(count)]
-        if not any(weights) and (tag or 14 < self.release < 19):
+        if not any(weights) and tag:
             return ""  # LLVM's check of expectations divides by their sum
         numbers = ", ".join(f"i32 {weight}" for weight in weights)
         return f', !prof !{{!"branch_weights", {tag}{numbers}}}'
