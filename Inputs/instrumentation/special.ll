@@ -118,7 +118,7 @@ a:
   indirectbr ptr %p, [label %b, label %d], !dbg !6
 
 b:
-  %v = phi i32 [ 1, %0 ], [ 2, %a ], !dbg !6
+  %v = phi i32 [ 1, %0 ], [ 2, %a ], !dbg !100
   call void @llvm.dbg.value(metadata i1 %c, metadata !7, metadata !DIExpression()), !dbg !8
   ret i32 %v, !dbg !9
 
@@ -138,10 +138,11 @@ attributes #5 = { nobuiltin }
 !0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1, isOptimized: false, runtimeVersion: 0, emissionKind: FullDebug)
 !1 = !DIFile(filename: "x.c", directory: "/")
 !2 = !{i32 2, !"Debug Info Version", i32 3}
-!3 = distinct !DISubprogram(name: "dbg", scope: !1, file: !1, line: 1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
+!3 = distinct !DISubprogram(name: "dbg", scope: !1, file: !1, line: 1, type: !4, spFlags: DISPFlagDefinition, unit: !0, keyInstructions: true)
 !4 = !DISubroutineType(types: !5)
 !5 = !{}
 !6 = !DILocation(line: 6, scope: !3)
 !7 = !DILocalVariable(name: "v", scope: !3)
 !8 = !DILocation(line: 7, scope: !3)
 !9 = !DILocation(line: 8, scope: !3)
+!100 = !DILocation(line: 9, scope: !3, atomGroup: 4, atomRank: 2)

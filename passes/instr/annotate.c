@@ -127,8 +127,12 @@ static FlowAnalysis flow_from_weights(const InstrFunction *function, bool has_ne
     BranchProbOptions options = function->prob_options;
     options.release = &function->placements->releases[0];
     options.ignore_library_calls = true;
-    Cfg *cfg = has_new_blocks ? cfg_build(function->function, function->arena) : function->cfg;
-    return flow_of_cfg(cfg, &options, function->arena);
+    FlowAnalysis flow = function->flows[0];
+    if (has_new_blocks || !flow.dominators)
+        return flow_of_cfg(cfg_build(function->function, function->arena), &options, function->arena);
+    flow.probs = branch_probs_compute(flow.cfg, flow.dominators, flow.loops, &options, function->arena);
+    flow.freqs = block_freqs_compute(flow.probs, flow.loops, options.release, function->arena);
+    return flow;
 }
 
 uint64_t annotate_counts(const Turn *turn, const AnnotateContext *context, const InstrCounts *counts,

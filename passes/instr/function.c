@@ -115,7 +115,7 @@ static void split_indirect_targets(InstrFunction *f)
 {
     for (uint32_t which = 0; which < f->placements->count; which++)
         instr_function_flow(f, which);
-    f->cfg = indirect_targets_split(f->flows, f->placements->count, &f->placements->releases[0], f->arena);
+    f->cfg = indirect_targets_split(f->flows, f->placements->count, &f->placements->releases[0], &f->atoms, f->arena);
     f->sites = sites_find(f->cfg, f->options, f->arena);
 }
 

@@ -4,6 +4,7 @@
 
 #include "analysis/block_freq.h"
 #include "passes/instr/coverage.h"
+#include "passes/instr/fresh_atoms.h"
 #include "passes/instr/sites.h"
 
 /* The usual placement, and one to compare it with. */
@@ -24,6 +25,7 @@ typedef struct {
 
     Cfg *cfg;
     Sites sites;
+    FreshAtoms atoms;        /* of the blocks that were copied: define them before writing the module */
     BlockCoverage *coverage; /* with block coverage only */
     Bytes name, legacy_name; /* the second is tried if the profile lacks the first; it may be empty */
     uint64_t hash;

@@ -4,6 +4,7 @@
 #include "ir/clone.h"
 #include "ir/module.h"
 #include "passes/instr/edge_split.h"
+#include "passes/transform/surgery.h"
 #include "support/saturate.h"
 
 /* What one analysis says about a block. These are indexed by id, and new blocks get ids past the old ones. */
@@ -21,6 +22,7 @@ typedef struct {
     Arena *arena;
     BlockFlow **flows;
     uint32_t flow_count;
+    FreshAtoms *atoms;
 } Splitter;
 
 typedef struct {
@@ -98,6 +100,7 @@ static void copy_target(const Splitter *s, Split *split)
         ir_insert(copy, ir_at_end(split->copy));
     }
     ir_clone_finish(&cloner);
+    fresh_atoms_assign(s->atoms, split->copy, s->arena);
 }
 
 static void redirect(IrInst *terminator, const IrBlock *from, IrBlock *to)
@@ -165,16 +168,6 @@ static void divide_phis(const Splitter *s, const Split *split)
     }
 }
 
-/* The new branch is no step of the source program, so a debugger must not stop at it. */
-static MdNode *without_atom(IrModule *module, MdNode *node)
-{
-    IrLocation location = ir_location(node);
-    if (!location.atom_group && !location.atom_rank)
-        return node;
-    location.atom_group = location.atom_rank = 0;
-    return ir_location_node(module, location, false);
-}
-
 static void split_target(const Splitter *s, IrBlock *target)
 {
     Split split = {.target = target};
@@ -182,7 +175,7 @@ static void split_target(const Splitter *s, IrBlock *target)
         return;
     IrInst *first = ir_first_non_phi(target);
     split.body = ir_block_split(first, BYTES(".split"));
-    target->last->location = without_atom(s->function->global.module, location_for_code_before(first));
+    target->last->location = surgery_plain_location(s->function->global.module, location_for_code_before(first));
     if (s->release->split_leaves_debug_records) {
         target->last->records = first->records;
         first->records = NULL;
@@ -239,11 +232,12 @@ static FlowAnalysis renumbered(const FlowAnalysis *old, const BlockFlow *blocks,
     return flow;
 }
 
-Cfg *indirect_targets_split(FlowAnalysis *flows, uint32_t flow_count, const Release *release, Arena *arena)
+Cfg *indirect_targets_split(FlowAnalysis *flows, uint32_t flow_count, const Release *release, FreshAtoms *atoms,
+                            Arena *arena)
 {
     IrFunction *function = flows->cfg->function;
     BlockList targets = indirect_targets(flows->cfg, arena);
-    Splitter s = {function, release, arena, ARENA_ARRAY(arena, BlockFlow *, flow_count), flow_count};
+    Splitter s = {function, release, arena, ARENA_ARRAY(arena, BlockFlow *, flow_count), flow_count, atoms};
     for (uint32_t i = 0; i < flow_count; i++)
         s.flows[i] = flow_by_block(&flows[i], function->block_limit + 2 * targets.count, arena);
     ARRAY_EACH (target, &targets)

@@ -10,9 +10,10 @@ enum { CRITICAL_EDGE_FACTOR = 1000 };
 static bool leaves_coroutine(const InstrPlan *plan, BlockId source, BlockId target)
 {
     const Cfg *cfg = plan->function->cfg;
+    if (!attr_has(cfg->function->attrs.function, ATTR_PRESPLITCOROUTINE))
+        return false;
     const IrInst *terminator = cfg->blocks[source]->last;
-    if (ir_opcode(terminator) != OP_SWITCH || !plan->release->coroutine_exit_not_counted ||
-        !attr_has(cfg->function->attrs.function, ATTR_PRESPLITCOROUTINE))
+    if (ir_opcode(terminator) != OP_SWITCH || !plan->release->coroutine_exit_not_counted)
         return false;
     const IrInst *condition = ir_as_inst(ir_operand(terminator, 0));
     return condition && ir_called_intrinsic(condition) == INTRINSIC_CORO_SUSPEND &&
@@ -156,6 +157,21 @@ static ParallelSlots find_parallel_slots(const Graph *out, Arena *arena)
     return slots;
 }
 
+/* The slot that a critical edge leaves by. With `is_taken`, it no longer goes to the edge's target afterwards. */
+static uint32_t slot_of(const InstrPlan *plan, const PlanEdge *edge, ParallelSlots *slots, bool is_taken)
+{
+    const Graph *out = &plan->function->cfg->successors;
+    const uint32_t *targets = out->target + out->first[edge->source];
+    if (graph_degree(out, edge->source) == 2 && targets[0] != targets[1])
+        return edge->cfg_edge;
+    if (!slots->leader)
+        *slots = find_parallel_slots(out, plan->function->arena);
+    uint32_t *first_free = &slots->free[slots->leader[edge->cfg_edge]], slot = *first_free;
+    if (is_taken)
+        *first_free = slots->next[slot];
+    return slot;
+}
+
 static bool can_split(const InstrPlan *plan, const PlanEdge *edge)
 {
     return ir_opcode(plan->function->cfg->blocks[edge->source]->last) != OP_INDIRECTBR &&
@@ -164,12 +180,10 @@ static bool can_split(const InstrPlan *plan, const PlanEdge *edge)
 
 static uint32_t split(InstrPlan *plan, PlanEdge *edge, ParallelSlots *slots)
 {
-    if (!slots->leader)
-        *slots = find_parallel_slots(&plan->function->cfg->successors, plan->function->arena);
-    uint32_t node = plan->node_count++, *slot = &slots->free[slots->leader[edge->cfg_edge]];
-    plan->edges[plan->edge_count++] = (PlanEdge){edge->source, node, *slot, .in_tree = false};
+    uint32_t node = plan->node_count++;
+    plan->edges[plan->edge_count++] =
+        (PlanEdge){edge->source, node, slot_of(plan, edge, slots, true), .in_tree = false};
     plan->edges[plan->edge_count++] = (PlanEdge){node, edge->target, NO_NODE, .in_tree = true};
-    *slot = slots->next[*slot];
     edge->is_removed = true;
     return node;
 }
@@ -188,10 +202,8 @@ static void place_counters(InstrPlan *plan)
     ParallelSlots slots = {0};
     uint32_t listed = plan->edge_count;
     plan->counters = ARENA_ARRAY(plan->function->arena, PlanCounter, listed);
-    bool has_critical = false;
     for (uint32_t i = 0; i < listed; i++) {
         PlanEdge *edge = &plan->edges[i];
-        has_critical |= edge->is_critical;
         if (edge->in_tree || edge->is_removed)
             continue;
         PlanCounter counter = {edge->is_critical ? NO_NODE : end_to_count(plan, edge), i};
@@ -202,11 +214,9 @@ static void place_counters(InstrPlan *plan)
         if (counter.node != NO_NODE)
             plan->counters[plan->counter_count++] = counter;
     }
-    if (has_critical && !slots.leader)
-        slots = find_parallel_slots(&plan->function->cfg->successors, plan->function->arena);
-    for (PlanEdge *edge = plan->edges; has_critical && edge < plan->edges + listed; edge++)
+    for (PlanEdge *edge = plan->edges; edge < plan->edges + listed; edge++)
         if (edge->is_critical && !edge->is_removed)
-            edge->cfg_edge = slots.free[slots.leader[edge->cfg_edge]];
+            edge->cfg_edge = slot_of(plan, edge, &slots, false);
 }
 
 static InstrPlan *make_plan(InstrFunction *function, uint32_t which, const FlowAnalysis *flow)

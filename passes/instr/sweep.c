@@ -24,8 +24,8 @@ static void take_turn(void *opaque, IrFunction *function, size_t index, uint32_t
         record->remarks = remarks_fork(sweep->context->remarks);
         record->is_done = true;
         Turn turn = {
-            function,        index,         sweep->options, &arena, diagnostic_queue_sink(&record->diagnostics),
-            record->remarks, sweep->renamer};
+            function,        index,          sweep->options, &arena, diagnostic_queue_sink(&record->diagnostics),
+            record->remarks, &record->atoms, sweep->renamer};
         sweep->take(sweep->state, &turn);
         arena_reset(&arena);
         sweep->arenas[worker] = arena;
@@ -65,7 +65,10 @@ bool instr_sweep_run(InstrSweep *sweep, Error *err)
 
 void instr_sweep_end(InstrSweep *sweep, bool show_messages)
 {
+    uint64_t next_group = 0;
     for (size_t index = 0; index < sweep->function_count; index++) {
+        fresh_atoms_define(&sweep->records[index].atoms, sweep->module, &next_group);
+        free(sweep->records[index].atoms.locations.items);
         diagnostic_queue_flush(&sweep->records[index].diagnostics, show_messages ? sweep->context->diagnostics : NULL);
         remarks_join(sweep->context->remarks, sweep->records[index].remarks);
     }
@@ -82,6 +85,9 @@ InstrFunction *turn_open(const Turn *turn, const PlanOptions *options, const Pla
     InstrFunction *function = instr_function_open(turn->function, options, placements, prob_options, turn->arena);
     if (!function)
         return NULL;
+    *turn->atoms = (FreshAtoms){.group_count = function->atoms.group_count, .largest_own = function->atoms.largest_own};
+    ARRAY_EACH (atom, &function->atoms.locations)
+        ARRAY_PUSH(NULL, &turn->atoms->locations, *atom);
     inspect_hash(turn, function);
     if (turn->renamer)
         comdat_rename(turn->renamer, function);

@@ -14,6 +14,7 @@ typedef struct {
     Arena *arena; /* reset afterwards */
     Diagnostics diagnostics;
     Remarks *remarks;
+    FreshAtoms *atoms;            /* outlives the turn */
     const ComdatRenamer *renamer; /* if not NULL, no other thread is running */
 } Turn;
 
@@ -22,6 +23,7 @@ typedef void TurnTaker(void *state, const Turn *turn);
 typedef struct {
     DiagnosticQueue diagnostics;
     Remarks *remarks;
+    FreshAtoms atoms;
     bool is_done;
 } TurnRecord;
 
