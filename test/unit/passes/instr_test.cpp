@@ -85,10 +85,10 @@ struct Training {
 
 TEST_F(Instr, CountersGiveBackEveryEdgeUnderEitherPlacement)
 {
-    std::mt19937 random(1);
     uint32_t differing = 0;
-    for (int round = 0; round < 300; round++) {
-        SCOPED_TRACE(round);
+    for (uint32_t seed = 0; seed < 300; seed++) {
+        SCOPED_TRACE(seed);
+        std::mt19937 random(seed);
         InstrFunction *function = open(random_body(random));
         Training run(function->cfg->successors, random);
         const InstrPlan *plan = instr_plan(function, 0), *other = instr_plan(function, 1);
