@@ -41,18 +41,13 @@ static bool tests_one_bit(const IrValue *value)
 
 static bool is_string_comparison(const IrValue *value)
 {
-    static const Bytes names[] = {BYTES_INIT("strcmp"),      BYTES_INIT("strncmp"), BYTES_INIT("strcasecmp"),
-                                  BYTES_INIT("strncasecmp"), BYTES_INIT("memcmp"),  BYTES_INIT("bcmp")};
     const IrInst *call = inst_with_opcode(value, OP_CALL);
     const IrFunction *callee = call ? ir_called_function(call) : NULL;
     if (!callee)
         return false;
     Bytes name = callee->global.name;
     bytes_consume(&name, BYTES("\1"));
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (bytes_equal(name, names[i]))
-            return true;
-    return false;
+    return bytes_in_list(name, "strcmp strncmp strcasecmp strncasecmp memcmp bcmp");
 }
 
 static Probability guess_equality(IrPredicate predicate)

@@ -27,8 +27,3 @@ BranchProbs *branch_probs_compute(const Cfg *cfg, const DomTree *dominators, con
 /* With room for every edge, and nothing decided. After filling `of_edge`, call branch_probs_sum_by_target. */
 BranchProbs *branch_probs_create(const Cfg *cfg, Arena *arena);
 void branch_probs_sum_by_target(BranchProbs *probs, Arena *scratch);
-
-static inline Probability branch_prob_of_slot(const BranchProbs *probs, BlockId block, uint32_t slot)
-{
-    return probs->of_edge[probs->cfg->successors.first[block] + slot];
-}

@@ -110,6 +110,3 @@ Range facts_range_given(const IrValue *condition, bool holds, const IrValue *val
 const IrValue *facts_edge_condition(const IrBlock *from, const IrBlock *to, bool *value);
 /* The condition of the one branch that leads to the instruction's block, and the value that it had; or NULL. */
 const IrValue *facts_guard(const IrInst *inst, bool *value);
-
-/* Whether the pointer's function, if it has one, may have an object at address zero. */
-bool facts_null_is_valid(const IrValue *pointer);

@@ -3,9 +3,10 @@
 #include "analysis/probability.h"
 #include "support/saturate.h"
 #include "support/sort.h"
+#include "support/table_order.h"
 
 /* Beyond this many shares LLVM merges them in a hash table, whose order then decides where rounding errors go. */
-enum { MOST_SHARES_SORTED = 128, HASH_MULTIPLIER = 37 };
+enum { MOST_SHARES_SORTED = 128 };
 
 #define BY_TARGET(a, b) ((a)->target < (b)->target)
 DEFINE_STABLE_SORT(sort_by_target, Share, BY_TARGET)
@@ -39,7 +40,7 @@ static void merge_by_hashing(Shares *shares, Arena *scratch)
     size_t size = buckets_for(power_of_two_above(2 * shares->count)), distinct = 0;
     Share *table = ARENA_ZEROED(scratch, Share, size);
     ARRAY_EACH (share, shares) {
-        size_t at = ((size_t)share->target * HASH_MULTIPLIER) & (size - 1);
+        size_t at = table_hash_u32(share->target) & (size - 1);
         for (size_t step = 1; table[at].amount && table[at].target != share->target; step++)
             at = (at + step) & (size - 1);
         distinct += !table[at].amount;
@@ -56,14 +57,10 @@ static void merge_by_hashing(Shares *shares, Arena *scratch)
 
 uint32_t *shares_hash_order(uint32_t count, Arena *arena)
 {
-    size_t size = MAX(buckets_for(count), 64), placed = 0;
-    uint32_t *table = ARENA_ZEROED(arena, uint32_t, size);
+    uint32_t *hashes = ARENA_ARRAY(arena, uint32_t, count);
     for (uint32_t number = 0; number < count; number++)
-        table[((size_t)number * HASH_MULTIPLIER) & (size - 1)] = number + 1;
-    for (size_t at = 0; at < size; at++)
-        if (table[at])
-            table[placed++] = table[at] - 1;
-    return table;
+        hashes[number] = table_hash_u32(number);
+    return table_order(hashes, count, TABLE_GROWING, arena);
 }
 
 /* Makes the weights, whose sum is `total`, fit 32 bits together. Returns their new sum. */

@@ -158,6 +158,30 @@ const Attr *attr_find_string(const AttrSet *set, Bytes key)
     return NULL;
 }
 
+Bytes attr_text_or(const AttrSet *set, Bytes key, Bytes otherwise)
+{
+    const Attr *attr = attr_find_string(set, key);
+    return attr ? attr->text : otherwise;
+}
+
+bool attr_is_true(const AttrSet *set, Bytes key)
+{
+    return bytes_equal(attr_text_or(set, key, BYTES("")), BYTES("true"));
+}
+
+bool attr_as_int(const Attr *attr, int32_t *out)
+{
+    if (!attr)
+        return false;
+    Bytes digits = attr->text;
+    bool negative = bytes_consume(&digits, BYTES("-"));
+    uint64_t magnitude;
+    if (!bytes_parse_u64(digits, 10, &magnitude) || magnitude > (uint64_t)INT32_MAX + negative)
+        return false;
+    *out = (int32_t)(negative ? -(int64_t)magnitude : (int64_t)magnitude);
+    return true;
+}
+
 void attr_list_set_parameter(Arena *arena, AttrList *list, uint32_t index, const AttrSet *set)
 {
     uint32_t count = MAX(list->parameter_count, index + 1);

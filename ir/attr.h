@@ -60,6 +60,12 @@ static inline bool attr_has(const AttrSet *set, AttrKind kind)
 const Attr *attr_find(const AttrSet *set, AttrKind kind);
 const Attr *attr_find_string(const AttrSet *set, Bytes key);
 
+/* The value of a string attribute. */
+Bytes attr_text_or(const AttrSet *set, Bytes key, Bytes otherwise);
+bool attr_is_true(const AttrSet *set, Bytes key);
+/* False, with `out` unchanged, unless the value is a decimal number that fits. Accepts NULL. */
+bool attr_as_int(const Attr *attr, int32_t *out);
+
 static inline const AttrSet *attr_list_parameter(const AttrList *list, uint32_t index)
 {
     return index < list->parameter_count ? list->parameters[index] : NULL;

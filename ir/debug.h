@@ -40,8 +40,6 @@ struct IrRecord {
 void ir_md_operand_init(IrFunction *function, IrMdOperand *operand, IrValue *const *values, uint32_t count,
                         bool is_list);
 
-/* Takes the values of an operand or record that is being discarded out of the use lists. */
-void ir_md_operand_drop(IrMdOperand *operand);
 void ir_record_drop(IrRecord *record);
 
 /* A call argument of type `metadata`, with an empty operand. */

@@ -122,7 +122,8 @@ void ir_splice(IrInst *first, IrInst *end, IrPoint point)
     ir_invalidate_spans(point.block->function);
 }
 
-void ir_md_operand_drop(IrMdOperand *operand)
+/* Takes the values of an operand or record that is being discarded out of the use lists. */
+static void ir_md_operand_drop(IrMdOperand *operand)
 {
     for (uint32_t i = 0; i < operand->count; i++)
         ir_use_unlink(&operand->values[i]);

@@ -2,11 +2,6 @@
 #include "ir/constant.h"
 #include "ir/module.h"
 
-static const IrType *operand_type(const IrInst *inst, uint32_t index)
-{
-    return ir_operand(inst, index)->type;
-}
-
 static bool same_length(const IrType *a, const IrType *b)
 {
     return a->kind == TYPE_VECTOR && b->kind == TYPE_VECTOR && a->length == b->length &&
@@ -17,26 +12,26 @@ static const IrType *binary_type(const IrInst *inst)
 {
     IrOpcode op = ir_opcode(inst);
     bool is_float = op == OP_FADD || op == OP_FSUB || op == OP_FMUL || op == OP_FDIV || op == OP_FREM;
-    const IrType *type = operand_type(inst, 0), *scalar = ir_type_scalar(type);
-    return type == operand_type(inst, 1) && (is_float ? ir_type_is_float(scalar) : scalar->kind == TYPE_INT) ? type
-                                                                                                             : NULL;
+    const IrType *type = ir_operand_type(inst, 0), *scalar = ir_type_scalar(type);
+    return type == ir_operand_type(inst, 1) && (is_float ? ir_type_is_float(scalar) : scalar->kind == TYPE_INT) ? type
+                                                                                                                : NULL;
 }
 
 static const IrType *compare_type(IrModule *module, const IrInst *inst)
 {
-    const IrType *type = operand_type(inst, 0), *scalar = ir_type_scalar(type);
+    const IrType *type = ir_operand_type(inst, 0), *scalar = ir_type_scalar(type);
     bool fits = ir_opcode(inst) == OP_FCMP ? ir_type_is_float(scalar) && inst->predicate <= FCMP_TRUE
                                            : (scalar->kind == TYPE_INT || scalar->kind == TYPE_POINTER) &&
                                                  inst->predicate >= ICMP_EQ && inst->predicate <= ICMP_SLE;
-    if (!fits || !ir_types_compatible(type, operand_type(inst, 1)))
+    if (!fits || !ir_types_compatible(type, ir_operand_type(inst, 1)))
         return NULL;
     return ir_type_shaped_like(module, ir_type_int(module, 1), type);
 }
 
 static const IrType *select_type(const IrInst *inst)
 {
-    const IrType *condition = operand_type(inst, 0), *type = operand_type(inst, 1);
-    bool fits = ir_type_is_int(ir_type_scalar(condition), 1) && ir_types_compatible(type, operand_type(inst, 2)) &&
+    const IrType *condition = ir_operand_type(inst, 0), *type = ir_operand_type(inst, 1);
+    bool fits = ir_type_is_int(ir_type_scalar(condition), 1) && ir_types_compatible(type, ir_operand_type(inst, 2)) &&
                 (condition->kind != TYPE_VECTOR || same_length(condition, type));
     return fits ? type : NULL;
 }
@@ -52,11 +47,11 @@ static const IrType *gep_step(IrModule *module, const IrType *type, const IrValu
 
 static const IrType *gep_type(IrModule *module, const IrInst *inst)
 {
-    const IrType *shape = operand_type(inst, 0), *pointer = ir_type_scalar(shape), *reached = inst->subject;
+    const IrType *shape = ir_operand_type(inst, 0), *pointer = ir_type_scalar(shape), *reached = inst->subject;
     if (pointer->kind != TYPE_POINTER)
         return NULL;
     for (uint32_t i = 1; i < inst->operand_count; i++) {
-        const IrType *index = operand_type(inst, i);
+        const IrType *index = ir_operand_type(inst, i);
         if (ir_type_scalar(index)->kind != TYPE_INT)
             return NULL;
         if (index->kind == TYPE_VECTOR) {
@@ -74,7 +69,7 @@ static const IrType *gep_type(IrModule *module, const IrInst *inst)
 
 static const IrType *indexed_member(const IrInst *inst)
 {
-    const IrType *type = inst->indices.count ? operand_type(inst, 0) : NULL;
+    const IrType *type = inst->indices.count ? ir_operand_type(inst, 0) : NULL;
     for (uint32_t i = 0; type && i < inst->indices.count; i++) {
         uint32_t index = inst->indices.items[i];
         bool fits = type->kind == TYPE_STRUCT || (type->kind == TYPE_ARRAY && index < type->length);
@@ -85,8 +80,8 @@ static const IrType *indexed_member(const IrInst *inst)
 
 static const IrType *element_operation_type(IrModule *module, const IrInst *inst)
 {
-    const IrType *vector = operand_type(inst, 0), *second = operand_type(inst, 1);
-    const IrType *last = operand_type(inst, inst->operand_count - 1);
+    const IrType *vector = ir_operand_type(inst, 0), *second = ir_operand_type(inst, 1);
+    const IrType *last = ir_operand_type(inst, inst->operand_count - 1);
     if (vector->kind != TYPE_VECTOR)
         return NULL;
     if (ir_opcode(inst) == OP_EXTRACTELEMENT)
@@ -100,8 +95,9 @@ static const IrType *element_operation_type(IrModule *module, const IrInst *inst
 
 static const IrType *cmpxchg_type(IrModule *module, const IrInst *inst)
 {
-    const IrType *pair[] = {operand_type(inst, 1), ir_type_int(module, 1)};
-    bool fits = operand_type(inst, 0)->kind == TYPE_POINTER && ir_types_compatible(pair[0], operand_type(inst, 2));
+    const IrType *pair[] = {ir_operand_type(inst, 1), ir_type_int(module, 1)};
+    bool fits =
+        ir_operand_type(inst, 0)->kind == TYPE_POINTER && ir_types_compatible(pair[0], ir_operand_type(inst, 2));
     return fits ? ir_type_struct(module, pair, 2, false) : NULL;
 }
 
@@ -118,13 +114,14 @@ const IrType *ir_infer_type(IrModule *module, const IrInst *inst)
     case OP_SELECT:
         return count == 3 ? select_type(inst) : NULL;
     case OP_FNEG:
-        return count == 1 && ir_type_is_float(ir_type_scalar(operand_type(inst, 0))) ? operand_type(inst, 0) : NULL;
+        return count == 1 && ir_type_is_float(ir_type_scalar(ir_operand_type(inst, 0))) ? ir_operand_type(inst, 0)
+                                                                                        : NULL;
     case OP_FREEZE:
-        return count == 1 ? operand_type(inst, 0) : NULL;
+        return count == 1 ? ir_operand_type(inst, 0) : NULL;
     case OP_CMPXCHG:
         return count == 3 ? cmpxchg_type(module, inst) : NULL;
     case OP_ATOMICRMW:
-        return count == 2 && operand_type(inst, 0)->kind == TYPE_POINTER ? operand_type(inst, 1) : NULL;
+        return count == 2 && ir_operand_type(inst, 0)->kind == TYPE_POINTER ? ir_operand_type(inst, 1) : NULL;
     case OP_EXTRACTELEMENT:
         return count == 2 ? element_operation_type(module, inst) : NULL;
     case OP_INSERTELEMENT:
@@ -134,7 +131,7 @@ const IrType *ir_infer_type(IrModule *module, const IrInst *inst)
         return count == 1 ? indexed_member(inst) : NULL;
     case OP_INSERTVALUE:
         member = count == 2 ? indexed_member(inst) : NULL;
-        return member && ir_types_compatible(member, operand_type(inst, 1)) ? operand_type(inst, 0) : NULL;
+        return member && ir_types_compatible(member, ir_operand_type(inst, 1)) ? ir_operand_type(inst, 0) : NULL;
     default:
         return ir_opcode_is_binary(ir_opcode(inst)) && count == 2 ? binary_type(inst) : NULL;
     }

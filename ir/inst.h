@@ -185,6 +185,11 @@ static inline IrValue *ir_operand(const IrInst *inst, uint32_t index)
     return inst->operands[index].value;
 }
 
+static inline const IrType *ir_operand_type(const IrInst *inst, uint32_t index)
+{
+    return ir_operand(inst, index)->type;
+}
+
 static inline bool ir_is_terminator(const IrInst *inst)
 {
     return inst->value.opcode <= OP_CALLBR;

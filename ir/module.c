@@ -154,16 +154,6 @@ IrFunction *ir_module_find_function(const IrModule *module, Bytes name)
     return global ? ir_as_function(&global->value) : NULL;
 }
 
-IrFunction *ir_module_declare(IrModule *module, Bytes name, const IrType *type)
-{
-    IrFunction *function = ir_module_find_function(module, name);
-    if (!function) {
-        function = (IrFunction *)ir_global_create(module, VALUE_FUNCTION, name, type, module->program_address_space);
-        ir_module_add(module, &function->global);
-    }
-    return function;
-}
-
 uint32_t ir_module_address_space(const IrModule *module, char purpose)
 {
     uint64_t space = 0;

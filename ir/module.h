@@ -114,8 +114,6 @@ IrGlobal *ir_module_find(const IrModule *module, Bytes name);
 /* For the text loader: the global that had this name in the input, even if it has since been renamed or removed. */
 IrGlobal *ir_module_find_as_read(const IrModule *module, Bytes name);
 IrFunction *ir_module_find_function(const IrModule *module, Bytes name);
-/* The function of that name; a new declaration at the end if there is none. */
-IrFunction *ir_module_declare(IrModule *module, Bytes name, const IrType *type);
 
 /* Found, or added. */
 IrComdat *ir_module_comdat(IrModule *module, Bytes name);

@@ -11,22 +11,10 @@ typedef struct {
 static const FirstVersion rustc[] = {{0, 14},  {65, 15}, {70, 16}, {73, 17}, {78, 18},
                                      {82, 19}, {87, 20}, {91, 21}, {95, 22}};
 
-static bool number_after(Bytes text, Bytes prefix, uint32_t *number)
-{
-    size_t at = bytes_find(text, prefix);
-    if (at == BYTES_NOT_FOUND)
-        return false;
-    text = bytes_after(text, at + prefix.size);
-    uint64_t value;
-    bool found = bytes_parse_u64(bytes_split(&text, '.'), 10, &value) && value <= UINT32_MAX;
-    *number = found ? (uint32_t)value : 0;
-    return found;
-}
-
 uint32_t ir_release_of_producer(Bytes producer)
 {
     uint32_t version = 0, release = 0;
-    if (number_after(producer, BYTES("rustc version 1."), &version)) {
+    if (version_after(producer, BYTES("rustc version 1."), &version)) {
         for (size_t i = 0; i < COUNT_OF(rustc) && rustc[i].version <= version; i++)
             release = rustc[i].release;
         return release;
@@ -34,8 +22,8 @@ uint32_t ir_release_of_producer(Bytes producer)
     /* Apple's clang has version numbers of its own. */
     if (bytes_starts_with(producer, BYTES("Apple")))
         return 0;
-    bool found = number_after(producer, BYTES("clang version "), &version) ||
-                 number_after(producer, BYTES("flang version "), &version);
+    bool found = version_after(producer, BYTES("clang version "), &version) ||
+                 version_after(producer, BYTES("flang version "), &version);
     return found ? version : 0;
 }
 

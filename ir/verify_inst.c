@@ -3,14 +3,9 @@
 
 #include "ir/call.h"
 
-static const IrType *operand_type(const IrInst *inst, uint32_t index)
-{
-    return ir_operand(inst, index)->type;
-}
-
 static bool is_pointer(const IrInst *inst, uint32_t index)
 {
-    return operand_type(inst, index)->kind == TYPE_POINTER;
+    return ir_operand_type(inst, index)->kind == TYPE_POINTER;
 }
 
 static bool is_storable(const IrType *type)
@@ -81,17 +76,17 @@ static const char *call_fault(const IrInst *inst)
     if (count < type->member_count || (count > type->member_count && !type->is_vararg))
         return "the number of arguments differs from that of the function type";
     for (uint32_t i = 0; i < type->member_count; i++)
-        if (!ir_types_compatible(operand_type(inst, i), type->members[i]))
+        if (!ir_types_compatible(ir_operand_type(inst, i), type->members[i]))
             return "an argument's type differs from that of the function type";
     return NULL;
 }
 
 static const char *switch_fault(const IrInst *inst)
 {
-    if (inst->operand_count < 2 || inst->operand_count % 2 || operand_type(inst, 0)->kind != TYPE_INT)
+    if (inst->operand_count < 2 || inst->operand_count % 2 || ir_operand_type(inst, 0)->kind != TYPE_INT)
         return "a switch needs an integer condition";
     for (uint32_t i = 2; i < inst->operand_count; i += 2)
-        if (ir_operand(inst, i)->kind != VALUE_INT || operand_type(inst, i) != operand_type(inst, 0))
+        if (ir_operand(inst, i)->kind != VALUE_INT || ir_operand_type(inst, i) != ir_operand_type(inst, 0))
             return "a case is not an integer constant of the condition's type";
     return NULL;
 }
@@ -99,7 +94,7 @@ static const char *switch_fault(const IrInst *inst)
 static const char *phi_fault(const IrInst *inst)
 {
     for (uint32_t i = 0; i < inst->operand_count; i++)
-        if (!ir_types_compatible(operand_type(inst, i), inst->value.type))
+        if (!ir_types_compatible(ir_operand_type(inst, i), inst->value.type))
             return "an incoming value's type differs from the phi's";
     return is_storable(inst->value.type) ? NULL : "a phi cannot have this type";
 }
@@ -115,11 +110,11 @@ static const char *opcode_fault(const IrFunction *function, const IrInst *inst)
     const IrType *result = function->global.value_type->element;
     switch (ir_opcode(inst)) {
     case OP_RET:
-        return unless(count ? count == 1 && ir_types_compatible(operand_type(inst, 0), result)
+        return unless(count ? count == 1 && ir_types_compatible(ir_operand_type(inst, 0), result)
                             : result->kind == TYPE_VOID,
                       "the value does not match the function's result type");
     case OP_BR:
-        return unless(count == 1 || (count == 3 && ir_type_is_int(operand_type(inst, 0), 1)),
+        return unless(count == 1 || (count == 3 && ir_type_is_int(ir_operand_type(inst, 0), 1)),
                       "a branch needs an i1 condition");
     case OP_SWITCH:
         return switch_fault(inst);
@@ -130,7 +125,7 @@ static const char *opcode_fault(const IrFunction *function, const IrInst *inst)
     case OP_CATCHSWITCH:
     case OP_CATCHPAD:
     case OP_CLEANUPPAD:
-        return unless(count >= 1 && operand_type(inst, 0)->kind == TYPE_TOKEN, "the pad is not a token");
+        return unless(count >= 1 && ir_operand_type(inst, 0)->kind == TYPE_TOKEN, "the pad is not a token");
     case OP_INVOKE:
     case OP_CALLBR:
         return count < inst->call->argument_count + (ir_opcode(inst) == OP_INVOKE ? 3 : 2) ? "a target is missing"
@@ -140,7 +135,7 @@ static const char *opcode_fault(const IrFunction *function, const IrInst *inst)
     case OP_PHI:
         return phi_fault(inst);
     case OP_ALLOCA:
-        return unless(count == 1 && operand_type(inst, 0)->kind == TYPE_INT && is_storable(inst->subject) &&
+        return unless(count == 1 && ir_operand_type(inst, 0)->kind == TYPE_INT && is_storable(inst->subject) &&
                           !inst->subject->is_opaque,
                       "an alloca needs a sized type and an integer count");
     case OP_LOAD:
@@ -148,11 +143,11 @@ static const char *opcode_fault(const IrFunction *function, const IrInst *inst)
         return unless(count == 1 && is_pointer(inst, 0) && is_storable(inst->value.type),
                       "a value can be read only through a pointer");
     case OP_STORE:
-        return unless(count == 2 && is_pointer(inst, 1) && is_storable(operand_type(inst, 0)),
+        return unless(count == 2 && is_pointer(inst, 1) && is_storable(ir_operand_type(inst, 0)),
                       "a value can be stored only through a pointer");
     default:
         return unless(!ir_opcode_is_cast(ir_opcode(inst)) ||
-                          (count == 1 && ir_cast_is_valid(ir_opcode(inst), operand_type(inst, 0), inst->value.type)),
+                          (count == 1 && ir_cast_is_valid(ir_opcode(inst), ir_operand_type(inst, 0), inst->value.type)),
                       "the cast cannot convert between these types");
     }
 }
@@ -166,7 +161,7 @@ const char *ir_inst_fault(const IrFunction *function, const IrInst *inst)
         return fault;
     uint32_t labels = 0, successors = ir_is_terminator(inst) ? ir_successor_count(inst) : 0;
     for (uint32_t i = 0; i < inst->operand_count; i++)
-        labels += operand_type(inst, i)->kind == TYPE_LABEL;
+        labels += ir_operand_type(inst, i)->kind == TYPE_LABEL;
     for (uint32_t slot = 0; slot < successors; slot++)
         if (ir_successor_use(inst, slot)->value->kind != VALUE_BLOCK)
             return "a target is not a label";

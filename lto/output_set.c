@@ -1,8 +1,8 @@
 #include "lto/output_set.h"
 
-#include "lto/tasks.h"
 #include "support/input.h"
 #include "support/parallel.h"
+#include "support/tasks.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,9 +5,9 @@
 #include "lto/link/liveness.h"
 #include "lto/link/resolution.h"
 #include "lto/link/static_linker.h"
-#include "lto/tasks.h"
 #include "support/memory.h"
 #include "support/parallel.h"
+#include "support/tasks.h"
 
 ThinLinkOptions thin_link_default_options(void)
 {

@@ -4,16 +4,11 @@
 #include "passes/inline/decision.h"
 #include "passes/remarks_yaml.h"
 #include "support/memory.h"
+#include "support/pattern.h"
 
 #include <inttypes.h>
-#include <regex.h>
 
 enum { TO_DIAGNOSTICS = 1, TO_FILE = 2, TO_LISTENER = 4 };
-
-typedef struct {
-    regex_t compiled;
-    bool is_set;
-} Pattern;
 
 /* Where remarks end up. Forks share it, and only read it. */
 typedef struct {
@@ -38,28 +33,9 @@ static bool is_given(const char *text)
     return text && *text;
 }
 
-static bool pattern_compile(Pattern *pattern, const char *text, const char *flag, Error *err)
+static bool compile_flag(Pattern *pattern, const char *text, const char *flag, Error *err)
 {
-    if (!is_given(text))
-        return true;
-    int status = regcomp(&pattern->compiled, text, REG_EXTENDED | REG_NOSUB);
-    pattern->is_set = status == 0;
-    if (pattern->is_set)
-        return true;
-    char cause[128];
-    regerror(status, &pattern->compiled, cause, sizeof cause);
-    return error_set(err, "-%s: invalid regular expression '%s': %s", flag, text, cause);
-}
-
-static bool pattern_matches(const Pattern *pattern, const char *text)
-{
-    return pattern->is_set && regexec(&pattern->compiled, text, 0, NULL, 0) == 0;
-}
-
-static void pattern_free(Pattern *pattern)
-{
-    if (pattern->is_set)
-        regfree(&pattern->compiled);
+    return pattern_compile(pattern, text, err) || error_prefix(err, "-%s", flag);
 }
 
 static bool parse_threshold(Sink *sink, const char *text, Error *err)
@@ -82,9 +58,9 @@ static bool sink_open(Sink *sink, const RemarkOptions *options, Error *err)
 {
     static const char *const flags[] = {"pass-remarks", "pass-remarks-missed", "pass-remarks-analysis"};
     for (int kind = 0; kind < REMARK_KIND_COUNT; kind++)
-        if (!pattern_compile(&sink->shown[kind], options->shown[kind], flags[kind], err))
+        if (!compile_flag(&sink->shown[kind], options->shown[kind], flags[kind], err))
             return false;
-    if (!pattern_compile(&sink->written, options->filter, "pass-remarks-filter", err) ||
+    if (!compile_flag(&sink->written, options->filter, "pass-remarks-filter", err) ||
         !parse_threshold(sink, options->hotness_threshold, err))
         return false;
     if (is_given(options->format) && strcmp(options->format, "yaml") != 0)
@@ -98,8 +74,8 @@ static bool sink_open(Sink *sink, const RemarkOptions *options, Error *err)
 
 static bool sink_is_idle(const Sink *sink)
 {
-    return !sink->file && !sink->listener.receive && !sink->shown[REMARK_PASSED].is_set &&
-           !sink->shown[REMARK_MISSED].is_set && !sink->shown[REMARK_ANALYSIS].is_set;
+    return !sink->file && !sink->listener.receive && !sink->shown[REMARK_PASSED].text &&
+           !sink->shown[REMARK_MISSED].text && !sink->shown[REMARK_ANALYSIS].text;
 }
 
 bool remarks_open(const RemarkOptions *options, const Diagnostics *diagnostics, const RemarkListener *listener,
@@ -164,10 +140,11 @@ RemarkPass remarks_pass(const Remarks *remarks, const char *name)
         return pass;
     const Sink *sink = remarks->sink;
     unsigned always = sink->listener.receive ? TO_LISTENER : 0;
-    if (sink->file && (!sink->written.is_set || pattern_matches(&sink->written, name)))
+    if (sink->file && (!sink->written.text || pattern_matches(&sink->written, bytes_of(name))))
         always |= TO_FILE;
     for (int kind = 0; kind < REMARK_KIND_COUNT; kind++)
-        pass.destinations[kind] = (uint8_t)(always | (pattern_matches(&sink->shown[kind], name) ? TO_DIAGNOSTICS : 0));
+        pass.destinations[kind] =
+            (uint8_t)(always | (pattern_matches(&sink->shown[kind], bytes_of(name)) ? TO_DIAGNOSTICS : 0));
     return pass;
 }
 
@@ -202,14 +179,8 @@ Remark *remark_begin(Remarks *remarks, const RemarkPass *pass, RemarkKind kind, 
     if (!remarks->is_fork)
         arena_reset(&remarks->arena);
     Remark *remark = ARENA_ARRAY(&remarks->arena, Remark, 1);
-    *remark = (Remark){kind,
-                       pass->name,
-                       name,
-                       function,
-                       location,
-                       .message_count = SIZE_MAX,
-                       .owner = remarks,
-                       .destinations = pass->destinations[kind]};
+    *remark = (Remark){
+        kind, pass->name, name, function, location, .owner = remarks, .destinations = pass->destinations[kind]};
     return remark;
 }
 
@@ -255,11 +226,6 @@ void remark_location(Remark *remark, const char *key, const MdNode *location)
     add_argument(remark, key, text, place);
 }
 
-void remark_end_message(Remark *remark)
-{
-    remark->message_count = remark->arguments.count;
-}
-
 void remark_set_hotness(Remark *remark, uint64_t count)
 {
     remark->has_hotness = remarks_need_hotness(remark->owner);
@@ -274,7 +240,7 @@ void remark_set_decision(Remark *remark, const InlineDecision *decision)
 
 void remark_message(const Remark *remark, Buffer *out)
 {
-    for (size_t i = 0; i < MIN(remark->arguments.count, remark->message_count); i++)
+    for (size_t i = 0; i < remark->arguments.count; i++)
         buffer_bytes(out, remark->arguments.items[i].value);
 }
 

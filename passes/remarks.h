@@ -43,7 +43,6 @@ typedef struct {
     bool has_hotness;
     uint64_t hotness;
     ARRAY(RemarkArgument) arguments;
-    size_t message_count;           /* the arguments after these are left out of the message; SIZE_MAX if none is */
     const InlineDecision *decision; /* NULL unless it is about inlining one call */
     Remarks *owner;
     uint8_t destinations;
@@ -105,9 +104,6 @@ void remark_unsigned(Remark *remark, const char *key, uint64_t value);
 void remark_function(Remark *remark, const char *key, const IrFunction *function);
 /* "file:line:column", with that place. */
 void remark_location(Remark *remark, const char *key, const MdNode *location);
-
-/* Later arguments go into the YAML but not into the message. */
-void remark_end_message(Remark *remark);
 
 /* The profile count of the block that the remark is about. Ignored unless remarks_need_hotness. */
 void remark_set_hotness(Remark *remark, uint64_t count);

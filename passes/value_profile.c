@@ -1,6 +1,7 @@
 #include "passes/value_profile.h"
 
 #include "analysis/weights.h"
+#include "ir/call.h"
 #include "ir/edit.h"
 #include "support/memory.h"
 #include "support/saturate.h"
@@ -73,4 +74,31 @@ void prof_scale(IrInst *inst, uint64_t numerator, uint64_t denominator)
     }
     ir_attach(function, inst, ATTACH_PROF, md_tuple(module, fields, content->count));
     free(fields);
+}
+
+/* The pointer that `inst` only casts, passes on or moves by a constant; else NULL. */
+static IrValue *underlying_pointer(const IrInst *inst)
+{
+    IrOpcode opcode = ir_opcode(inst);
+    if (opcode == OP_BITCAST || opcode == OP_ADDRSPACECAST)
+        return ir_operand(inst, 0);
+    for (uint32_t i = 0; ir_is_call(inst) && i < inst->call->argument_count; i++)
+        if (ir_call_argument_attr(inst, i, ATTR_RETURNED))
+            return ir_operand(inst, i);
+    if (opcode != OP_GEP || !(inst->flags & IR_INBOUNDS))
+        return NULL;
+    for (uint32_t i = 1; i < inst->operand_count; i++)
+        if (ir_operand(inst, i)->kind != VALUE_INT)
+            return NULL;
+    return ir_operand(inst, 0);
+}
+
+IrInst *value_profile_vtable(const IrInst *call)
+{
+    const IrInst *load = ir_as_op(ir_callee(call), OP_LOAD);
+    IrInst *vtable = load ? ir_as_inst(ir_operand(load, 0)) : NULL;
+    /* In unreachable code, instructions may feed each other. */
+    for (uint32_t steps = call->block->function->value_limit; vtable && steps && underlying_pointer(vtable); steps--)
+        vtable = ir_as_inst(underlying_pointer(vtable));
+    return vtable;
 }

@@ -22,3 +22,6 @@ void value_profile_set(IrInst *inst, ValueKind kind, ValueProfile profile, uint3
 /* Multiplies a call's count, or a value profile's counts, by `numerator / denominator`. Weights that only say which
  * way a branch or invoke goes stay as they are. */
 void prof_scale(IrInst *inst, uint64_t numerator, uint64_t denominator);
+
+/* The instruction that gives a virtual call its vtable, and has a value profile of its own; or NULL. */
+IrInst *value_profile_vtable(const IrInst *call);

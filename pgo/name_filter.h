@@ -1,18 +1,10 @@
 /* The --function and --no-function of a merge: extended regular expressions that may match anywhere in a name. */
 #pragma once
 
-#include "support/error.h"
-
-#include <regex.h>
+#include "support/pattern.h"
 
 typedef struct {
-    const char *text; /* NULL if there is no pattern */
-    bool is_literal;
-    regex_t compiled;
-} NamePattern;
-
-typedef struct {
-    NamePattern keep, drop;
+    Pattern keep, drop;
 } NameFilter;
 
 /* Either pattern may be NULL or empty. Borrows both. Free the filter after a failure too. */

@@ -16,6 +16,17 @@ size_t bytes_find_last(Bytes bytes, Bytes needle)
     return BYTES_NOT_FOUND;
 }
 
+bool bytes_in_list(Bytes word, const char *list)
+{
+    if (word.size == 0 || memchr(word.data, ' ', word.size))
+        return false;
+    const char *end = list + strlen(list);
+    for (const char *at = list; (at = memmem(at, (size_t)(end - at), word.data, word.size)); at++)
+        if ((at == list || at[-1] == ' ') && (at + word.size == end || at[word.size] == ' '))
+            return true;
+    return false;
+}
+
 Bytes bytes_split(Bytes *rest, char separator)
 {
     const char *found = rest->size ? memchr(rest->data, separator, rest->size) : NULL;

@@ -85,11 +85,25 @@ static inline bool bytes_consume(Bytes *bytes, Bytes prefix)
 size_t bytes_find(Bytes bytes, Bytes needle);
 size_t bytes_find_last(Bytes bytes, Bytes needle);
 
+static inline bool bytes_contains(Bytes bytes, Bytes needle)
+{
+    return bytes_find(bytes, needle) != BYTES_NOT_FOUND;
+}
+
+/* Whether `word` is one of the words of `list`, which are separated by spaces. */
+bool bytes_in_list(Bytes word, const char *list);
+
 /* Returns what precedes the first `separator` and leaves what follows it in `rest`; all of it if there is none. */
 Bytes bytes_split(Bytes *rest, char separator);
 
 /* Without ASCII white space at either end. */
 Bytes bytes_trim(Bytes bytes);
+
+/* Unlike isdigit, this reads no table: scanners call it for every character. */
+static inline bool char_is_digit(char c)
+{
+    return (unsigned char)(c - '0') < 10;
+}
 
 /* The whole of `text` must be digits of `base` (up to 16) whose value fits. */
 bool bytes_parse_u64(Bytes text, unsigned base, uint64_t *out);

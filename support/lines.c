@@ -26,7 +26,7 @@ bool text_prepare(Bytes *text, Error *err)
 bool lines_open(LineReader *reader, Bytes text, Error *err)
 {
     bool ok = text_prepare(&text, err);
-    *reader = (LineReader){.rest = text, .separator = bytes_find(text, BYTES("\n")) == BYTES_NOT_FOUND ? '\r' : '\n'};
+    *reader = (LineReader){.rest = text, .separator = !bytes_contains(text, BYTES("\n")) ? '\r' : '\n'};
     return ok;
 }
 
@@ -47,7 +47,7 @@ bool lines_next(LineReader *reader, Bytes *line)
 TextPosition text_position(Bytes text, size_t offset)
 {
     TextPosition position = {1, offset + 1};
-    for (Bytes rest = bytes_first(text, offset); bytes_find(rest, BYTES("\n")) != BYTES_NOT_FOUND; position.line++)
+    for (Bytes rest = bytes_first(text, offset); bytes_contains(rest, BYTES("\n")); position.line++)
         position.column -= bytes_split(&rest, '\n').size + 1;
     return position;
 }

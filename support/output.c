@@ -254,6 +254,14 @@ void output_discard(Output *output)
     free(output);
 }
 
+bool output_end(Output *output, bool written, Error *err)
+{
+    if (written)
+        return output_commit(output, err);
+    output_discard(output);
+    return false;
+}
+
 bool output_write_file(const char *path, Bytes data, Error *err)
 {
     Output *output = output_open(path, err);

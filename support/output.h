@@ -26,6 +26,9 @@ bool output_commit(Output *output, Error *err);
 /* Leaves the destination as it was. Accepts NULL. */
 void output_discard(Output *output);
 
+/* Commits if the writer succeeded, and otherwise discards, returns false and leaves `err` as the writer set it. */
+bool output_end(Output *output, bool written, Error *err);
+
 /* Open, write and commit. */
 bool output_write_file(const char *path, Bytes data, Error *err);
 

@@ -19,3 +19,6 @@ static inline bool release_is_supported(uint32_t number)
 
 /* A number outside the supported range gets the nearest row. */
 Release release_traits(uint32_t number);
+
+/* The number that follows `prefix` in `text`, up to the next dot: 22 in "clang version 22.1.0". */
+bool version_after(Bytes text, Bytes prefix, uint32_t *number);

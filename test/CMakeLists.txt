@@ -5,10 +5,12 @@ find_package(GTest REQUIRED)
 
 # One program per folder of unit/, named after the folder under test.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+list(FILTER folders EXCLUDE REGEX "\\.")
 foreach(folder ${folders})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
   add_executable(unit-${folder} ${sources})
   set_target_properties(unit-${folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(unit-${folder} PRIVATE unit)
   target_link_libraries(unit-${folder} PRIVATE ${folder} GTest::gtest_main)
   add_test(NAME unit-${folder} COMMAND unit-${folder})
 endforeach()

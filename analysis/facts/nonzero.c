@@ -3,7 +3,8 @@
 
 #include "analysis/pointer.h"
 
-bool facts_null_is_valid(const IrValue *pointer)
+/* Whether the pointer's function, if it has one, may have an object at address zero. */
+static bool facts_null_is_valid(const IrValue *pointer)
 {
     const IrInst *inst = ir_as_inst(pointer);
     const IrFunction *function = inst && inst->block               ? inst->block->function

@@ -13,8 +13,6 @@ static inline bool fold_is_integer(const IrValue *value)
 IrValue *fold_integer(IrLayout *layout, const IrType *type, int64_t value);
 /* The result of comparing values of type `compared`. */
 IrValue *fold_truth(IrLayout *layout, const IrType *compared, bool value);
-/* `scalar` itself, or in every lane. */
-IrValue *fold_spread(IrLayout *layout, const IrType *type, IrValue *scalar);
 IrValue *fold_nan(IrLayout *layout, const IrType *type);
 
 /* The constant in every lane of a constant vector, or NULL. A scalar is its own. */

@@ -6,7 +6,8 @@
 /* Constants that would have to be spelled out with more elements are left unfolded. */
 enum { MAX_ELEMENTS = 1 << 16 };
 
-IrValue *fold_spread(IrLayout *layout, const IrType *type, IrValue *scalar)
+/* `scalar` itself, or in every lane. */
+static IrValue *fold_spread(IrLayout *layout, const IrType *type, IrValue *scalar)
 {
     return type->kind == TYPE_VECTOR ? ir_const_splat(layout->module, type, scalar) : scalar;
 }

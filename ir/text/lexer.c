@@ -4,11 +4,6 @@
 
 #include <ctype.h>
 
-static inline bool is_digit(char c)
-{
-    return (unsigned char)(c - '0') < 10;
-}
-
 /* Up to eight digits, without a branch for each. Returns how many there are. */
 static inline unsigned read_few_digits(const char *at, uint64_t *value)
 {
@@ -25,7 +20,7 @@ static inline unsigned read_few_digits(const char *at, uint64_t *value)
 /* Goes on after the first eight digits. Returns where they end. */
 static __attribute__((noinline)) const char *read_more_digits(Lexer *lex, const char *at)
 {
-    for (; is_digit(*at); at++)
+    for (; char_is_digit(*at); at++)
         lex->is_huge |= __builtin_mul_overflow(lex->number, 10, &lex->number) ||
                         __builtin_add_overflow(lex->number, *at - '0', &lex->number);
     return at;
@@ -115,7 +110,7 @@ static __attribute__((noinline)) void lex_bare(Lexer *lex, const char *at)
 
 static void lex_int_type_or_bare(Lexer *lex, const char *at)
 {
-    const char *end = is_digit(at[1]) ? read_digits(lex, at + 1) : at;
+    const char *end = char_is_digit(at[1]) ? read_digits(lex, at + 1) : at;
     if (end == at || lex->is_huge || ((*end > ',' || *end == '$') && *text_skip_name(end) == ':'))
         lex_bare(lex, at);
     else
@@ -124,10 +119,10 @@ static void lex_int_type_or_bare(Lexer *lex, const char *at)
 
 static const char *skip_fraction(const char *at)
 {
-    while (is_digit(*at))
+    while (char_is_digit(*at))
         at++;
-    if ((*at | 0x20) == 'e' && (is_digit(at[1]) || ((at[1] == '-' || at[1] == '+') && is_digit(at[2]))))
-        for (at += 2; is_digit(*at);)
+    if ((*at | 0x20) == 'e' && (char_is_digit(at[1]) || ((at[1] == '-' || at[1] == '+') && char_is_digit(at[2]))))
+        for (at += 2; char_is_digit(*at);)
             at++;
     return at;
 }
@@ -152,7 +147,7 @@ static __attribute__((noinline)) void lex_after_digits(Lexer *lex, const char *a
 
 static void lex_number(Lexer *lex, const char *at)
 {
-    const char *digits = at + !is_digit(*at), *end = read_digits(lex, digits);
+    const char *digits = at + !char_is_digit(*at), *end = read_digits(lex, digits);
     lex->is_negative = *at == '-';
     lex->text = bytes_between(digits, end);
     finish(lex, TOKEN_INT, end);
@@ -182,7 +177,7 @@ static __attribute__((noinline)) void lex_metadata_name(Lexer *lex, const char *
 
 static void lex_metadata(Lexer *lex, const char *at)
 {
-    if (is_digit(at[1]))
+    if (char_is_digit(at[1]))
         lex_entity_number(lex, TOKEN_MD_NUMBER, at + 1);
     else
         lex_metadata_name(lex, at + 1);
@@ -202,7 +197,7 @@ static void lex_punctuation(Lexer *lex, const char *at)
 
 static void lex_local(Lexer *lex, const char *at)
 {
-    if (is_digit(at[1]))
+    if (char_is_digit(at[1]))
         lex_entity_number(lex, TOKEN_LOCAL_NUMBER, at + 1);
     else
         lex_named(lex, TOKEN_LOCAL, at + 1);
@@ -210,7 +205,7 @@ static void lex_local(Lexer *lex, const char *at)
 
 static void lex_global(Lexer *lex, const char *at)
 {
-    if (is_digit(at[1]))
+    if (char_is_digit(at[1]))
         lex_entity_number(lex, TOKEN_GLOBAL_NUMBER, at + 1);
     else
         lex_named(lex, TOKEN_GLOBAL, at + 1);
@@ -234,7 +229,7 @@ static void lex_dot(Lexer *lex, const char *at)
 
 static void lex_hash(Lexer *lex, const char *at)
 {
-    if (is_digit(at[1]))
+    if (char_is_digit(at[1]))
         lex_entity_number(lex, TOKEN_ATTR_GROUP, at + 1);
     else
         lex_word(lex, TOKEN_RECORD, at + 1, text_skip_name(at + 1));

@@ -29,8 +29,9 @@ typedef struct {
     Item *item;
 } Visit;
 
-bool parse_at(const TextModule *text, uint32_t at, Arena *scratch, Arena *names, ParseStep *step, void *context,
-              Error *err)
+/* Runs `step` with the lexer at position `at` of the input. Text that had escapes is kept in `names`. */
+static bool parse_at(const TextModule *text, uint32_t at, Arena *scratch, Arena *names, ParseStep *step, void *context,
+                     Error *err)
 {
     Parser p;
     memset(&p.text, 0, sizeof p - offsetof(Parser, text));

@@ -10,7 +10,7 @@ static bool may_be_no_use(const char *body, const char *name)
     for (; line > body && line[-1] != '\n'; line--)
         if (strchr(";*\"#!", line[-1]))
             return true;
-    return bytes_find(bytes_between(line, name), BYTES("metadata")) != BYTES_NOT_FOUND;
+    return bytes_contains(bytes_between(line, name), BYTES("metadata"));
 }
 
 bool text_visit_local_mentions(const IrFunction *function, MentionVisitor *visit, void *context)

@@ -55,10 +55,6 @@ typedef struct {
 
 typedef void ParseStep(Parser *p, void *context);
 
-/* Runs `step` with the lexer at position `at` of the input. Text that had escapes is kept in `names`. */
-bool parse_at(const TextModule *text, uint32_t at, Arena *scratch, Arena *names, ParseStep *step, void *context,
-              Error *err);
-
 #define PARSE_FAIL(p, at, ...) lex_fail(&(p)->lex, at, __VA_ARGS__)
 
 static inline uint32_t parse_position(const Parser *p, const char *at)

@@ -2,9 +2,9 @@
 
 #include "ir/text/write.h"
 #include "lto/summary/load.h"
-#include "lto/tasks.h"
 #include "support/diagnostic_queue.h"
 #include "support/memory.h"
+#include "support/tasks.h"
 
 const char *backend_stage_name(BackendStage stage)
 {

@@ -2,6 +2,7 @@
 
 #include "analysis/global_uses.h"
 #include "ir/constant.h"
+#include "ir/triple.h"
 #include "lto/link/linkage.h"
 #include "lto/summary/globals.h"
 

@@ -1,7 +1,7 @@
 #include "lto/distributed/files.h"
 
 #include "lto/distributed/index_file.h"
-#include "lto/tasks.h"
+#include "support/tasks.h"
 
 typedef struct {
     const LinkIndex *index;

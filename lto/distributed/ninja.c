@@ -2,8 +2,7 @@
 
 #include "lto/distributed/index_file.h"
 #include "lto/link/static_linker.h"
-
-#include <ctype.h>
+#include "support/shell.h"
 
 #define OBJECT_SUFFIX ".native"
 
@@ -47,16 +46,8 @@ static void put_module_paths(NinjaWriter *n, const char *suffix)
 /* One word of a shell command. */
 static void put_word(NinjaWriter *n, const char *word)
 {
-    bool is_plain = *word != '\0';
-    for (const char *c = word; *c; c++)
-        is_plain &= isalnum((unsigned char)*c) || strchr("_-+./=,@%:", *c);
-    buffer_text(n->out, is_plain ? " " : " '");
-    for (Bytes rest = bytes_of(word); rest.size;) {
-        bool has_quote = memchr(rest.data, '\'', rest.size) != NULL;
-        put_escaped(n, arena_bytes(&n->scratch, bytes_split(&rest, '\'')).data, false);
-        buffer_text(n->out, has_quote ? "'\\''" : "");
-    }
-    buffer_text(n->out, is_plain ? "" : "'");
+    buffer_char(n->out, ' ');
+    put_escaped(n, shell_word(&n->scratch, bytes_of(word)), false);
 }
 
 static void put_variable(NinjaWriter *n, const char *name, const char *first, const StringArray *rest)

@@ -134,7 +134,7 @@ static void copy_symbol_versions(Mover *mover)
             continue;
         const IrGlobal *global = ir_module_find(mover->source, bytes_trim(bytes_split(&rest, ',')));
         if (global && ir_is_declaration(global) && pointer_map_get(&mover->constants, global) &&
-            bytes_find(module->assembly, line) == BYTES_NOT_FOUND)
+            !bytes_contains(module->assembly, line))
             module->assembly = arena_printf(&module->arena, "%.*s%.*s\n", BYTES_ARG(module->assembly), BYTES_ARG(line));
     }
 }

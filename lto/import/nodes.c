@@ -94,8 +94,7 @@ static bool declaration_keeps(const MdNode *node, MdKey key)
     /* A name without its template arguments has to be completed from the parameters. */
     Bytes name = md_as_text(md_get(node, KEY_NAME));
     if (key == KEY_TEMPLATE_PARAMS)
-        return name.size &&
-               (bytes_find(name, BYTES("<")) == BYTES_NOT_FOUND || bytes_starts_with(name, BYTES("_STN|")));
+        return name.size && (!bytes_contains(name, BYTES("<")) || bytes_starts_with(name, BYTES("_STN|")));
     return key == KEY_TAG || key == KEY_NAME || key == KEY_SCOPE || key == KEY_FILE || key == KEY_LINE ||
            key == KEY_SIZE || key == KEY_ALIGN || key == KEY_RUNTIME_LANG || key == KEY_IDENTIFIER;
 }
@@ -103,7 +102,7 @@ static bool declaration_keeps(const MdNode *node, MdKey key)
 static MdField declaration_flags(Mover *mover, const MdNode *node)
 {
     Bytes flags = md_as_text(md_get(node, KEY_FLAGS));
-    if (bytes_find(flags, BYTES("DIFlagFwdDecl")) == BYTES_NOT_FOUND)
+    if (!bytes_contains(flags, BYTES("DIFlagFwdDecl")))
         flags = arena_printf(&mover->arena, "%.*s%sDIFlagFwdDecl", BYTES_ARG(flags), flags.size ? " | " : "");
     return md_keyed(KEY_FLAGS, md_word_field(flags));
 }

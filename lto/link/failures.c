@@ -1,8 +1,9 @@
 #include "lto/link/failures.h"
 
-#include "lto/link/table_order.h"
 #include "support/buffer.h"
+#include "support/hash_city.h"
 #include "support/sort.h"
+#include "support/table_order.h"
 
 const char *import_failure_name(ImportFailure failure)
 {
@@ -51,6 +52,20 @@ static bool arrives_earlier(const Arrival *a, const Arrival *b)
 
 DEFINE_STABLE_SORT(sort_arrivals, Arrival, arrives_earlier)
 
+typedef enum { PATH_HASH_BERNSTEIN, PATH_HASH_XXH3, PATH_HASH_CITY } PathHash;
+
+static uint32_t hash_path(Bytes path, const Release *release)
+{
+    if (release->module_table_hash == PATH_HASH_XXH3)
+        return (uint32_t)hash_bytes(path);
+    if (release->module_table_hash == PATH_HASH_CITY)
+        return (uint32_t)hash_city(path);
+    uint32_t hash = 0;
+    for (size_t i = 0; i < path.size; i++)
+        hash = hash * 33 + (uint8_t)path.data[i];
+    return hash;
+}
+
 /* LLVM enters each module into a table when its walk through the GUIDs first meets it. */
 static Arrival *order_of_arrival(const LinkIndex *index, Arena *arena)
 {
@@ -72,8 +87,8 @@ void import_failures_print(const LinkIndex *index, const Diagnostics *diagnostic
     const Arrival *arrivals = order_of_arrival(index, &scratch);
     uint32_t *hashes = ARENA_ARRAY(&scratch, uint32_t, index->module_count);
     for (uint32_t i = 0; i < index->module_count; i++)
-        hashes[i] = table_hash_path(arrivals[i].module->summary.path, &index->release);
-    const uint32_t *order = table_order(hashes, index->module_count, true, &scratch);
+        hashes[i] = hash_path(arrivals[i].module->summary.path, &index->release);
+    const uint32_t *order = table_order(hashes, index->module_count, TABLE_PRESIZED, &scratch);
     Buffer text = {0};
     for (uint32_t i = 0; i < index->module_count; i++) {
         const LinkModule *module = arrivals[order[i]].module;

@@ -1,8 +1,8 @@
 #include "lto/link/import_plan.h"
 
-#include "lto/link/table_order.h"
 #include "support/parallel.h"
 #include "support/sort.h"
+#include "support/table_order.h"
 
 /* What the module being planned has to do with an entity. */
 typedef struct {
@@ -224,8 +224,8 @@ static void consider_own_functions(Planner *p)
     sort_keyed(sorted, count);
     uint32_t *hashes = ARENA_ARRAY(&p->scratch, uint32_t, count);
     for (size_t i = 0; i < count; i++)
-        hashes[i] = table_hash_guid(sorted[i].key, &p->index->release);
-    const uint32_t *order = table_order(hashes, count, false, &p->scratch);
+        hashes[i] = table_hash_u64(sorted[i].key, &p->index->release);
+    const uint32_t *order = table_order(hashes, count, TABLE_GROWING, &p->scratch);
     for (size_t i = 0; i < count; i++) {
         const Definition *definition = sorted[order[i]].definition;
         if (index_is_live(p->index, definition) && definition->base->kind == VALUE_FUNCTION)
@@ -239,8 +239,8 @@ static void keep_decisions(Planner *p, Arena *arena)
     uint32_t *hashes = ARENA_ARRAY(&p->scratch, uint32_t, count);
     for (size_t i = 0; i < count; i++)
         hashes[i] =
-            table_hash_guid(p->index->entities.items[p->decisions.items[i].entity].value->guid, &p->index->release);
-    const uint32_t *order = table_order(hashes, count, false, &p->scratch);
+            table_hash_u64(p->index->entities.items[p->decisions.items[i].entity].value->guid, &p->index->release);
+    const uint32_t *order = table_order(hashes, count, TABLE_GROWING, &p->scratch);
     ARRAY_RESERVE(arena, &p->module->decisions, count);
     for (size_t i = 0; i < count; i++)
         ARRAY_PUSH(arena, &p->module->decisions, p->decisions.items[order[i]]);

@@ -1,5 +1,7 @@
 #include "lto/link/linkage.h"
 
+#include "ir/triple.h"
+
 static bool is_odr(unsigned linkage)
 {
     return linkage == LINKAGE_WEAK_ODR || linkage == LINKAGE_LINKONCE_ODR;

@@ -43,7 +43,7 @@ static bool system_may_use(const LinkSymbol *symbol)
      * That does not go for vtables and type information ("_ZT"). */
     return symbol->is_variable && symbol->is_weak && bytes_starts_with(symbol->name, BYTES("_Z")) &&
            !bytes_starts_with(symbol->name, BYTES("_ZT")) &&
-           bytes_find(bytes_first(symbol->name, sizeof "_ZGVZNKSt" - 1), BYTES("St")) != BYTES_NOT_FOUND;
+           bytes_contains(bytes_first(symbol->name, sizeof "_ZGVZNKSt" - 1), BYTES("St"));
 }
 
 static Strength strength_of(const LinkSymbol *symbol, const bool *comdat_is_kept)

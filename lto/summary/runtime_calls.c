@@ -2,29 +2,19 @@
 
 #include <ctype.h>
 
-/* Each list has a space at both ends. */
-static const char LIBRARY_CALLS[] = " memcpy memmove memset _Unwind_Resume __cxa_end_cleanup __stack_chk_fail "
+enum { LONGEST_LISTED = 30 };
+
+static const char LIBRARY_CALLS[] = "memcpy memmove memset _Unwind_Resume __cxa_end_cleanup __stack_chk_fail "
                                     "__stack_chk_guard __ssp_canary_word __clear_cache __llvm_deoptimize fegetenv "
-                                    "fesetenv fegetmode fesetmode ";
+                                    "fesetenv fegetmode fesetmode";
 /* These come for float and long double too. */
-static const char MATHEMATICS[] =
-    " acos asin atan atan2 cbrt ceil copysign cos cosh exp exp10 exp2 floor fma fmax fmin "
-    "fmod frexp ldexp llrint llround log log10 log2 lrint lround modf nearbyint pow rint "
-    "round roundeven sin sincos sinh sqrt tan tanh trunc ";
+static const char MATHEMATICS[] = "acos asin atan atan2 cbrt ceil copysign cos cosh exp exp10 exp2 floor fma fmax fmin "
+                                  "fmod frexp ldexp llrint llround log log10 log2 lrint lround modf nearbyint pow rint "
+                                  "round roundeven sin sincos sinh sqrt tan tanh trunc";
 /* The compiler's own helpers end in a machine mode, and mostly a digit: __udivti3, __fixdfsi. */
-static const char MODES[] = " qi hi si di ti bf hf sf df xf tf ";
+static const char MODES[] = "qi hi si di ti bf hf sf df xf tf";
 static const Bytes HELPER_PREFIXES[] = {BYTES_INIT("__sync_"), BYTES_INIT("__atomic_"), BYTES_INIT("__aeabi_"),
                                         BYTES_INIT("__aarch64_"), BYTES_INIT("__llvm_mem")};
-
-static bool is_listed(const char *list, Bytes word)
-{
-    char padded[32] = " ";
-    if (word.size == 0 || word.size + 2 > sizeof padded || memchr(word.data, ' ', word.size))
-        return false;
-    memcpy(padded + 1, word.data, word.size);
-    padded[word.size + 1] = ' ';
-    return bytes_find(bytes_of(list), bytes_make(padded, word.size + 2)) != BYTES_NOT_FOUND;
-}
 
 static bool is_compiler_helper(Bytes name)
 {
@@ -34,12 +24,14 @@ static bool is_compiler_helper(Bytes name)
     if (!bytes_consume(&name, BYTES("__")) || name.size < sizeof "eqsf2" - 1 || memchr(name.data, '_', name.size))
         return false;
     name.size -= isdigit((unsigned char)name.data[name.size - 1]) != 0;
-    return is_listed(MODES, bytes_after(name, name.size - 2));
+    return bytes_in_list(bytes_after(name, name.size - 2), MODES);
 }
 
 bool is_runtime_call(Bytes name)
 {
+    if (name.size > LONGEST_LISTED)
+        return is_compiler_helper(name);
     bool has_suffix = bytes_ends_with(name, BYTES("f")) || bytes_ends_with(name, BYTES("l"));
-    return is_listed(LIBRARY_CALLS, name) || is_listed(MATHEMATICS, name) ||
-           (has_suffix && is_listed(MATHEMATICS, bytes_first(name, name.size - 1))) || is_compiler_helper(name);
+    return bytes_in_list(name, LIBRARY_CALLS) || bytes_in_list(name, MATHEMATICS) ||
+           (has_suffix && bytes_in_list(bytes_first(name, name.size - 1), MATHEMATICS)) || is_compiler_helper(name);
 }

@@ -46,15 +46,3 @@ const char *call_hotness_name(CallHotness hotness)
     static const char *const names[] = {"unknown", "cold", "none", "hot", "critical"};
     return names[hotness];
 }
-
-bool triple_is_elf(Bytes triple)
-{
-    static const char *const others[] = {"apple",  "darwin", "macho", "windows", "mingw",
-                                         "cygwin", "uefi",   "wasm",  "aix",     "zos"};
-    if (bytes_ends_with(triple, BYTES("elf")))
-        return true;
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (bytes_find(triple, bytes_of(others[i])) != BYTES_NOT_FOUND)
-            return false;
-    return true;
-}

@@ -135,5 +135,3 @@ uint64_t definition_pack_flags(const Definition *definition);
 bool definition_unpack_flags(Definition *definition, uint64_t word);
 
 const char *call_hotness_name(CallHotness hotness);
-
-bool triple_is_elf(Bytes triple);

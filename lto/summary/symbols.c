@@ -24,8 +24,7 @@ static bool has_symbol(const IrGlobal *global)
 /* Mach-O and 32-bit Windows put an underscore before each name that does not start with \01. */
 static Bytes mangle(const IrModule *ir, Bytes name, Arena *arena)
 {
-    bool underscore = bytes_find(ir->data_layout, BYTES("m:o")) != BYTES_NOT_FOUND ||
-                      bytes_find(ir->data_layout, BYTES("m:x")) != BYTES_NOT_FOUND;
+    bool underscore = bytes_contains(ir->data_layout, BYTES("m:o")) || bytes_contains(ir->data_layout, BYTES("m:x"));
     return bytes_consume(&name, BYTES("\1")) || !underscore ? name : arena_printf(arena, "_%.*s", BYTES_ARG(name));
 }
 

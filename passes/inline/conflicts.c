@@ -28,12 +28,6 @@ typedef struct {
 
 static const Bytes no_conflict = {0};
 
-static Bytes text_or(const AttrSet *set, Bytes key, Bytes otherwise)
-{
-    const Attr *attr = attr_find_string(set, key);
-    return attr ? attr->text : otherwise;
-}
-
 static Bytes only_one_has(const Pair *pair, bool callee_has_it, Bytes name)
 {
     return arena_printf(pair->arena, "only the %s has %.*s", callee_has_it ? "callee" : "caller", BYTES_ARG(name));
@@ -133,8 +127,8 @@ static Bytes denormal_conflict(const Pair *pair)
     const Bytes keys[] = {BYTES("denormal-fp-math"), BYTES("denormal-fp-math-f32")};
     Bytes in_caller = BYTES("ieee"), in_callee = in_caller;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        in_caller = text_or(pair->caller, keys[i], in_caller);
-        in_callee = text_or(pair->callee, keys[i], in_callee);
+        in_caller = attr_text_or(pair->caller, keys[i], in_caller);
+        in_callee = attr_text_or(pair->callee, keys[i], in_callee);
         if (!denormals_fit(in_caller, in_callee))
             return values_differ(pair, keys[i], in_caller, in_callee);
     }

@@ -131,9 +131,6 @@ void cost_model_note_edit(CostModel *model, const IrFunction *function, bool sel
 /* Call after changing a function's body or attributes. */
 void cost_model_forget(CostModel *model, const IrFunction *function);
 
-/* A string attribute's value as a decimal number. `attr` may be NULL. */
-bool attr_as_int(const Attr *attr, int32_t *out);
-
 /* Why a loaded function can never be inlined, in LLVM's words, or NULL. */
 const char *inline_obstacle(const IrFunction *function);
 /* The same, but only what would make the result wrong: calling itself does not. */

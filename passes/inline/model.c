@@ -214,16 +214,3 @@ bool model_calls_itself(CostModel *model, const IrFunction *function)
         facts->calls_itself = has_call_with_operand(function, &function->global.value) ? FACT_YES : FACT_NO;
     return facts->calls_itself == FACT_YES;
 }
-
-bool attr_as_int(const Attr *attr, int32_t *out)
-{
-    if (!attr)
-        return false;
-    Bytes digits = attr->text;
-    bool negative = bytes_consume(&digits, BYTES("-"));
-    uint64_t magnitude;
-    if (!bytes_parse_u64(digits, 10, &magnitude) || magnitude > (uint64_t)INT32_MAX + negative)
-        return false;
-    *out = (int32_t)(negative ? -(int64_t)magnitude : (int64_t)magnitude);
-    return true;
-}

@@ -12,7 +12,7 @@ static int64_t count_asm_instructions(const IrAsm *assembly)
         Bytes line = bytes_trim(bytes_split(&text, '\n'));
         line = bytes_split(&line, '#');
         section_depth += bytes_starts_with(line, BYTES(".pushsection")) - bytes_starts_with(line, BYTES(".popsection"));
-        count += line.size && line.data[0] != '.' && bytes_find(line, BYTES(":")) == BYTES_NOT_FOUND && !section_depth;
+        count += line.size && line.data[0] != '.' && !bytes_contains(line, BYTES(":")) && !section_depth;
     }
     return count;
 }

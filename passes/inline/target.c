@@ -2,20 +2,6 @@
 
 #include "ir/constant.h"
 
-static Bytes string_attr(const IrFunction *function, Bytes key)
-{
-    const Attr *attr = attr_find_string(function->attrs.function, key);
-    return attr ? attr->text : BYTES("");
-}
-
-static bool is_in_list(Bytes name, Bytes list)
-{
-    while (list.size)
-        if (bytes_equal(bytes_split(&list, ' '), name))
-            return true;
-    return false;
-}
-
 static uint32_t x86_vector_bits(const X86Tables *tables, const Target *target)
 {
     /* With AVX-512's shorter forms at hand, tunings prefer them. */
@@ -33,15 +19,15 @@ static void configure_x86(Targets *targets, const IrFunction *function, Target *
     Bytes triple = function->global.module->triple;
     target->machine = MACHINE_X86;
     target->x86 = x86_features(targets->x86, target->word_bits == 64, target->cpu,
-                               string_attr(function, BYTES("tune-cpu")), target->features);
+                               attr_text_or(function->attrs.function, BYTES("tune-cpu"), BYTES("")), target->features);
     target->vector_bits = x86_vector_bits(targets->x86, target);
     if (target->soft_float)
         x86_add(targets->x86, &target->x86, BYTES("soft-float"));
     target->soft_float = x86_has(targets->x86, &target->x86, BYTES("soft-float"));
     target->has_jump_tables &= !x86_has(targets->x86, &target->x86, BYTES("retpoline-indirect-branches")) &&
                                !x86_has(targets->x86, &target->x86, BYTES("lvi-cfi"));
-    target->is_position_independent = bytes_find(triple, BYTES("-apple-")) != BYTES_NOT_FOUND ||
-                                      bytes_find(triple, BYTES("-windows")) != BYTES_NOT_FOUND;
+    target->is_position_independent =
+        bytes_contains(triple, BYTES("-apple-")) || bytes_contains(triple, BYTES("-windows"));
 }
 
 const Target *target_of(Targets *targets, const IrFunction *function)
@@ -52,15 +38,15 @@ const Target *target_of(Targets *targets, const IrFunction *function)
     target = ARENA_ARRAY(&targets->arena, Target, 1);
     *target = (Target){
         .layout = targets->layout,
-        .cpu = string_attr(function, BYTES("target-cpu")),
-        .features = string_attr(function, BYTES("target-features")),
+        .cpu = attr_text_or(function->attrs.function, BYTES("target-cpu"), BYTES("")),
+        .features = attr_text_or(function->attrs.function, BYTES("target-features"), BYTES("")),
         .word_bits = ir_pointer_bits(targets->layout, 0),
         .vector_bits = 128,
-        .soft_float = bytes_equal(string_attr(function, BYTES("use-soft-float")), BYTES("true")),
-        .has_jump_tables = !bytes_equal(string_attr(function, BYTES("no-jump-tables")), BYTES("true")),
+        .soft_float = attr_is_true(function->attrs.function, BYTES("use-soft-float")),
+        .has_jump_tables = !attr_is_true(function->attrs.function, BYTES("no-jump-tables")),
     };
     Bytes triple = function->global.module->triple, arch = bytes_split(&triple, '-');
-    if (is_in_list(arch, BYTES("x86_64 x86_64h amd64 i386 i486 i586 i686"))) {
+    if (bytes_in_list(arch, "x86_64 x86_64h amd64 i386 i486 i586 i686")) {
         target->word_bits = arch.data[0] == 'i' ? 32 : 64;
         configure_x86(targets, function, target);
     } else if (bytes_starts_with(arch, BYTES("aarch64")) || bytes_starts_with(arch, BYTES("arm64"))) {
@@ -116,11 +102,11 @@ bool target_lowers_to_call(const IrFunction *callee)
     if (ir_linkage_is_local(callee->global.linkage) || name.size < 3 || name.size > sizeof "copysign" ||
         !strchr("acefklprst", name.data[0]))
         return true;
-    Bytes in_all_precisions =
-        BYTES("copysign fabs fmin fmax sin cos tan asin acos atan atan2 sinh cosh tanh sqrt exp10 pow exp2");
+    const char *in_all_precisions =
+        "copysign fabs fmin fmax sin cos tan asin acos atan atan2 sinh cosh tanh sqrt exp10 pow exp2";
     bool has_precision = bytes_ends_with(name, BYTES("f")) || bytes_ends_with(name, BYTES("l"));
-    return !is_in_list(bytes_first(name, name.size - has_precision), in_all_precisions) &&
-           !is_in_list(name, BYTES("floor floorf ceil round ffs ffsl abs labs llabs"));
+    return !bytes_in_list(bytes_first(name, name.size - has_precision), in_all_precisions) &&
+           !bytes_in_list(name, "floor floorf ceil round ffs ffsl abs labs llabs");
 }
 
 /* The distance between the least and the greatest case, saturating. */

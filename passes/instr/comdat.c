@@ -2,7 +2,7 @@
 
 #include "ir/call.h"
 #include "ir/constant.h"
-#include "passes/instr/object_format.h"
+#include "ir/triple.h"
 #include "support/memory.h"
 
 #include <inttypes.h>
@@ -47,7 +47,7 @@ static bool can_rename(const ComdatRenamer *renamer, const IrGlobal *global)
         return false;
     if (global->comdat)
         return renamer->member_counts.items[global->comdat->id] == 1;
-    return global->linkage == LINKAGE_AVAILABLE_EXTERNALLY && module_supports_comdats(global->module);
+    return global->linkage == LINKAGE_AVAILABLE_EXTERNALLY && triple_supports_comdats(global->module->triple);
 }
 
 static Bytes with_hash(const InstrFunction *function, Bytes name)

@@ -2,6 +2,7 @@
  * The same order is kept here, but after the first sweep only blocks with a newly known edge are visited. */
 #include "passes/instr/counts.h"
 
+#include "support/heap.h"
 #include "support/saturate.h"
 
 /* A node's edges in one direction. Sums wrap, as they do in LLVM. */
@@ -23,30 +24,11 @@ typedef struct {
     Node *nodes;
     uint64_t now;   /* the sweep in the upper half, the turn in the lower */
     uint64_t *heap; /* the times at which queued nodes are due, the earliest on top */
-    uint32_t heap_size;
+    size_t heap_size;
 } Solver;
 
-static void heap_push(Solver *s, uint64_t time)
-{
-    uint32_t at = s->heap_size++;
-    for (; at && s->heap[(at - 1) / 2] > time; at = (at - 1) / 2)
-        s->heap[at] = s->heap[(at - 1) / 2];
-    s->heap[at] = time;
-}
-
-static uint64_t heap_pop(Solver *s)
-{
-    uint64_t top = s->heap[0], last = s->heap[--s->heap_size];
-    uint32_t at = 0;
-    for (uint32_t child; (child = 2 * at + 1) < s->heap_size; at = child) {
-        child += child + 1 < s->heap_size && s->heap[child + 1] < s->heap[child];
-        if (s->heap[child] >= last)
-            break;
-        s->heap[at] = s->heap[child];
-    }
-    s->heap[at] = last;
-    return top;
-}
+#define IS_LATER(a, b) (*(a) > *(b))
+DEFINE_HEAP(times, uint64_t, IS_LATER)
 
 static void learn(Solver *s, Node *node, Side *side, uint32_t edge, uint64_t count)
 {
@@ -57,7 +39,8 @@ static void learn(Solver *s, Node *node, Side *side, uint32_t edge, uint64_t cou
         return;
     node->is_queued = true;
     uint64_t sweep = (s->now >> 32) + (node->turn <= (uint32_t)s->now);
-    heap_push(s, sweep << 32 | node->turn);
+    s->heap[s->heap_size++] = sweep << 32 | node->turn;
+    times_rise(s->heap, s->heap_size);
 }
 
 static void set_edge(Solver *s, uint32_t edge, uint64_t count)
@@ -148,7 +131,7 @@ static void propagate(Solver *s, const uint64_t *counters)
     for (s->now = 0; s->now < block_count; s->now++)
         visit(s);
     while (s->heap_size) {
-        s->now = heap_pop(s);
+        s->now = times_take(s->heap, &s->heap_size);
         visit(s);
     }
     for (uint32_t node = 0; node < plan->outside; node++)

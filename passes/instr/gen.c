@@ -4,10 +4,10 @@
 #include "analysis/weights.h"
 #include "ir/build.h"
 #include "ir/call.h"
+#include "ir/triple.h"
 #include "passes/instr/edge_split.h"
 #include "passes/instr/funclets.h"
 #include "passes/instr/gen_globals.h"
-#include "passes/instr/object_format.h"
 #include "passes/instr/sweep.h"
 #include "support/memory.h"
 
@@ -263,7 +263,7 @@ bool instr_gen_run(IrModule *module, const InstrOptions *options, const PassCont
 {
     if (!check_release(&module->release, options, err))
         return false;
-    if (options->profile_vtables && !module_is_elf(module))
+    if (options->profile_vtables && !triple_is_elf(module->triple))
         diagnostics_printf(context->diagnostics, SEVERITY_WARNING,
                            "%s: VTable value profiling is presently not supported for non-ELF object formats",
                            module->path);

@@ -1,7 +1,7 @@
 #include "passes/instr/gen_globals.h"
 
 #include "ir/constant.h"
-#include "passes/instr/object_format.h"
+#include "ir/triple.h"
 
 static IrGlobal *add_constant(IrModule *module, Bytes name, IrValue *value, IrLinkage linkage, IrVisibility visibility)
 {
@@ -33,9 +33,9 @@ void add_version_variable(IrModule *module, const InstrOptions *options)
     if (options->plan.context_sensitive && ir_module_find(module, name))
         return;
     IrValue *version = ir_const_int(module, ir_type_int(module, 64), module->release.raw_version | variant_of(options));
-    bool has_comdats = module_supports_comdats(module);
+    bool has_comdats = triple_supports_comdats(module->triple);
     IrVisibility visibility = module->release.version_variable_hidden ? VISIBILITY_HIDDEN : VISIBILITY_DEFAULT;
-    if (module->release.gpu_version_is_visible && module_is_for_gpu(module))
+    if (module->release.gpu_version_is_visible && triple_is_gpu(module->triple))
         visibility = VISIBILITY_PROTECTED;
     IrGlobal *global = add_constant(module, name, version, has_comdats ? LINKAGE_EXTERNAL : LINKAGE_WEAK, visibility);
     if (has_comdats)
@@ -45,7 +45,7 @@ void add_version_variable(IrModule *module, const InstrOptions *options)
 /* A GPU's host looks the variables up by name. */
 static bool names_are_visible(const IrModule *module)
 {
-    return module->release.gpu_names_are_visible && module_is_for_gpu(module);
+    return module->release.gpu_names_are_visible && triple_is_gpu(module->triple);
 }
 
 /* Copies of a function share one name variable; otherwise nobody else needs it. */

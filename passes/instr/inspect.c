@@ -91,8 +91,7 @@ void inspect_hash(const Turn *turn, const InstrFunction *function)
 {
     const char *traced = turn->options->inspect.traced_hashes;
     const IrGlobal *global = &turn->function->global;
-    if (traced && strcmp(traced, "-") != 0 &&
-        (!*traced || bytes_find(global->name, bytes_of(traced)) != BYTES_NOT_FOUND))
+    if (traced && strcmp(traced, "-") != 0 && (!*traced || bytes_contains(global->name, bytes_of(traced))))
         diagnostics_printf(&turn->diagnostics, SEVERITY_DUMP, "Funcname=%.*s, Hash=%" PRIu64 " in building %.*s\n",
                            BYTES_ARG(global->name), function->hash, BYTES_ARG(global->module->source_filename));
 }

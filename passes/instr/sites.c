@@ -3,6 +3,7 @@
 #include "ir/call.h"
 #include "ir/constant.h"
 #include "ir/layout.h"
+#include "passes/value_profile.h"
 
 enum { SIZE_ARGUMENT = 2 };
 
@@ -74,33 +75,6 @@ Sites sites_find(const Cfg *cfg, const PlanOptions *options, Arena *arena)
     return sites;
 }
 
-/* The pointer that `inst` only casts, passes on or moves by a constant; else NULL. */
-static IrValue *underlying_pointer(const IrInst *inst)
-{
-    IrOpcode opcode = ir_opcode(inst);
-    if (opcode == OP_BITCAST || opcode == OP_ADDRSPACECAST)
-        return ir_operand(inst, 0);
-    for (uint32_t i = 0; ir_is_call(inst) && i < inst->call->argument_count; i++)
-        if (ir_call_argument_attr(inst, i, ATTR_RETURNED))
-            return ir_operand(inst, i);
-    if (opcode != OP_GEP || !(inst->flags & IR_INBOUNDS))
-        return NULL;
-    for (uint32_t i = 1; i < inst->operand_count; i++)
-        if (ir_operand(inst, i)->kind != VALUE_INT)
-            return NULL;
-    return ir_operand(inst, 0);
-}
-
-static IrInst *vtable_of(const IrInst *call)
-{
-    const IrInst *load = ir_as_op(ir_callee(call), OP_LOAD);
-    IrInst *vtable = load ? ir_as_inst(ir_operand(load, 0)) : NULL;
-    /* In unreachable code, instructions may feed each other. */
-    for (uint32_t steps = call->block->function->value_limit; vtable && steps && underlying_pointer(vtable); steps--)
-        vtable = ir_as_inst(underlying_pointer(vtable));
-    return vtable;
-}
-
 /* NULL after a terminator. */
 static IrInst *first_place_after(const IrInst *inst)
 {
@@ -113,7 +87,7 @@ static IrInst *first_place_after(const IrInst *inst)
 void sites_add_vtables(Sites *sites, Arena *arena)
 {
     ARRAY_EACH (call, &sites->values[VALUE_CALL_TARGET]) {
-        IrInst *vtable = vtable_of(call->inst), *position = vtable ? first_place_after(vtable) : NULL;
+        IrInst *vtable = value_profile_vtable(call->inst), *position = vtable ? first_place_after(vtable) : NULL;
         if (position)
             ARRAY_PUSH(arena, &sites->values[VALUE_VTABLE], (Site){vtable, position, block_id(vtable->block)});
     }

@@ -17,7 +17,7 @@ uint32_t sample_function_line(const IrFunction *function)
     return (uint32_t)md_as_number(md_get(md_attached(function->global.attachments, ATTACH_DBG), KEY_LINE));
 }
 
-SuffixElision sample_elision_policy(const IrFunction *function)
+static SuffixElision sample_elision_policy(const IrFunction *function)
 {
     const Attr *policy = attr_find_string(function->attrs.function, BYTES("sample-profile-suffix-elision-policy"));
     if (!policy || !policy->text.size || bytes_equal(policy->text, BYTES("all")))

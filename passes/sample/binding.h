@@ -90,5 +90,3 @@ bool sample_is_requested(const IrFunction *function);
 
 /* The line of the function's subprogram; 0 without debug info. */
 uint32_t sample_function_line(const IrFunction *function);
-
-SuffixElision sample_elision_policy(const IrFunction *function);

@@ -3,28 +3,17 @@
 #include "ir/text/mentions.h"
 #include "passes/sample/state.h"
 #include "passes/sample/verdict.h"
-#include "support/parallel.h"
+#include "support/tasks.h"
 
 typedef struct {
     const Loader *loader;
-    FirstError failure;
     bool *used_elsewhere; /* by id: a local function that some unloaded body uses */
 } Sweep;
 
-static bool load(Sweep *sweep, size_t index)
-{
-    Error err;
-    if (ir_body_load(sweep->loader->module->functions.items[index], &err))
-        return true;
-    first_error_record(&sweep->failure, index, &err);
-    return false;
-}
-
-static bool run_sweep(Sweep *sweep, ParallelTask *task)
+static bool run_sweep(Sweep *sweep, FallibleTask *task)
 {
     const IrModule *module = sweep->loader->module;
-    parallel_for(module->functions.count, ir_module_workers(module), task, sweep);
-    return !first_error_happened(&sweep->failure);
+    return tasks_run(module->functions.count, ir_module_workers(module), task, sweep, sweep->loader->err);
 }
 
 static bool is_sampled(const SampleBinding *binding, const IrFunction *function)
@@ -34,25 +23,28 @@ static bool is_sampled(const SampleBinding *binding, const IrFunction *function)
 }
 
 /* Also parses the locations that a turn will ask for, while all threads can help. */
-static void load_if_sampled(void *context, size_t index, uint32_t worker)
+static bool load_if_sampled(void *context, size_t index, uint32_t worker, Arena *scratch, Error *err)
 {
     (void)worker;
+    (void)scratch;
     Sweep *sweep = context;
     const Loader *loader = sweep->loader;
-    const IrFunction *function = loader->module->functions.items[index];
-    if (!ir_has_body(function) || function->global.removed || !is_sampled(loader->binding, function) ||
-        !load(sweep, index))
-        return;
+    IrFunction *function = loader->module->functions.items[index];
+    if (!ir_has_body(function) || function->global.removed || !is_sampled(loader->binding, function))
+        return true;
+    if (!ir_body_load(function, err))
+        return false;
     bool only_calls = loader->binding->is_probed && loader->options->inlining.disabled;
     IR_EACH_BLOCK (block, function)
         IR_EACH_INST (inst, block)
             if (inst->location && (!only_calls || ir_is_call(inst)))
                 ir_scope_subprogram(ir_location(inst->location).scope);
+    return true;
 }
 
 bool loader_load_sampled(Loader *loader)
 {
-    Sweep sweep = {loader, first_error_into(loader->err)};
+    Sweep sweep = {loader};
     return run_sweep(&sweep, load_if_sampled);
 }
 
@@ -68,20 +60,21 @@ static void note_mention(void *context, IrFunction *used)
     __atomic_store_n(&sweep->used_elsewhere[used->global.value.id], true, __ATOMIC_RELAXED);
 }
 
-static void glance_at_body(void *context, size_t index, uint32_t worker)
+static bool glance_at_body(void *context, size_t index, uint32_t worker, Arena *scratch, Error *err)
 {
     (void)worker;
+    (void)scratch;
     Sweep *sweep = context;
-    const IrFunction *function = sweep->loader->module->functions.items[index];
-    if (function->state == BODY_UNLOADED && !function->global.removed &&
-        !text_visit_local_mentions(function, note_mention, sweep))
-        load(sweep, index);
+    IrFunction *function = sweep->loader->module->functions.items[index];
+    if (function->state != BODY_UNLOADED || function->global.removed)
+        return true;
+    return text_visit_local_mentions(function, note_mention, sweep) || ir_body_load(function, err);
 }
 
 bool loader_count_uses(Loader *loader, GlobalUses *uses)
 {
     const IrModule *module = loader->module;
-    Sweep sweep = {loader, first_error_into(loader->err), ARENA_ZEROED(&loader->arena, bool, module->global_limit)};
+    Sweep sweep = {loader, ARENA_ZEROED(&loader->arena, bool, module->global_limit)};
     if (!run_sweep(&sweep, glance_at_body))
         return false;
     global_uses_count_module(uses, module);

@@ -1,8 +1,8 @@
 /* The strategy for probes and contexts: always the most frequent call next, until the function is too large. */
 #include "ir/call.h"
 #include "passes/sample/early_inline.h"
-#include "passes/sample/heap.h"
 #include "passes/sample/probe.h"
+#include "support/heap.h"
 #include "support/saturate.h"
 
 static bool comes_later(const Candidate *a, const Candidate *b)

@@ -1,6 +1,7 @@
 #include "passes/sample/order.h"
 
 #include "analysis/call_graph.h"
+#include "analysis/union_find.h"
 #include "support/saturate.h"
 #include "support/sort.h"
 
@@ -131,13 +132,6 @@ typedef struct {
     bool *in_tree, *placed;
 } Forest;
 
-static uint32_t find_group(uint32_t *group, uint32_t node)
-{
-    while (group[node] != node)
-        node = group[node] = group[group[node]];
-    return node;
-}
-
 /* Reorders the members of a cycle so that the heaviest calls go from earlier to later ones. */
 static void sort_members(ProfiledCalls *g, Forest *forest, uint32_t *members, uint32_t count)
 {
@@ -150,7 +144,8 @@ static void sort_members(ProfiledCalls *g, Forest *forest, uint32_t *members, ui
     }
     sort_heaviest_first(inner.items, inner.count);
     ARRAY_EACH (call, &inner) {
-        uint32_t a = find_group(forest->group, (*call)->caller), b = find_group(forest->group, (*call)->callee);
+        uint32_t a = union_find_root(forest->group, (*call)->caller),
+                 b = union_find_root(forest->group, (*call)->callee);
         forest->group[a] = b;
         forest->in_tree[*call - g->calls.items] = a != b;
         forest->callers_left[(*call)->callee] += a != b;

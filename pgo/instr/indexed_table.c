@@ -4,8 +4,8 @@
  * ranks at which the table grows, which is far cheaper than sorting the names. */
 #include "pgo/instr/indexed_table.h"
 
+#include "pgo/instr/list_order.h"
 #include "pgo/instr/name_sort.h"
-#include "pgo/instr/table_order.h"
 #include "support/map.h"
 #include "support/sort.h"
 

@@ -1,6 +1,6 @@
 #include "pgo/instr/merge.h"
 
-#include "pgo/instr/table_order.h"
+#include "pgo/instr/list_order.h"
 #include "support/memory.h"
 #include "support/saturate.h"
 

@@ -33,6 +33,3 @@ typedef Bytes RenameSymbol(const void *context, Bytes name, Arena *arena);
 /* Renames records and vtables, and the call targets and traces that refer to them; then coalesces. */
 void instr_profile_rename(InstrProfile *profile, RenameSymbol *rename, const void *context,
                           const Diagnostics *diagnostics);
-
-/* Replaces the name hashes in value sites and traces by those that `new_hashes` maps them to. */
-void instr_profile_redirect(InstrProfile *profile, const IntMap *new_hashes);

@@ -133,8 +133,7 @@ static void print_comparison(const Comparison *c, const char *entries, Buffer *o
 static bool gets_own_report(const OverlapOptions *options, const InstrRecord *test)
 {
     return record_largest_count(test) >= options->value_cutoff ||
-           (options->name_part && *options->name_part &&
-            bytes_find(test->name, bytes_of(options->name_part)) != BYTES_NOT_FOUND);
+           (options->name_part && *options->name_part && bytes_contains(test->name, bytes_of(options->name_part)));
 }
 
 static bool has_same_shape(const InstrRecord *a, const InstrRecord *b)

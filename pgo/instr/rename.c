@@ -40,7 +40,8 @@ static void redirect_sites(const InstrRecord *record, ValueKind kind, const IntM
     }
 }
 
-void instr_profile_redirect(InstrProfile *profile, const IntMap *new_hashes)
+/* Replaces the name hashes in value sites and traces by those that `new_hashes` maps them to. */
+static void instr_profile_redirect(InstrProfile *profile, const IntMap *new_hashes)
 {
     ARRAY_EACH (record, &profile->records) {
         redirect_sites(record, VALUE_CALL_TARGET, new_hashes);

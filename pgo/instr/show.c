@@ -25,8 +25,8 @@ typedef struct {
 
 bool show_selects_name(const ShowOptions *options, Bytes name)
 {
-    return options->all_functions || (options->name_part && *options->name_part &&
-                                      bytes_find(name, bytes_of(options->name_part)) != BYTES_NOT_FOUND);
+    return options->all_functions ||
+           (options->name_part && *options->name_part && bytes_contains(name, bytes_of(options->name_part)));
 }
 
 Summary show_summary(const InstrProfile *profile, const ShowOptions *options, Arena *arena)

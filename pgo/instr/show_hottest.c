@@ -1,44 +1,26 @@
 /* Equally hot functions are listed in the order of the file. In older releases their order follows from a binary heap,
- * and scripts compare the output, so for those this is the same kind of heap: the coolest function on top, and a
- * removal that sinks the hole to a leaf before it refills it. */
+ * and scripts compare the output, so for those this is the same kind of heap: the coolest function on top. */
 #include "pgo/instr/show.h"
 
+#include "support/heap.h"
 #include "support/sort.h"
 
 #define HOTTER_OR_EARLIER(a, b) \
     ((a)->largest_count != (b)->largest_count ? (a)->largest_count > (b)->largest_count : (a)->record < (b)->record)
 DEFINE_STABLE_SORT(sort_hottest_first, HotFunction, HOTTER_OR_EARLIER)
 
-static void rise(HotFunction *heap, size_t hole, HotFunction item)
-{
-    for (; hole > 0 && heap[(hole - 1) / 2].largest_count > item.largest_count; hole = (hole - 1) / 2)
-        heap[hole] = heap[(hole - 1) / 2];
-    heap[hole] = item;
-}
-
-/* Moves the top to the end, which leaves a heap of `count - 1` before it. */
-static void retire_coolest(HotFunction *heap, size_t count)
-{
-    size_t last = count - 1, hole = 0;
-    HotFunction displaced = heap[last];
-    heap[last] = heap[0];
-    for (size_t child; (child = 2 * hole + 1) < last; hole = child) {
-        if (child + 1 < last && heap[child + 1].largest_count <= heap[child].largest_count)
-            child++;
-        heap[hole] = heap[child];
-    }
-    rise(heap, hole, displaced);
-}
+#define HOTTER(a, b) ((a)->largest_count > (b)->largest_count)
+DEFINE_HEAP(coolest, HotFunction, HOTTER)
 
 static void offer_to_heap(HotFunctionArray *heap, size_t limit, HotFunction function, Arena *arena)
 {
     if (heap->count == limit) {
         if (heap->items[0].largest_count >= function.largest_count)
             return;
-        retire_coolest(heap->items, heap->count--);
+        coolest_take(heap->items, &heap->count);
     }
     ARRAY_PUSH(arena, heap, function);
-    rise(heap->items, heap->count - 1, function);
+    coolest_rise(heap->items, heap->count);
 }
 
 static void keep_hottest(HotFunctionArray *list, size_t limit)
@@ -72,7 +54,9 @@ HotFunctionArray show_hottest(const InstrProfile *profile, const ShowOptions *op
     }
     if (in_file_order)
         keep_hottest(&list, limit);
-    for (size_t count = list.count; count > 1 && !in_file_order; count--)
-        retire_coolest(list.items, count);
+    for (size_t count = list.count; count > 1 && !in_file_order;) {
+        HotFunction function = coolest_take(list.items, &count);
+        list.items[count] = function;
+    }
     return list;
 }

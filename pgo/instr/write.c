@@ -1,5 +1,5 @@
 #include "pgo/instr/indexed.h"
-#include "pgo/instr/table_order.h"
+#include "pgo/instr/list_order.h"
 #include "pgo/instr/writers.h"
 #include "pgo/names.h"
 #include "support/sort.h"
@@ -101,8 +101,5 @@ bool instr_profile_save(InstrProfile *profile, const WriteOptions *options, cons
                         const char *path, Error *err)
 {
     Output *output = output_open(path, err);
-    if (output && instr_profile_write(profile, options, diagnostics, output, err))
-        return output_commit(output, err);
-    output_discard(output);
-    return false;
+    return output && output_end(output, instr_profile_write(profile, options, diagnostics, output, err), err);
 }

@@ -76,7 +76,7 @@ static const SampleName *resolve(SampleDecoder *d, NameEntry *entry)
     return entry->name;
 }
 
-const SampleName *decode_name(SampleDecoder *d)
+static const SampleName *decode_name(SampleDecoder *d)
 {
     NameEntry *entry = decode_name_entry(d);
     return entry ? resolve(d, entry) : NULL;

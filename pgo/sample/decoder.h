@@ -48,7 +48,6 @@ SampleLocation decode_location(SampleDecoder *d);
 
 /* These read an index, and return NULL after a failure. */
 NameEntry *decode_name_entry(SampleDecoder *d);
-const SampleName *decode_name(SampleDecoder *d);
 ContextEntry *decode_context_entry(SampleDecoder *d);
 
 void decode_summary(SampleDecoder *d);

@@ -41,7 +41,7 @@ static bool trim_contexts(SampleProfile *sum, const SampleMergeOptions *options,
 }
 
 /* A pattern also stands for the function whose MD5 is that of its text. */
-static bool is_hash_of(const NamePattern *pattern, const FunctionSamples *samples)
+static bool is_hash_of(const Pattern *pattern, const FunctionSamples *samples)
 {
     return pattern->text && !samples->frame_count && sample_name_is_hashed(samples->name) &&
            samples->name->guid == hash_md5(bytes_of(pattern->text));

@@ -42,7 +42,7 @@ void sample_name_print(const SampleName *name, Buffer *out);
 /* Whether it has the suffix that -funique-internal-linkage-names adds. */
 static inline bool sample_name_is_unique(Bytes name)
 {
-    return bytes_find(name, BYTES(".__uniq.")) != BYTES_NOT_FOUND;
+    return bytes_contains(name, BYTES(".__uniq."));
 }
 
 /* The values of "sample-profile-suffix-elision-policy". */

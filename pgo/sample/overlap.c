@@ -134,7 +134,7 @@ static bool name_is_selected(const FunctionSamples *samples, const char *filter)
         return false;
     Buffer name = {0};
     samples_print_context(samples, &name);
-    bool found = bytes_find(buffer_view(&name), bytes_of(filter)) != BYTES_NOT_FOUND;
+    bool found = bytes_contains(buffer_view(&name), bytes_of(filter));
     buffer_free(&name);
     return found;
 }

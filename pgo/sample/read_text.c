@@ -38,11 +38,6 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
-static bool is_digit(char c)
-{
-    return (unsigned char)(c - '0') < 10;
-}
-
 static const char *skip_blanks(const char *at, const char *end)
 {
     while (at < end && is_blank(*at))
@@ -56,7 +51,7 @@ static inline const char *scan_number(const char *at, const char *end, uint64_t 
     enum { ALWAYS_FITS = 19 };
     const char *first = at;
     uint64_t number = 0;
-    for (; at < end && is_digit(*at); at++)
+    for (; at < end && char_is_digit(*at); at++)
         number = number * 10 + (uint64_t)(*at - '0');
     *value = number;
     if (at == first || (at - first > ALWAYS_FITS && !bytes_parse_u64(bytes_between(first, at), 10, value)))
@@ -78,7 +73,7 @@ static inline const char *scan_location(const char *at, const char *end, SampleL
 static bool take_last_count(Bytes *text, uint64_t *count)
 {
     const char *end = text->data + text->size, *digits = end;
-    while (digits > text->data && is_digit(digits[-1]))
+    while (digits > text->data && char_is_digit(digits[-1]))
         digits--;
     const char *colon = digits;
     while (colon > text->data && is_blank(colon[-1]))
@@ -150,7 +145,7 @@ static void close_functions_below(TextParser *p, size_t depth)
 static SampleFrame parse_frame(TextParser *p, Bytes text)
 {
     const char *end = text.data + text.size, *digits = end;
-    while (digits > text.data && (is_digit(digits[-1]) || digits[-1] == '.'))
+    while (digits > text.data && (char_is_digit(digits[-1]) || digits[-1] == '.'))
         digits--;
     bool negative = digits > text.data && digits[-1] == '-';
     const char *after_colon = digits - negative;
@@ -334,7 +329,7 @@ static bool parse_indented(TextParser *p, size_t depth, const char *at, const ch
     location &= p->mask;
 
     at = skip_blanks(colon + 1, end);
-    if (at < end && is_digit(*at))
+    if (at < end && char_is_digit(*at))
         return parse_record(p, location, at, end);
     Bytes rest = bytes_between(at, end);
     if (bytes_consume(&rest, BYTES("vtables ")))

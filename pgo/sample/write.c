@@ -83,11 +83,7 @@ static bool write_within_limit(SampleProfile *profile, const SampleWriteOptions 
     while (profile->functions.count) {
         file->size = 0;
         Output *trial = output_to_buffer(file);
-        if (!write_once(profile, options, trial, err)) {
-            output_discard(trial);
-            return false;
-        }
-        if (!output_commit(trial, err))
+        if (!output_end(trial, write_once(profile, options, trial, err), err))
             return false;
         if (file->size <= options->size_limit)
             return true;

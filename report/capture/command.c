@@ -14,11 +14,6 @@ static bool matches_any(Bytes word, const char *list, bool (*test)(Bytes, Bytes)
     return false;
 }
 
-static bool contains(Bytes word, Bytes part)
-{
-    return bytes_find(word, part) != BYTES_NOT_FOUND;
-}
-
 static Bytes base_name(Bytes path)
 {
     return bytes_after(path, bytes_find_last(path, BYTES("/")) + 1);
@@ -51,7 +46,7 @@ static void note_profile_flag(CompileCommand *command, Bytes flag)
         command->passes = "pgo-instr-use";
     else if (bytes_starts_with(flag, BYTES("profile-generate")))
         command->passes = INSTRUMENTING_PASSES;
-    else if (matches_any(flag, "no-profile-generate no-profile-use no-profile-sample-use", bytes_equal))
+    else if (bytes_in_list(flag, "no-profile-generate no-profile-use no-profile-sample-use"))
         command->passes = NULL;
 }
 
@@ -64,11 +59,11 @@ static void read_clang(CompileCommand *command, char *const *at)
             identify_by(command, value);
         } else if (take_flag(&at, "-x", &value)) {
             language_given =
-                !matches_any(value, "none assembler", bytes_starts_with) && !contains(value, BYTES("header"));
-        } else if (matches_any(word, "-MF -MT -MQ -MJ -I -include -isystem -Xclang -mllvm -target -D", bytes_equal)) {
+                !matches_any(value, "none assembler", bytes_starts_with) && !bytes_contains(value, BYTES("header"));
+        } else if (bytes_in_list(word, "-MF -MT -MQ -MJ -I -include -isystem -Xclang -mllvm -target -D")) {
             at += at[1] != NULL;
         } else if (bytes_consume(&word, BYTES("-"))) {
-            is_query |= matches_any(word, "E M MM ### fsyntax-only", bytes_equal);
+            is_query |= bytes_in_list(word, "E M MM ### fsyntax-only");
             if (bytes_consume(&word, BYTES("f")))
                 note_profile_flag(command, word);
         } else if (!command->name.size &&
@@ -76,8 +71,8 @@ static void read_clang(CompileCommand *command, char *const *at)
                     matches_any(word, ".c .cc .cp .cpp .cxx .c++ .C .CC .CPP .i .ii .m .mm .cppm .ll .bc",
                                 bytes_ends_with))) {
             command->name = base_name(word);
-            is_query |=
-                matches_any(word, "CMakeTmp/ CMakeScratch/ CompilerId CompilerABI conftest. meson-private/", contains);
+            is_query |= matches_any(word, "CMakeTmp/ CMakeScratch/ CompilerId CompilerABI conftest. meson-private/",
+                                    bytes_contains);
             identify_by(command, word);
         }
     }
@@ -101,7 +96,7 @@ static void read_rustc(CompileCommand *command, char *const *at)
             is_query |= bytes_equal(value, BYTES("proc-macro"));
             identify_by(command, value);
         } else if (take_flag(&at, "--emit", &value)) {
-            is_query |= !matches_any(value, "link obj asm llvm-", contains);
+            is_query |= !matches_any(value, "link obj asm llvm-", bytes_contains);
         } else if (bytes_ends_with(word, BYTES(".rs")) || bytes_equal(word, BYTES("--test"))) {
             has_source |= word.data[0] != '-';
             if (!command->name.size && has_source)
@@ -116,7 +111,7 @@ CompileCommand compile_command_read(char *const *words)
 {
     CompileCommand command = {0};
     command.compiler_words = words[1] && bytes_ends_with(bytes_of(words[0]), BYTES("ccache")) ? 2 : 1;
-    command.is_rustc = contains(base_name(bytes_of(words[command.compiler_words - 1])), BYTES("rustc"));
+    command.is_rustc = bytes_contains(base_name(bytes_of(words[command.compiler_words - 1])), BYTES("rustc"));
     char folder[PATH_MAX];
     identify_by(&command, bytes_of(getcwd(folder, sizeof folder) ? folder : ""));
     (command.is_rustc ? read_rustc : read_clang)(&command, words + command.compiler_words);

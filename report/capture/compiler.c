@@ -4,6 +4,7 @@
 #include "report/capture/process.h"
 #include "support/input.h"
 #include "support/output.h"
+#include "support/release.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -31,12 +32,8 @@ static uint64_t compiler_identity(const char *compiler, Arena *arena)
 
 static uint32_t release_in(Bytes version)
 {
-    size_t at = bytes_find(version, BYTES("LLVM version: "));
-    uint64_t number;
-    if (at == BYTES_NOT_FOUND)
-        return ir_release_of_producer(version);
-    version = bytes_after(version, at + strlen("LLVM version: "));
-    return bytes_parse_u64(bytes_split(&version, '.'), 10, &number) ? (uint32_t)number : 0;
+    uint32_t number;
+    return version_after(version, BYTES("LLVM version: "), &number) ? number : ir_release_of_producer(version);
 }
 
 uint32_t compiler_release(const CompileCommand *command, const char *compiler, const char *folder)

@@ -46,7 +46,7 @@ static bool may_be_mangled(Bytes symbol)
 
 Bytes demangle_rust(Bytes symbol, Arena *arena)
 {
-    bool may_be_rust = bytes_starts_with(symbol, BYTES("_R")) || bytes_find(symbol, BYTES("17h")) != BYTES_NOT_FOUND;
+    bool may_be_rust = bytes_starts_with(symbol, BYTES("_R")) || bytes_contains(symbol, BYTES("17h"));
     if (!may_be_mangled(symbol) || !may_be_rust)
         return BYTES("");
     return spell(rust_demangle_callback, arena_bytes(arena, symbol).data, DMGL_NO_OPTS, arena);

@@ -122,20 +122,6 @@ const char *page_place(Page *page, Bytes file, uint32_t line)
                 : arena_printf(&page->arena, "%s%.*s", dots, BYTES_ARG(tail)).data;
 }
 
-const char *page_shell_word(Page *page, Bytes word)
-{
-    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=/.,:@%";
-    word = arena_bytes(&page->arena, word);
-    if (word.size && strspn(word.data, plain) == word.size)
-        return word.data;
-    Buffer text = {0};
-    for (size_t i = 0; i < word.size; i++)
-        buffer_bytes(&text, word.data[i] == '\'' ? BYTES("'\\''") : bytes_make(word.data + i, 1));
-    word = arena_printf(&page->arena, "'%s'", buffer_c_string(&text));
-    buffer_free(&text);
-    return word.data;
-}
-
 Table table_begin(Page *page, const char *alignments, const char *titles)
 {
     Table table = {page, alignments};

@@ -33,8 +33,6 @@ const char *page_counted(Page *page, uint64_t count, const char *noun);
 const char *page_name(Page *page, Bytes name);
 /* "file:line", or the file alone if `line` is 0. A long path keeps only its end. */
 const char *page_place(Page *page, Bytes file, uint32_t line);
-/* `word`, quoted for a POSIX shell if it needs that. */
-const char *page_shell_word(Page *page, Bytes word);
 
 typedef struct {
     Bytes text;

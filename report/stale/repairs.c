@@ -3,6 +3,7 @@
 #include "report/repair/prefix_map.h"
 #include "report/survey/name_parts.h"
 #include "support/saturate.h"
+#include "support/shell.h"
 
 /* What is left of two paths without their common end. */
 static PrefixMap map_between(Bytes from, Bytes to)
@@ -44,7 +45,7 @@ static bool find_prefix_map(const ProfileRecords *profile, PrefixMap *map, Arena
     if (!example)
         return false;
     *map = map_between(name_parts(example->name).file, name_parts(example->function->name).file);
-    bool suits = bytes_find(map->from, BYTES("=")) == BYTES_NOT_FOUND && !bytes_equal(map->from, map->to);
+    bool suits = !bytes_contains(map->from, BYTES("=")) && !bytes_equal(map->from, map->to);
     ARRAY_EACH (record, &profile->records)
         suits = suits && map_suits(map, record, arena);
     return suits;
@@ -53,7 +54,7 @@ static bool find_prefix_map(const ProfileRecords *profile, PrefixMap *map, Arena
 static void add_word(Buffer *command, Page *page, const char *flag, Bytes value)
 {
     const char *guard = !*flag && bytes_starts_with(value, BYTES("-")) && value.size > 1 ? "./" : "";
-    buffer_printf(command, " %s%s%s", flag, guard, page_shell_word(page, value));
+    buffer_printf(command, " %s%s%s", flag, guard, shell_word(&page->arena, value));
 }
 
 Repair repair_find(const Survey *survey, const StaleTally *tally, const StringArray *paths, Page *page)

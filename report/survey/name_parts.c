@@ -28,8 +28,7 @@ Bytes path_tail(Bytes path, uint32_t count)
 bool file_is_rust_unit(Bytes file)
 {
     size_t unit = bytes_find(file, BYTES("-cgu."));
-    return unit != BYTES_NOT_FOUND && bytes_find(file, BYTES(".")) < unit &&
-           bytes_find(file, BYTES("/")) == BYTES_NOT_FOUND;
+    return unit != BYTES_NOT_FOUND && bytes_find(file, BYTES(".")) < unit && !bytes_contains(file, BYTES("/"));
 }
 
 Bytes file_stem(Bytes file, Arena *arena)

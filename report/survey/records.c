@@ -56,19 +56,11 @@ uint32_t native_indexed_version(Bytes contents)
     return release_traits(number).indexed_version;
 }
 
-static bool finish_printing(Output *output, bool succeeded, Error *err)
-{
-    if (succeeded)
-        return output_commit(output, err);
-    output_discard(output);
-    return false;
-}
-
 bool indexed_profile_print(InstrProfile *profile, Buffer *out, Error *err)
 {
     Output *output = output_to_buffer(out);
     WriteOptions options = {.release = release_traits(NEWEST_RELEASE)};
-    return finish_printing(output, instr_profile_write(profile, &options, NULL, output, err), err);
+    return output_end(output, instr_profile_write(profile, &options, NULL, output, err), err);
 }
 
 /* The pass reads only indexed profiles. */
@@ -136,7 +128,7 @@ static bool convert_to_extensible(ProfileRecords *profile, SampleProfile *sample
 {
     SampleWriteOptions options = {SAMPLE_FORMAT_EXTENSIBLE, profile->sample_options.summary};
     Output *output = output_to_buffer(&profile->converted);
-    bool ok = finish_printing(output, sample_write(samples, &options, output, NULL, err), err);
+    bool ok = output_end(output, sample_write(samples, &options, output, NULL, err), err);
     profile->sample_options.contents = buffer_view(&profile->converted);
     return ok || error_prefix(err, "%s", profile->path);
 }

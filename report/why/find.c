@@ -86,7 +86,7 @@ static size_t distance_from(Bytes symbol, Bytes query, Arena *scratch)
     size_t allowed = 1 + inner.size / 4;
     if (edits <= allowed)
         return FIT_NEAR + edits;
-    return wanted.size && bytes_find(plain, wanted) != BYTES_NOT_FOUND ? FIT_NEAR + allowed + 1 : SIZE_MAX;
+    return wanted.size && bytes_contains(plain, wanted) ? FIT_NEAR + allowed + 1 : SIZE_MAX;
 }
 
 static bool is_closer(const Candidate *a, const Candidate *b)

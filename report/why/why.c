@@ -2,8 +2,8 @@
 
 #include "analysis/block_freq.h"
 #include "analysis/weights.h"
-#include "lto/tasks.h"
 #include "support/parallel.h"
+#include "support/tasks.h"
 
 static void list_attributes(Explanation *out, const IrFunction *annotated)
 {

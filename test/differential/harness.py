@@ -5,6 +5,7 @@ PGOKIT_BIN names the folder of our programs, build/bin by default.
 """
 
 import difflib
+import hashlib
 import os
 import re
 import shlex
@@ -62,6 +63,11 @@ def run(
     if status is not None and done.returncode != status:
         raise AssertionError(f"{shlex.join(map(str, command))}\nended with {done.returncode}:\n{done.stderr[-2000:]}")
     return done
+
+
+def guid(name: str, signed: bool = False) -> int:
+    """The hash by which profiles and summaries know a function."""
+    return int.from_bytes(hashlib.md5(name.encode()).digest()[:8], "little", signed=signed)
 
 
 def canonical_ir(module: str, release: int = 22) -> str:

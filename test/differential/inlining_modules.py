@@ -1,7 +1,8 @@
 """Seeded random modules for the inliner's cost model and call graph. They are valid, but not meant to run."""
 
-import hashlib
 import random
+
+from harness import guid
 
 X86 = 'target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"\n'
 X86 += 'target triple = "x86_64-unknown-linux-gnu"\n'
@@ -39,10 +40,6 @@ FUNCTION_ATTRIBUTES = [
 LINKAGES = ["", "internal", "internal", "internal", "linkonce_odr", "available_externally"]
 COUNTS = [0, 5, 200, 999, 1000, 40000]
 SIGNATURE = "(i32 %x, ptr %p, ptr %callback)"
-
-
-def name_hash(name: str) -> int:
-    return int.from_bytes(hashlib.md5(name.encode()).digest()[:8], "little", signed=True)
 
 
 class Body:
@@ -164,7 +161,7 @@ class Body:
     def value_profile(self) -> str:
         counts = sorted(self.rng.choices(COUNTS[1:], k=self.rng.randint(1, 4)), reverse=True)
         names = self.rng.sample([*dict.fromkeys(self.callees), "sink", "pure", "absent"], len(counts))
-        pairs = ", ".join(f"i64 {name_hash(name)}, i64 {count}" for name, count in zip(names, counts))
+        pairs = ", ".join(f"i64 {guid(name, signed=True)}, i64 {count}" for name, count in zip(names, counts))
         return f', !prof !{{!"VP", i32 0, i64 {sum(counts) + self.rng.choice(COUNTS)}, {pairs}}}'
 
     def call(self) -> None:

@@ -1,10 +1,11 @@
 """Seeded random instrumentation profiles, written as text or in any version of the raw format."""
 
-import hashlib
 import random
 import struct
 import zlib
 from dataclasses import dataclass, field, replace
+
+from harness import guid
 
 IR = 1 << 56
 CONTEXT_SENSITIVE_HASH = 1 << 60
@@ -74,10 +75,6 @@ def as_text(functions: list[Function], header: str = ":ir\n") -> str:
     return header + "".join(f"{line}\n" for line in lines)
 
 
-def name_hash(name: str) -> int:
-    return int.from_bytes(hashlib.md5(name.encode()).digest()[:8], "little")
-
-
 def padded(data: bytes) -> bytes:
     return data + bytes(-len(data) % 8)
 
@@ -118,7 +115,7 @@ def as_raw(functions: list[Function], version: int = 10, order: str = "<", bits:
         pointers = [(counters_address + len(counters) - origin) & mask]
         pointers += [(bitmaps_address + len(bitmaps) - origin) & mask] if version >= 9 else []
         pointers += [addresses[function.name], 0]
-        record = struct.pack(f"{order}QQ", name_hash(function.name), function.hash)
+        record = struct.pack(f"{order}QQ", guid(function.name), function.hash)
         record += struct.pack(f"{order}{len(pointers)}{'Q' if bits == 64 else 'I'}", *pointers)
         record += struct.pack(f"{order}IHH", len(function.counters), len(function.calls), len(function.sizes))
         record += bytes(4) if version >= 10 else b""

@@ -1,15 +1,12 @@
 """Random modules, with sample profiles that fit them more or less well."""
 
-import hashlib
 import re
 from dataclasses import dataclass, field
 from random import Random
 
+from harness import guid
+
 EXTERNALS = ("outside0", "outside1", "outside2")
-
-
-def guid(name: str) -> int:
-    return int.from_bytes(hashlib.md5(name.encode()).digest()[:8], "little")
 
 
 @dataclass

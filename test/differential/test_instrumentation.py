@@ -13,7 +13,7 @@ from random_cfg import random_module, random_profile, trained_profile
 FUNCTIONS = int(os.environ.get("PGOKIT_FUNCTIONS", "300"))
 BATCH = 1000
 GEN, USE = "-passes=pgo-instr-gen", "-passes=pgo-instr-use"
-PROGRAM = INPUTS / "instrumentation" / "machine.c"
+PROGRAM = INPUTS / "instr" / "machine.c"
 
 
 class InstrumentationTest(DifferentialTest):
@@ -106,10 +106,10 @@ class SpecialFunctions(InstrumentationTest):
             "-mtriple=x86_64-apple-macosx10.15 -do-comdat-renaming",
         ):
             with self.subTest(flags):
-                self.compare(INPUTS / "instrumentation" / "special.ll", GEN, *flags.split())
+                self.compare(INPUTS / "instr" / "special.ll", GEN, *flags.split())
 
     def test_use_after_renaming(self) -> None:
-        module = INPUTS / "instrumentation" / "special.ll"
+        module = INPUTS / "instr" / "special.ll"
         instrumented = run(llvm("opt"), module, GEN, "-do-comdat-renaming", "-S").stdout
         self.compare(module, USE, self.index(random_profile(6, instrumented)), "-do-comdat-renaming")
 

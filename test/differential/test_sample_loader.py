@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import DifferentialTest, Word, llvm, ours, run
-from sampled_programs import EXTERNALS, Profiler, Program, guid
+from harness import DifferentialTest, Word, guid, llvm, ours, run
+from sampled_programs import EXTERNALS, Profiler, Program
 
 SEEDS = int(os.environ.get("PGOKIT_SEEDS", "1"))
 KINDS = ("line", "probe", "preinlined", "contexts", "preinlined contexts", "line contexts")

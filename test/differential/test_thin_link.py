@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from harness import RELEASES, DifferentialTest, canonical_ir, llvm, ours, run
-from random_program import random_program
+from linked_programs import random_program
 
 SEEDS = range(int(os.environ.get("PGOKIT_SEEDS", "2")))
 SETTINGS = [

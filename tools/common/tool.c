@@ -98,10 +98,10 @@ int tool_failf(const char *format, ...)
     return tool_fail(&err);
 }
 
-static void print_and_exit(const Buffer *text)
+void tool_print_and_exit(Bytes text)
 {
     Error err;
-    tool_exit(output_write_file("-", buffer_view(text), &err) ? 0 : tool_fail(&err));
+    tool_exit(output_write_file("-", text, &err) ? 0 : tool_fail(&err));
 }
 
 static bool is_flag(const char *word, const char *name)
@@ -122,7 +122,7 @@ static void answer_common_flag(const char *word, const Command *command, const O
                       "Instrumentation profiles: raw 5 to 10, indexed 1 to 13, text\n"
                       "Sample profiles: text, binary, extensible binary, GCC (read only)\n",
                       (int)strcspn(command->name, " "), command->name, OLDEST_RELEASE, NEWEST_RELEASE);
-        print_and_exit(&text);
+        tool_print_and_exit(buffer_view(&text));
     }
     if (!is_flag(word, "help") && !is_flag(word, "h"))
         return;
@@ -133,7 +133,7 @@ static void answer_common_flag(const char *word, const Command *command, const O
         buffer_printf(&text, "  %-10s  %s\n", subcommands[i].name, subcommands[i].summary);
     options_describe(groups, group_count, &text);
     buffer_printf(&text, "\nExamples:\n%s", command->examples);
-    print_and_exit(&text);
+    tool_print_and_exit(buffer_view(&text));
 }
 
 void tool_parse(const Command *command, const OptionGroup *groups, size_t group_count, int argc, char **argv,

@@ -32,5 +32,8 @@ extern const Diagnostics tool_diagnostics;
 int tool_fail(const Error *err);
 int tool_failf(const char *format, ...) PRINTF_LIKE(1);
 
+/* Writes to standard output, and ends the process. */
+void tool_print_and_exit(Bytes text) __attribute__((noreturn));
+
 /* Ends the process without freeing anything, which is faster. */
 void tool_exit(int status) __attribute__((noreturn));

@@ -59,10 +59,7 @@ static bool check_args(const Args *args, const StringArray *inputs, Error *err)
 static bool write_module(IrModule *module, const char *path, Error *err)
 {
     Output *output = output_open(path, err);
-    if (output && ir_write_text(module, output, err))
-        return output_commit(output, err);
-    output_discard(output);
-    return false;
+    return output && output_end(output, ir_write_text(module, output, err), err);
 }
 
 static void release_body(void *context, IrFunction *function, size_t index, uint32_t worker)

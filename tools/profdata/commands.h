@@ -3,6 +3,8 @@
 
 #include "pgo/instr/profile.h"
 
+typedef enum { FORMAT_INDEXED, FORMAT_TEXT } OutputFormat;
+
 int merge_main(int argc, char **argv);
 int show_main(int argc, char **argv);
 int overlap_main(int argc, char **argv);

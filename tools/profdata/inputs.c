@@ -1,11 +1,8 @@
 #include "tools/profdata/inputs.h"
 
-#include "support/output.h"
-#include "tools/common/same_file.h"
 #include "tools/common/tool.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #define AT(field) offsetof(MergeInputArgs, field)
 
@@ -21,13 +18,12 @@ OptionGroup merge_input_flags(MergeInputArgs *target)
     return (OptionGroup){"Inputs", input_options, target};
 }
 
-static void print_and_exit(const WeightedFileArray *files)
+static void list_and_exit(const WeightedFileArray *files)
 {
     Buffer text = {0};
     ARRAY_EACH (file, files)
         buffer_printf(&text, "%" PRIu64 ",%s\n", file->weight, file->path);
-    Error err;
-    tool_exit(output_write_file("-", buffer_view(&text), &err) ? 0 : tool_fail(&err));
+    tool_print_and_exit(buffer_view(&text));
 }
 
 bool merge_inputs_collect(const MergeInputArgs *args, Arena *arena, WeightedFileArray *files, Error *err)
@@ -44,22 +40,6 @@ bool merge_inputs_collect(const MergeInputArgs *args, Arena *arena, WeightedFile
     if (files->count == 0)
         return error_set(err, "no input files specified");
     if (args->only_list)
-        print_and_exit(files);
+        list_and_exit(files);
     return true;
-}
-
-bool check_binary_output(const char *path, Error *err)
-{
-    return strcmp(path, "-") != 0 || !isatty(STDOUT_FILENO) ||
-           error_set(err, "cannot write a non-text format profile to the terminal; use -o FILE or --text");
-}
-
-void warn_if_output_is_swept_in(const char *output, const WeightedFileArray *files)
-{
-    ARRAY_EACH (file, files)
-        if (file->is_from_directory && strcmp(basename(file->path), basename(output)) == 0 &&
-            is_same_file(output, file->path))
-            diagnostics_printf(&tool_diagnostics, SEVERITY_WARNING,
-                               "%s: the old output is in an input directory, so its counts are added again",
-                               file->path);
 }

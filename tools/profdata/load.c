@@ -2,7 +2,6 @@
 #include "tools/common/same_file.h"
 #include "tools/common/tool.h"
 #include "tools/profdata/commands.h"
-#include "tools/profdata/inputs.h"
 
 bool load_for_listing(InstrProfile *profile, const char *path, const char *output, Error *err)
 {

@@ -10,18 +10,16 @@
 #include "tools/flags/release_flag.h"
 #include "tools/profdata/commands.h"
 #include "tools/profdata/inputs.h"
+#include "tools/profdata/output_checks.h"
 
 #include <stdlib.h>
-
-typedef enum { FAIL_IF_ANY, FAIL_IF_ALL, FAIL_WARN } FailureMode;
-typedef enum { FORMAT_INDEXED, FORMAT_TEXT } Format;
 
 typedef struct {
     MergeInputArgs inputs;
     MergeFilesOptions merging;
     const char *output, *max_skipped, *renames, *keep, *drop;
     StringArray prefix_maps, rekey_to;
-    Format format;
+    OutputFormat format;
     FailureMode failure_mode;
     uint32_t release;
     bool sparse, is_instr, has_failure_mode;
@@ -181,6 +179,7 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     if (!repair_sum(&sum, args, &maps, files.items[0].path, &writing.release, err))
         return false;
     filter_sum(&sum, args, &filter);
+    name_filter_free(&filter);
     if (!instr_profile_save(&sum, &writing, &tool_diagnostics, args->output, err))
         return false;
     if (skipped)

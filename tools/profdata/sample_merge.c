@@ -4,9 +4,8 @@
 #include "tools/flags/release_flag.h"
 #include "tools/flags/summary_flags.h"
 #include "tools/profdata/inputs.h"
+#include "tools/profdata/output_checks.h"
 #include "tools/profdata/sample.h"
-
-typedef enum { FAIL_IF_ANY, FAIL_IF_ALL, FAIL_WARN } FailureMode;
 
 typedef struct {
     MergeInputArgs inputs;
@@ -80,10 +79,7 @@ static void warn_of_extensible_flags(const MergeArgs *args)
 static bool save(SampleProfile *sum, const MergeArgs *args, Error *err)
 {
     Output *output = output_open(args->output, err);
-    if (output && sample_write(sum, &args->write, output, &tool_diagnostics, err))
-        return output_commit(output, err);
-    output_discard(output);
-    return false;
+    return output && output_end(output, sample_write(sum, &args->write, output, &tool_diagnostics, err), err);
 }
 
 static bool run(MergeArgs *args, Arena *arena, Error *err)
@@ -108,7 +104,9 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     SampleNames names = {0};
     SampleProfile sum;
     sample_profile_init(&sum, &names);
-    return sample_merge_files(&files, &merging, &tool_diagnostics, &sum, err) && save(&sum, args, err);
+    bool merged = sample_merge_files(&files, &merging, &tool_diagnostics, &sum, err);
+    name_filter_free(&filter);
+    return merged && save(&sum, args, err);
 }
 
 int sample_merge_main(int argc, char **argv)

@@ -2,7 +2,6 @@
 #include "tools/common/same_file.h"
 #include "tools/common/tool.h"
 #include "tools/flags/summary_flags.h"
-#include "tools/profdata/inputs.h"
 #include "tools/profdata/sample.h"
 
 typedef struct {
@@ -48,10 +47,7 @@ static bool run(const OverlapArgs *args, Error *err)
         !load(&test, &names, args->overlap.test_path, args, err))
         return false;
     Output *output = output_open(args->output, err);
-    if (output && sample_overlap(&base, &test, &args->overlap, output, err))
-        return output_commit(output, err);
-    output_discard(output);
-    return false;
+    return output && output_end(output, sample_overlap(&base, &test, &args->overlap, output, err), err);
 }
 
 int sample_overlap_main(int argc, char **argv)

@@ -6,7 +6,6 @@
 #include "tools/common/tool.h"
 #include "tools/flags/release_flag.h"
 #include "tools/flags/summary_flags.h"
-#include "tools/profdata/inputs.h"
 #include "tools/profdata/sample.h"
 
 typedef enum { SHOW_TEXT, SHOW_JSON } ShowFormat;
@@ -109,8 +108,5 @@ int sample_show_main(int argc, char **argv)
     Error err;
     Output *output =
         check_output_spares_input(args.output, files.items[0], &err) ? output_open(args.output, &err) : NULL;
-    if (output && show(&args, files.items[0], output, &err))
-        return output_commit(output, &err) ? 0 : tool_fail(&err);
-    output_discard(output);
-    return tool_fail(&err);
+    return output && output_end(output, show(&args, files.items[0], output, &err), &err) ? 0 : tool_fail(&err);
 }

@@ -3,17 +3,17 @@
 #include "pgo/sample/supplement.h"
 #include "tools/common/tool.h"
 #include "tools/flags/release_flag.h"
+#include "tools/profdata/commands.h"
 #include "tools/profdata/inputs.h"
+#include "tools/profdata/output_checks.h"
 #include "tools/profdata/sample.h"
-
-typedef enum { FORMAT_INDEXED, FORMAT_TEXT } Format;
 
 typedef struct {
     MergeInputArgs inputs;
     SampleReadOptions read;
     SupplementOptions supplement;
     const char *output, *samples;
-    Format format;
+    OutputFormat format;
     uint32_t release;
     bool is_instr, sparse;
 } SupplementArgs;

@@ -23,23 +23,12 @@ uint64_t inline_call_frequency(const InlineSite *site)
     return frequencies && id < frequencies->count ? frequencies->items[id] : 0;
 }
 
-/* The instruction that gave a virtual call its vtable, which has a value profile of its own. */
-static IrInst *vtable_of(const IrInst *call)
-{
-    const IrInst *slot = ir_as_op(ir_callee(call), OP_LOAD);
-    const IrValue *address = slot ? ir_strip_pointer_casts(ir_operand(slot, 0)) : NULL;
-    const IrInst *gep = address ? ir_as_op(address, OP_GEP) : NULL;
-    if (gep && gep->flags & IR_INBOUNDS && ir_is_constant(ir_operand(gep, gep->operand_count - 1)))
-        address = ir_strip_pointer_casts(ir_operand(gep, 0));
-    return address ? ir_as_inst(address) : NULL;
-}
-
 static void scale_calls(const IrBlock *block, uint64_t numerator, uint64_t denominator)
 {
     IR_EACH_INST (inst, block) {
         if (ir_opcode(inst) != OP_CALL && ir_opcode(inst) != OP_INVOKE)
             continue;
-        IrInst *vtable = vtable_of(inst);
+        IrInst *vtable = value_profile_vtable(inst);
         if (inst->attachments)
             prof_scale(inst, numerator, denominator);
         if (vtable && vtable->attachments)

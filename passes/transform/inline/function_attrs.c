@@ -6,12 +6,6 @@ typedef struct {
     const AttrSet *caller, *callee;
 } Merger;
 
-static bool is_true(const AttrSet *attrs, Bytes key)
-{
-    const Attr *attr = attr_find_string(attrs, key);
-    return attr && bytes_equal(attr->text, BYTES("true"));
-}
-
 static void merge_switches(Merger *merger)
 {
     /* Liberties stay only if both functions take them. */
@@ -20,14 +14,14 @@ static void merge_switches(Merger *merger)
         BYTES_INIT("no-signed-zeros-fp-math"), BYTES_INIT("unsafe-fp-math"),  BYTES_INIT("approx-func-fp-math"),
     };
     for (size_t i = 0; i < COUNT_OF(liberties); i++)
-        if (is_true(merger->caller, liberties[i]) && !is_true(merger->callee, liberties[i]))
+        if (attr_is_true(merger->caller, liberties[i]) && !attr_is_true(merger->callee, liberties[i]))
             merger->caller = attr_add_string(merger->module, merger->caller, liberties[i], BYTES("false"));
     if (!attr_has(merger->callee, ATTR_MUSTPROGRESS))
         merger->caller = attr_remove(merger->module, merger->caller, ATTR_MUSTPROGRESS);
 
     static const Bytes demands[] = {BYTES_INIT("no-jump-tables"), BYTES_INIT("profile-sample-accurate")};
     for (size_t i = 0; i < COUNT_OF(demands); i++)
-        if (is_true(merger->callee, demands[i]))
+        if (attr_is_true(merger->callee, demands[i]))
             merger->caller = attr_add_string(merger->module, merger->caller, demands[i], BYTES("true"));
     static const AttrKind kinds[] = {ATTR_NOIMPLICITFLOAT, ATTR_SPECULATIVE_LOAD_HARDENING, ATTR_NULL_POINTER_IS_VALID};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-cp "$ROOT/Inputs/instrumentation/special.ll" .
+cp "$ROOT/Inputs/instr/special.ll" .
 PYTHONPATH=$ROOT/test/differential python3 -B -c '
 from random_cfg import random_module
 for seed in range(40):

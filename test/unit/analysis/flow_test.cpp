@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include "module_test.h"
 
 #include <random>
 #include <string>
@@ -8,7 +8,6 @@ extern "C" {
 #include "analysis/block_freq.h"
 #include "analysis/scaled.h"
 #include "analysis/weights.h"
-#include "ir/read.h"
 }
 
 namespace
@@ -16,27 +15,9 @@ namespace
 
 using Successors = std::vector<std::vector<uint32_t>>;
 
-class Flow : public testing::Test
+class Flow : public ModuleTest
 {
   protected:
-    IrModule *module = nullptr;
-    Arena arena = {};
-
-    void TearDown() override
-    {
-        ir_module_destroy(module);
-        arena_free(&arena);
-    }
-
-    IrFunction *load(const std::string &text)
-    {
-        ir_module_destroy(module);
-        Error err = {};
-        module = ir_read_bytes("test.ll", bytes_of(text.c_str()), {}, &err);
-        EXPECT_TRUE(module && ir_module_each_body(module, nullptr, nullptr, &err)) << err.message;
-        return module->functions.items[0];
-    }
-
     FlowAnalysis analyse(const Successors &graph)
     {
         std::string text = "define void @f(ptr %p) {\n";

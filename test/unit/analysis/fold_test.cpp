@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include "module_test.h"
 
 #include <cmath>
 #include <cstring>
@@ -9,31 +9,28 @@ extern "C" {
 #include "analysis/facts.h"
 #include "analysis/simplify.h"
 #include "ir/effects.h"
-#include "ir/read.h"
 #include "ir/text/write.h"
 }
 
 namespace
 {
 
-class Fold : public testing::Test
+class Fold : public ModuleTest
 {
   protected:
-    IrModule *module = nullptr;
     IrLayout layout = {};
 
     void TearDown() override
     {
         ir_layout_free(&layout);
-        ir_module_destroy(module);
+        ModuleTest::TearDown();
     }
 
     void load(const std::string &text)
     {
-        TearDown();
-        Error err = {};
-        module = ir_read_bytes("test.ll", bytes_of(text.c_str()), {}, &err);
-        ASSERT_TRUE(module && ir_module_each_body(module, nullptr, nullptr, &err)) << err.message;
+        ir_layout_free(&layout);
+        ModuleTest::load(text);
+        ASSERT_TRUE(module);
         ir_layout_init(&layout, module);
     }
 

@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include "module_test.h"
 
 #include <random>
 #include <string>
@@ -6,7 +6,6 @@
 
 extern "C" {
 #include "analysis/weights.h"
-#include "ir/read.h"
 #include "passes/instr/placement.h"
 #include "passes/summary_flag.h"
 #include "passes/value_profile.h"
@@ -15,28 +14,11 @@ extern "C" {
 namespace
 {
 
-class Instr : public testing::Test
+class Instr : public ModuleTest
 {
   protected:
-    IrModule *module = nullptr;
-    Arena arena = {};
     PlanOptions options = instr_default_options().plan;
     Placements placements = {{release_traits(22), release_traits(16)}, 2};
-
-    void TearDown() override
-    {
-        ir_module_destroy(module);
-        arena_free(&arena);
-    }
-
-    IrFunction *load(const std::string &text)
-    {
-        ir_module_destroy(module);
-        Error err = {};
-        module = ir_read_bytes("test.ll", bytes_of(text.c_str()), {}, &err);
-        EXPECT_TRUE(module && ir_module_each_body(module, nullptr, nullptr, &err)) << err.message;
-        return module->functions.items[0];
-    }
 
     InstrFunction *open(const std::string &body)
     {

@@ -7,6 +7,7 @@ extern "C" {
 #include "report/format/page.h"
 #include "report/repair/prefix_map.h"
 #include "report/survey/name_parts.h"
+#include "support/shell.h"
 }
 
 namespace
@@ -83,8 +84,8 @@ TEST_F(FormatTest, ColoursAndWideCharactersDoNotUpsetColumns)
 
 TEST_F(FormatTest, ShellWordsAreQuoted)
 {
-    EXPECT_STREQ(page_shell_word(&page, BYTES("/a=b.c")), "/a=b.c");
-    EXPECT_STREQ(page_shell_word(&page, BYTES("it's $(x)")), "'it'\\''s $(x)'");
+    EXPECT_STREQ(shell_word(&page.arena, BYTES("/a=b.c")), "/a=b.c");
+    EXPECT_STREQ(shell_word(&page.arena, BYTES("it's $(x)")), "'it'\\''s $(x)'");
 }
 
 TEST_F(FormatTest, NamesSplitAtTheirSeparator)

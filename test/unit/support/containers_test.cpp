@@ -91,6 +91,14 @@ TEST_F(Seeded, NumbersSurviveTextAndUleb)
     EXPECT_FALSE(bytes_parse_u64(BYTES("18446744073709551616"), 10, &parsed));
 }
 
+TEST(Bytes, OnlyWholeWordsAreInAList)
+{
+    for (const char *word : {"sinh", "asin", "sin"})
+        EXPECT_TRUE(bytes_in_list(bytes_of(word), "sinh asin sin")) << word;
+    for (const char *word : {"", "si", "in", "sins", "asin sin"})
+        EXPECT_FALSE(bytes_in_list(bytes_of(word), "sinh asin sin")) << word;
+}
+
 TEST(Intern, ThreadsGetOneObjectPerKey)
 {
     constexpr size_t keys = 5000;

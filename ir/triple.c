@@ -1,4 +1,4 @@
-#include "passes/instr/object_format.h"
+#include "ir/triple.h"
 
 typedef enum { FORMAT_ELF, FORMAT_OTHER, FORMAT_WITHOUT_COMDATS } ObjectFormat;
 
@@ -32,24 +32,23 @@ static ObjectFormat format_of(Bytes triple)
         {"spirv", FORMAT_OTHER},
     };
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (bytes_find(triple, bytes_of(signs[i].part)) != BYTES_NOT_FOUND)
+        if (bytes_contains(triple, bytes_of(signs[i].part)))
             return signs[i].format;
     return FORMAT_ELF;
 }
 
-bool module_supports_comdats(const IrModule *module)
+bool triple_supports_comdats(Bytes triple)
 {
-    return format_of(module->triple) != FORMAT_WITHOUT_COMDATS;
+    return format_of(triple) != FORMAT_WITHOUT_COMDATS;
 }
 
-bool module_is_elf(const IrModule *module)
+bool triple_is_elf(Bytes triple)
 {
-    return format_of(module->triple) == FORMAT_ELF;
+    return format_of(triple) == FORMAT_ELF;
 }
 
-bool module_is_for_gpu(const IrModule *module)
+bool triple_is_gpu(Bytes triple)
 {
-    Bytes triple = module->triple;
     return bytes_starts_with(triple, BYTES("amdgcn")) || bytes_starts_with(triple, BYTES("r600")) ||
            bytes_starts_with(triple, BYTES("nvptx"));
 }

@@ -1,4 +1,4 @@
-/* A step for each module, in parallel, where a step can fail. */
+/* Parallel tasks that can fail, each with scratch memory. */
 #pragma once
 
 #include "support/arena.h"

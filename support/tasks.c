@@ -1,4 +1,4 @@
-#include "lto/tasks.h"
+#include "support/tasks.h"
 
 #include "support/memory.h"
 #include "support/parallel.h"

@@ -2,11 +2,20 @@
 #include <stdio.h>
 #include <string.h>
 
-static long add(long a, long b) { return a + b; }
-static long mix(long a, long b) { return a * 31 % 1009 ^ b; }
+static long add(long a, long b)
+{
+    return a + b;
+}
+static long mix(long a, long b)
+{
+    return a * 31 % 1009 ^ b;
+}
 long (*operations[])(long, long) = {add, mix, add, add};
 
-__attribute__((noinline)) void never(void) { puts("never"); }
+__attribute__((noinline)) void never(void)
+{
+    puts("never");
+}
 
 __attribute__((noinline)) long run(const char *code, long value)
 {
@@ -29,10 +38,15 @@ int main(void)
         char code[sizeof program + 1] = {0};
         memcpy(code, program, (size_t)round % sizeof program);
         switch (round % 5) {
-        case 0: total += run(code, round); break;
+        case 0:
+            total += run(code, round);
+            break;
         case 1:
-        case 2: total ^= run(code, total & 255); break;
-        default: total++;
+        case 2:
+            total ^= run(code, total & 255);
+            break;
+        default:
+            total++;
         }
         if (total < 0)
             never();

@@ -1,8 +1,9 @@
 """Seeded programs of several modules that use every kind of linkage, for the thin link."""
 
-import hashlib
 import random
 from dataclasses import dataclass, field
+
+from harness import guid
 
 HEADER = """source_filename = "{source}"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"
@@ -49,10 +50,6 @@ class Symbol:
 class Program:
     texts: list[str] = field(default_factory=list)
     resolutions: list[list[tuple[str, str]]] = field(default_factory=list)  # for each module, (symbol, flags)
-
-
-def guid(name: str) -> int:
-    return int.from_bytes(hashlib.md5(name.encode()).digest()[:8], "little", signed=True)
 
 
 class Generator:
@@ -114,7 +111,7 @@ class Generator:
         if target.linkage in LOCAL and self.chance(70):
             name = f"{self.sources[target.homes[0]]}{self.separator}{name}"
         count = self.random.choice([1, 100, 900])
-        profile = f'!{{!"VP", i32 0, i64 {count}, i64 {guid(name)}, i64 {count}}}'
+        profile = f'!{{!"VP", i32 0, i64 {count}, i64 {guid(name, signed=True)}, i64 {count}}}'
         return f"call i32 %target(i32 %x), !prof {profile}"
 
     def statement(self, module: int) -> str:
@@ -163,7 +160,7 @@ class Generator:
 
     def resolution(self, symbol: Symbol, module: int) -> str:
         """The choices about a symbol depend on its name alone, so that all modules agree."""
-        fate = guid(symbol.name) % 100
+        fate = guid(symbol.name, signed=True) % 100
         replaced = symbol.linkage != "" and fate < 10
         prevails = symbol.homes[:1] == [module] and not replaced
         return "p" * prevails + "l" * (fate % 2) + "x" * (fate > 75) + "r" * (fate == 50 and not symbol.aliasee)
