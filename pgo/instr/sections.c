@@ -77,6 +77,11 @@ bool name_section_read(Bytes section, uint32_t threads, InstrProfile *profile, B
     return ok;
 }
 
+bool name_section_can_hold(Bytes name)
+{
+    return name.size && !memchr(name.data, NAME_END, name.size);
+}
+
 void name_section_write(const Bytes *names, size_t count, Buffer *out)
 {
     if (count == 0)

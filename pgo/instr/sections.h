@@ -6,6 +6,7 @@
 
 /* Appends to `names`, on the heap. They borrow from `section`, or from blocks that `profile` then owns. */
 bool name_section_read(Bytes section, uint32_t threads, InstrProfile *profile, BytesArray *names, Error *err);
+bool name_section_can_hold(Bytes name);
 void name_section_write(const Bytes *names, size_t count, Buffer *out);
 
 /* Appends to the profile's ids, which borrow from `section`. */

@@ -1,4 +1,5 @@
 #include "pgo/instr/indexed.h"
+#include "pgo/instr/sections.h"
 #include "pgo/instr/list_order.h"
 #include "pgo/instr/writers.h"
 #include "pgo/names.h"
@@ -86,6 +87,15 @@ static bool check_layout(uint64_t variant, const WriteOptions *options, const Di
     return true;
 }
 
+static bool check_vtable_names(const InstrProfile *profile, Error *err)
+{
+    ARRAY_EACH (name, &profile->vtable_names)
+        if (!name_section_can_hold(*name))
+            return error_set(err, "the indexed format cannot hold the name '%.*s'",
+                             BYTES_ARG(bytes_first(*name, 1024)));
+    return true;
+}
+
 bool instr_profile_write(InstrProfile *profile, const WriteOptions *options, const Diagnostics *diagnostics,
                          Output *output, Error *err)
 {
@@ -94,7 +104,7 @@ bool instr_profile_write(InstrProfile *profile, const WriteOptions *options, con
     fit_records(profile, &options->release, diagnostics);
     fit_sections(profile, options, diagnostics);
     return options->as_text ? text_write(profile, options, diagnostics, output, err)
-                            : indexed_write(profile, options, output, err);
+                            : check_vtable_names(profile, err) && indexed_write(profile, options, output, err);
 }
 
 bool instr_profile_save(InstrProfile *profile, const WriteOptions *options, const Diagnostics *diagnostics,

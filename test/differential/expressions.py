@@ -26,7 +26,8 @@ FLOAT_ORDERS = ["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "
 NUMBERS = [0.0, -0.0, 1.0, -1.0, 0.5, 2.5, -3.75, 1000.0, 65504.0, float("inf"), float("nan")]
 GLOBALS = """\
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
-@table = internal constant { i32, i16, [3 x i8], ptr, double } { i32 -7, i16 513, [3 x i8] c"abc", ptr @word, double 1.5 }
+@table = internal constant { i32, i16, [3 x i8], ptr, double } {
+    i32 -7, i16 513, [3 x i8] c"abc", ptr @word, double 1.5 }
 @word = global [4 x i64] zeroinitializer, align 16
 @maybe = extern_weak global i32
 declare void @use(...)

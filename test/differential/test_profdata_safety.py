@@ -164,6 +164,10 @@ class BadInput(SafetyTest):
         self.assertIn("old is from LLVM 17 or earlier, and the output is for LLVM 22", run(*merge).stderr)
         self.assertEqual(run(*merge, "--llvm-version=16").stderr, "")
 
+    def test_vtable_name_that_holds_the_separator(self) -> None:
+        profile = self.write("vtable", ":ir\nf\n1\n1\n1\n1\n2\n1\n1\n_ZTV\x01x:1\n")
+        self.assert_refused("the indexed format cannot hold the name", "--keep-vtable-symbols", profile)
+
     def test_names_that_text_cannot_hold(self) -> None:
         for name in ("#f", ":ir", "2", "$3", " f", "f\ng", "function\0", "\ufefff"):
             self.assert_refused("cannot hold the name", "--text", self.write("run", as_raw([Function(name, 1, [1])])))
