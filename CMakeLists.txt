@@ -20,6 +20,7 @@ pgokit_layer(analysis ir)
 pgokit_layer(passes analysis pgo)
 pgokit_layer(lto passes)
 pgokit_layer(report lto PkgConfig::JSONC)
+include(cmake/Page.cmake)
 
 add_subdirectory(tools)
 add_subdirectory(lib)

@@ -6,9 +6,6 @@
 #include <assert.h>
 #include <inttypes.h>
 
-/* Damaged metadata may have cycles. */
-enum { DEEPEST_INLINING = 1000 };
-
 const char *step_outcome(StepKind kind, bool passed)
 {
     static const char *const words[STEP_COUNT][2] = {

@@ -61,6 +61,9 @@ static inline bool call_is_inlined(const Call *call)
     return call->steps[STEP_INLINING] && call->steps[STEP_INLINING]->passed;
 }
 
+/* Damaged metadata may have cycles. */
+enum { DEEPEST_INLINING = 1000 };
+
 /* For code that was inlined, the location of the outermost call. Accepts NULL. */
 const MdNode *location_in_own_source(const MdNode *location);
 

@@ -36,12 +36,7 @@ static bool take_carried_counts(Explanation *out, IrFunction *function, Error *e
     out->counts = (FunctionCounts){out->entry_count, 0};
     for (BlockId block = 0; block < flow.cfg->block_count; block++)
         out->counts.largest = MAX(out->counts.largest, block_count_from_freq(out->entry_count, freqs[0], freqs[block]));
-    const Thresholds *thresholds = &out->survey->profile.thresholds;
-    out->heat = !out->has_entry_count                            ? FUNCTION_UNPROFILED
-                : count_is_hot(thresholds, out->counts.entry)    ? FUNCTION_HOT
-                : count_is_cold(thresholds, out->counts.largest) ? FUNCTION_COLD
-                : count_is_hot(thresholds, out->counts.largest)  ? FUNCTION_HOT_INSIDE
-                                                                 : FUNCTION_WARM;
+    out->heat = out->has_entry_count ? function_heat_of(&out->survey->profile, out->counts) : FUNCTION_UNPROFILED;
     arena_free(&scratch);
     return true;
 }

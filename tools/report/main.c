@@ -15,6 +15,7 @@ static const Subcommand subcommands[] = {
     {"heat", "which functions come out hot and cold", heat_main},
     {"why", "why a function is hot or cold, and its calls promoted, imported or inlined", why_main},
     {"diff", "what changed between two profiles", diff_main},
+    {"html", "one offline page with all functions, sources, control flow and inlining", html_main},
 };
 
 int main(int argc, char **argv)

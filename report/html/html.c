@@ -1,0 +1,114 @@
+#include "report/html/html.h"
+
+#include "lto/tasks.h"
+#include "report/html/contents.h"
+#include "report/html/template.h"
+#include "report/why/pipeline.h"
+#include "support/parallel.h"
+
+typedef struct {
+    const Survey *survey;
+    Pipeline pipeline;
+    FunctionFlow **flows; /* these two by module */
+    Calls *calls;
+    Arena *arenas; /* by worker */
+} Study;
+
+typedef struct {
+    const Survey *survey;
+    FunctionFlow *flows;
+    Arena *arena;
+} ModuleStudy;
+
+static bool trace_module(void *context, const SurveyModule *module, IrModule *annotated, Error *err)
+{
+    const ModuleStudy *study = context;
+    return module_flows(study->survey, module, annotated, study->flows, study->arena, err);
+}
+
+static bool study_module(void *context, size_t number, uint32_t worker, Arena *scratch, Error *err)
+{
+    (void)scratch;
+    const Study *study = context;
+    const SurveyModule *module = &study->survey->modules[number];
+    Arena *arena = &study->arenas[worker];
+    study->flows[number] = ARENA_ZEROED(arena, FunctionFlow, module->function_count);
+    Pipeline pipeline = study->pipeline;
+    pipeline.context = &(ModuleStudy){study->survey, study->flows[number], arena};
+    return pipeline_run(&pipeline, module, &study->calls[number], arena, err);
+}
+
+/* One line of JSON. Without a "<" in it, no text can end the element or open a comment. */
+static void write_value(Output *output, json_object *value, Buffer *spare)
+{
+    spare->size = 0;
+    json_print_and_free(value, spare);
+    buffer_char(spare, '\n');
+    for (Bytes rest = buffer_view(spare); rest.size;) {
+        output_write(output, bytes_split(&rest, '<'));
+        if (rest.size)
+            output_write(output, BYTES("\\u003c"));
+    }
+}
+
+static void write_data(Contents *contents, const SourceOptions *options, Output *output, const Diagnostics *diagnostics)
+{
+    Buffer spare = {0};
+    output_write(output, BYTES("<script type=\"application/jsonl\" id=\"function-data\">"));
+    ARRAY_EACH (listed, &contents->functions)
+        write_value(output, function_details_json(contents, listed), &spare);
+
+    output_write(output, BYTES("</script>\n<script type=\"application/jsonl\" id=\"source-data\">"));
+    json_object *file_rows = json_object_new_array();
+    size_t missing = 0;
+    ARRAY_EACH (file, &contents->sources.files) {
+        SourceState state;
+        write_value(output, source_details_json(*file, options, file_rows, &state), &spare);
+        missing += state == SOURCE_MISSING;
+    }
+    if (missing)
+        diagnostics_printf(diagnostics, SEVERITY_NOTE,
+                           "%zu of %zu source files were not found; --source-dir names more places to look", missing,
+                           contents->sources.files.count);
+
+    output_write(output, BYTES("</script>\n<script type=\"application/json\" id=\"overview-data\">"));
+    write_value(output, overview_json(contents, file_rows), &spare);
+    output_write(output, BYTES("</script>"));
+    buffer_free(&spare);
+}
+
+static void write_page(Contents *contents, const SourceOptions *options, Output *output, const Diagnostics *diagnostics)
+{
+    size_t mark = bytes_find(html_template, BYTES(HTML_DATA_MARK));
+    output_write(output, bytes_first(html_template, mark));
+    write_data(contents, options, output, diagnostics);
+    output_write(output, bytes_after(html_template, mark + strlen(HTML_DATA_MARK)));
+}
+
+bool html_write(const Survey *survey, const HtmlOptions *options, Output *output, const Diagnostics *diagnostics,
+                Error *err)
+{
+    Program program;
+    ProgramLink link;
+    program_open(&program, survey);
+    program_try_link(&program, &options->pipeline, &link, diagnostics);
+    Contents contents = {survey, &program, link.index != NULL};
+    size_t count = survey->module_count;
+    uint32_t threads = parallel_workers(survey->options.threads, SIZE_MAX), workers = parallel_workers(threads, count);
+    Study study = {survey,
+                   {&program, &link, &options->pipeline, .threads = threads / workers, .inspect = trace_module},
+                   ARENA_ZEROED(&contents.arena, FunctionFlow *, count),
+                   ARENA_ZEROED(&contents.arena, Calls, count),
+                   ARENA_ZEROED(&contents.arena, Arena, workers)};
+    bool ok = tasks_run(count, workers, study_module, &study, err);
+    program_link_free(&link);
+    if (ok) {
+        contents_fill(&contents, study.flows, study.calls);
+        write_page(&contents, &options->sources, output, diagnostics);
+    }
+    for (uint32_t i = 0; i < workers; i++)
+        arena_free(&study.arenas[i]);
+    contents_free(&contents);
+    program_close(&program);
+    return ok;
+}

@@ -1,0 +1,73 @@
+// The rows that report/html/ writes, as objects. A function's or file's details are parsed when first asked for.
+"use strict";
+
+const report = JSON.parse(document.getElementById("overview-data").textContent);
+const unit = report.profile.kind === "sample" ? "samples" : "counts";
+
+// Splits a flat list into rows of `size`.
+function rowsOf(list, size) {
+  return Array.from({ length: list.length / size }, (_, row) => list.slice(row * size, (row + 1) * size));
+}
+
+// A function from a line number of the element's JSON to what `convert` makes of that line.
+function lazyLines(id, convert) {
+  const converted = [];
+  let lines;
+  return (number) => {
+    lines ??= document.getElementById(id).textContent.split("\n");
+    return (converted[number] ??= convert(JSON.parse(lines[number]), number));
+  };
+}
+
+const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
+
+const files = report.files.map(([path, state, weight, largest, linesRun, linesCounted], id) => (
+  { id, path: path ?? "", name: baseName(path ?? ""), state, weight, largest, linesRun, linesCounted }
+));
+
+const functions = report.functions.map(
+  ([name, symbol, module, file, line, heat, fate, weight, entry, largest, blocks], id) => ({
+    id, name: name ?? "(unnamed)", symbol: symbol ?? name ?? "", file: files[file], line, heat,
+    path: files[file]?.path ?? report.modules[module], fate: report.fates[fate], weight, entry, largest, blocks,
+  }),
+);
+
+const lostRecords = report.lost.map(([name, id, fate, weight]) => (
+  { name: name ?? "", now: functions[id], fate: report.fates[fate], weight }
+));
+
+const missedCalls = rowsOf(report.missed, 4).map(([caller, position, callee, count]) => (
+  { caller: functions[caller], position, callee: functions[callee], count }
+));
+
+const largestCount = [...functions, ...files].reduce((most, each) => Math.max(most, each.largest), 1);
+
+function readCall([callee, outsideName, count, line, copiedBy, ...steps], caller) {
+  const step = ([kind, passed, reason, flags]) => (
+    { verb: ["promoted", "imported", "inlined"][kind], passed, reason: report.strings[reason], flags: report.strings[flags] }
+  );
+  const call = {
+    caller, callee: functions[callee], outsideName: report.strings[outsideName] ?? "(not instrumented)",
+    count, line, copiedBy, copies: [], steps: rowsOf(steps, 4).map(step),
+  };
+  call.inlined = call.steps.some((each) => each.verb === "inlined" && each.passed);
+  return call;
+}
+
+const functionDetails = lazyLines("function-data", (details, id) => {
+  const calls = details.calls.map((row) => readCall(row, functions[id]));
+  for (const call of calls) calls[call.copiedBy]?.copies.push(call);
+  return {
+    fullName: details.full_name ?? functions[id].name, origin: details.origin, lastLine: details.last_line, calls,
+    blocks: rowsOf(details.blocks, 3).map(([name, line, count], index) => ({ index, name, line, count })),
+    edges: rowsOf(details.edges, 3).map(([from, to, count]) => ({ from, to, count })),
+    counts: new Map(rowsOf(details.lines, 2)),
+    callers: rowsOf(details.callers, 2).map(([caller, position]) => ({ caller: functions[caller], position })),
+  };
+});
+
+const fileDetails = lazyLines("source-data", (details) => (
+  { lines: details.text?.replace(/\r?\n$/, "").split(/\r\n|\r|\n/), counts: new Map(rowsOf(details.lines, 2)) }
+));
+
+const callAt = ({ caller, position }) => functionDetails(caller.id).calls[position];

@@ -1,0 +1,64 @@
+// The first page: how much of the profile applies, where its heat is, and what is lost or missed.
+"use strict";
+
+const MILD_LOSS = 0.05;
+
+function appliedTile() {
+  const { total, applied } = report;
+  if (!total.weight) return tile("Profile applied", "Empty", "nothing ran while it was collected", "bad");
+  if (report.matches_nothing) return tile("Profile applied", "No match", "it matches nothing in this code", "bad");
+  const lost = 1 - applied.weight / total.weight;
+  const tone = applied.weight === total.weight ? "good" : lost < MILD_LOSS ? "warn" : "bad";
+  return tile("Profile applied", share(applied.weight), `of ${compact(total.weight)} ${unit}`, tone);
+}
+
+function tiles() {
+  const { total, applied, profile } = report;
+  const neverRan = functions.filter((fn) => fn.heat === "cold" && !fn.largest).length;
+  const hotMisses = missedCalls.filter((site) => site.count >= profile.hot_threshold).length;
+  return el("div.tiles", appliedTile(),
+    tile("Hot functions applied", total.hot_functions ? `${number(applied.hot_functions)} of ${number(total.hot_functions)}` : "None",
+         `with a count of ${number(profile.hot_threshold)} or more`),
+    tile(unit === "samples" ? "Without samples" : "Never ran",
+         number(unit === "samples" ? functions.filter((fn) => !fn.largest).length : neverRan),
+         `of ${counted(functions.length, "function")}`),
+    tile("Hot calls not inlined", number(hotMisses), `of ${counted(missedCalls.length, "missed call")}`));
+}
+
+function lossCard() {
+  if (!lostRecords.length) return null;
+  const fates = report.fates.filter((fate) => fate.weight);
+  const colour = (fate) => `background: var(--fate-${report.fates.indexOf(fate)})`;
+  const columns = [
+    shareColumn(lostRecords),
+    { title: "Function in the profile", cell: (record) => el("span.name", record.name) },
+    { title: "Cause", width: "15em", cell: (record) => record.fate.words },
+    { title: "In the code", cell: (record) => record.now && functionLink(record.now) },
+  ];
+  return card("Lost from the profile", el("span.aside", el("code", "pgo-report stale"), " prints the repairs"),
+    el("div.fates", fates.map((fate) => el("i", { style: `flex-grow: ${fate.weight}; ${colour(fate)}`, title: fate.words }))),
+    el("p.note.legend", fates.map((fate) => [el("i", { style: colour(fate) }), `${fate.words} ${share(fate.weight)}`])),
+    table(columns, lostRecords, { batch: 5 }));
+}
+
+function overviewView() {
+  const hottest = sorted(functions.filter((fn) => isProfiled(fn) && fn.weight), (fn) => fn.weight, true).slice(0, 8);
+  const hottestTable = table([shareColumn(hottest), functionColumn, countColumn("Entry", (fn) => fn.entry)], hottest);
+  const { profile, misread, modules } = report;
+  return [
+    el("div.title", el("h1", { title: profile.path }, baseName(profile.path)),
+       el("span.aside", `${profile.kind} profile, on ${counted(modules.length, "module")}`)),
+    misread.weight > 0 && el("p.alert", `${share(misread.weight)} of the counts were collected by an LLVM release that places `,
+      "counters differently, and the compiler would misread them. ", el("code", "pgo-report stale"), " prints the repair."),
+    report.annotated_modules > 0 && el("p.alert", `${counted(report.annotated_modules, "module")} already had a profile `,
+      "applied. What has been optimised since counts as lost here; ", el("code", "pgo-capture"), " keeps the IR that matches."),
+    tiles(),
+    lossCard(),
+    el("div.columns",
+      card("Hottest functions", el("a", { href: "#functions" }, "All functions"),
+           hottest.length ? hottestTable : note(`No function gets any ${unit}.`)),
+      card("Cutoffs", el("span.aside", "the smallest count within each share"), cutoffPlot())),
+    missedCalls.length > 0 &&
+      card("Hottest missed calls", el("a", { href: "#missed" }, "All missed calls"), missedTable(missedCalls.slice(0, 5))),
+  ];
+}
