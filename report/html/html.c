@@ -1,10 +1,10 @@
 #include "report/html/html.h"
 
-#include "lto/tasks.h"
 #include "report/html/contents.h"
 #include "report/html/template.h"
 #include "report/why/pipeline.h"
 #include "support/parallel.h"
+#include "support/tasks.h"
 
 typedef struct {
     const Survey *survey;
