@@ -9,6 +9,7 @@ struct InlineDecision {
     const IrFunction *caller, *callee;
     const MdNode *location;
     ProfileCount count; /* of the call's block; needed only if remarks_need_hotness */
+    uint64_t samples;   /* of the call, if the sample loader inlined it */
     InlineCost cost;
     bool inlined;
     bool is_mandatory;   /* only attributes were asked, which LLVM words differently */

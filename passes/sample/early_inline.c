@@ -188,6 +188,7 @@ const InlineOutcome *early_try_inline(EarlyInliner *inliner, const Candidate *ca
         return NULL;
     const InlineOutcome *outcome = inline_candidate(inliner, candidate);
     decision.inlined = true;
+    decision.samples = candidate->count;
     inline_remark_inlined(loader->context->remarks, &inliner->remarks, &decision, true);
     return outcome;
 }

@@ -20,7 +20,7 @@ typedef struct {
 } Remedy;
 
 typedef enum {
-    REMEDY_UNTRIED, /* worked out from the present costs, which the flags themselves may change */
+    REMEDY_UNTRIED,
     REMEDY_CONFIRMED,
     REMEDY_FAILED, /* no value that was tried had the effect */
 } RemedyCheck;
@@ -30,6 +30,7 @@ typedef struct {
     const char *reason;
     const Remedy *remedy; /* NULL if no flag would do */
     RemedyCheck check;
+    bool needs_trial; /* the remedy may move the amount that it was worked out from */
 
     /* Of an inlining by threshold, in units of cost; of an import, in instructions. */
     bool has_amounts;
@@ -55,6 +56,11 @@ typedef ARRAY(Call *) Calls;
 
 /* "promoted" or "not promoted", and so on. */
 const char *step_outcome(StepKind kind, bool passed);
+
+static inline bool step_is_estimate(const CallStep *step)
+{
+    return step->remedy && step->needs_trial && step->check == REMEDY_UNTRIED;
+}
 
 static inline bool call_is_inlined(const Call *call)
 {

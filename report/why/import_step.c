@@ -58,6 +58,7 @@ CallStep *import_step(const ImportVerdict *verdict, const ImportOptions *options
                           options->instruction_limit * (verdict->size - 1) / verdict->threshold);
     Bytes reason = arena_printf(arena, "%" PRId64 " instruction%s, limit %u for %s", verdict->size,
                                 verdict->size == 1 ? "" : "s", verdict->threshold, hotness_words[verdict->hotness]);
-    CallStep step = {imported, reason.data, .has_amounts = true, verdict->size, verdict->threshold};
+    CallStep step = {imported,      reason.data,       .needs_trial = imported, .has_amounts = true,
+                     verdict->size, verdict->threshold};
     return step_create(step, &remedy, arena);
 }

@@ -1,5 +1,7 @@
 #include "report/why/steps.h"
 
+#include "ir/call.h"
+
 #include <inttypes.h>
 
 /* LLVM's reasons that need putting in other words. */
@@ -136,10 +138,24 @@ static CallStep judge(const InlineDecision *decision, const InlineCostOptions *o
     return (CallStep){false, "a flag leaves this call out"};
 }
 
+/* Whether a higher threshold could let more into it. */
+static bool may_grow(const IrFunction *function)
+{
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_INST (inst, block) {
+            const IrFunction *callee = ir_is_call(inst) ? ir_called_function(inst) : NULL;
+            if (callee && ir_has_body(callee) && !ir_function_has_attr(callee, ATTR_NOINLINE))
+                return true;
+        }
+    }
+    return false;
+}
+
 CallStep *inlining_step(const InlineDecision *decision, const InlineCostOptions *options, const Thresholds *thresholds,
                         Arena *arena)
 {
     Remedy remedy = {0};
     CallStep step = judge(decision, options, thresholds, &remedy, arena);
+    step.needs_trial = remedy.count && (decision->inlined || may_grow(decision->callee));
     return step_create(step, &remedy, arena);
 }

@@ -24,6 +24,7 @@ static void add_step(json_object *steps, const CallStep *step, StepKind kind, Ar
         json_set(object, "threshold", json_object_new_int64(step->limit));
     }
     add_flags(object, step->check == REMEDY_FAILED ? NULL : step->remedy, scratch);
+    json_set_flag(object, "flags_estimated", step_is_estimate(step));
     json_set_flag(object, "flags_confirmed", step->check == REMEDY_CONFIRMED);
 }
 

@@ -26,7 +26,7 @@ static bool annotate(Recorder *recorder, IrModule *ir, Error *err)
     PassContext context = {0};
     RemarkListener listener = recorder_of_loader(recorder);
     if (recorder->program->survey->profile.is_sampled &&
-        !remarks_open(&(RemarkOptions){.with_hotness = true}, NULL, &listener, &context.remarks, err))
+        !remarks_open(&(RemarkOptions){0}, NULL, &listener, &context.remarks, err))
         return false;
     Hotness hotness = {0};
     bool ok = program_annotate(recorder->program, ir, &context, err) &&

@@ -131,7 +131,10 @@ static void hear_loader(void *context, const Remark *remark)
     if (!decision || !decision->inlined || !watches(recorder, decision->caller, decision->callee))
         return;
     CallStep step = {true, "the sample loader found it hot where it was sampled"};
-    add_direct_call(recorder, decision, NULL)->steps[STEP_INLINING] = step_create(step, &(Remedy){0}, recorder->arena);
+    Call *call = add_direct_call(recorder, decision, NULL);
+    call->has_count = true;
+    call->count = decision->samples;
+    call->steps[STEP_INLINING] = step_create(step, &(Remedy){0}, recorder->arena);
 }
 
 RemarkListener recorder_of_loader(Recorder *recorder)

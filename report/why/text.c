@@ -33,6 +33,9 @@ static void print_verdict(const Explanation *explanation, Page *page)
     if (explanation->lacks_counts) {
         page_put(page, STYLE_BOLD, explanation->heat == FUNCTION_HOT ? "Hot" : "Neither hot nor cold");
         page_line(page, STYLE_PLAIN, ": the profile says so, but has no counts to compare with the thresholds.");
+    } else if (explanation->never_ran && profile->is_sampled) {
+        page_put(page, STYLE_COLD, "Cold only because no sample fell in it");
+        page_line(page, STYLE_PLAIN, ": training never ran it, or too briefly.");
     } else if (explanation->never_ran) {
         page_put(page, STYLE_COLD, "Cold only because training never ran it");
         page_line(page, STYLE_PLAIN, ": no threshold changes that, only training that reaches it.");
@@ -93,17 +96,18 @@ static void print_facts(const Explanation *explanation, Page *page)
         page_line(page, STYLE_WARN, "Nothing in the program reaches it, so ThinLTO drops it.");
 }
 
-/* Returns whether it shows an untried remedy. */
+/* Returns whether it shows an estimate. */
 static bool print_step(const CallStep *step, StepKind kind, int indent, Page *page)
 {
     page_put(page, step->passed ? STYLE_GOOD : STYLE_WARN, "%*s%-14s", indent, "", step_outcome(kind, step->passed));
     page_line(page, STYLE_PLAIN, "%s", step->reason);
-    if (!step->remedy || step->check == REMEDY_FAILED || (step->passed && step->check == REMEDY_UNTRIED))
+    bool is_estimate = step_is_estimate(step);
+    if (!step->remedy || step->check == REMEDY_FAILED || (step->passed && is_estimate))
         return false;
     page_put(page, STYLE_DIM, "%*s%s with ", indent + 14, "", step_outcome(kind, !step->passed));
     page_put(page, step->passed ? STYLE_DIM : STYLE_BOLD, "%s", remedy_text(step->remedy, &page->arena));
-    page_line(page, STYLE_DIM, "%s", step->check == REMEDY_UNTRIED ? " (estimate)" : "");
-    return step->check == REMEDY_UNTRIED;
+    page_line(page, STYLE_DIM, "%s", is_estimate ? " (estimate)" : "");
+    return is_estimate;
 }
 
 static const char *callee_name(const Call *call, Page *page)
@@ -121,7 +125,8 @@ static bool print_call(const Call *call, bool is_caller, int count_width, Page *
         page_put(page, STYLE_DIM, "  through a pointer");
     if (call->copied_by)
         page_put(page, STYLE_DIM, "  from inlining %s", callee_name(call->copied_by, page));
-    if (is_caller && call->has_count && !call->count && call->caller->heat != FUNCTION_UNPROFILED)
+    if (is_caller && call->has_count && !call->count && call->caller->fate == FATE_APPLIED &&
+        call->caller->record->instr)
         page_put(page, STYLE_COLD, call->caller->counts.largest ? "  ran, but never got here" : "  never ran");
     page_newline(page);
     bool has_estimate = false;

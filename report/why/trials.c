@@ -69,7 +69,7 @@ static void confirm_reversed(Trials *trials, const IntMap *outcome, const Survey
         CallStep *step = (*call)->steps[kind];
         const CallStep *tried = (*call)->module == module ? step_in(outcome, *call, kind) : NULL;
         if (!step || !step->remedy || !tried || tried->passed == step->passed || step->check == REMEDY_CONFIRMED ||
-            strcmp(step->remedy->flags->name, remedy->flags->name) != 0)
+            !step->needs_trial || strcmp(step->remedy->flags->name, remedy->flags->name) != 0)
             continue;
         pointer_map_set(trials->arena, &trials->own_remedies, step, step->remedy);
         step->remedy = ARENA_COPY(trials->arena, Remedy, remedy, 1);
@@ -131,12 +131,19 @@ static bool try_step(Trials *trials, const Call *call, StepKind kind, Error *err
     return true;
 }
 
-static bool try_steps(Trials *trials, bool passed, Error *err)
+typedef enum { DOUBTFUL_REFUSAL, OTHER_REFUSAL, NO_REFUSAL, URGENCY_COUNT } Urgency;
+
+static Urgency urgency_of(const CallStep *step)
+{
+    return step->passed ? NO_REFUSAL : step->needs_trial ? DOUBTFUL_REFUSAL : OTHER_REFUSAL;
+}
+
+static bool try_steps(Trials *trials, Urgency urgency, Error *err)
 {
     ARRAY_EACH (call, trials->calls) {
         for (StepKind kind = 0; kind < STEP_COUNT && trials->runs_left; kind++) {
             const CallStep *step = (*call)->steps[kind];
-            if (step && step->remedy && step->passed == passed && !try_step(trials, *call, kind, err))
+            if (step && step->remedy && urgency_of(step) == urgency && !try_step(trials, *call, kind, err))
                 return false;
         }
     }
@@ -147,7 +154,9 @@ bool trials_run(const Pipeline *pipeline, FlagReader *read_flags, const Calls *c
                 Error *err)
 {
     Trials trials = {pipeline, read_flags, calls, most_runs, .arena = arena};
-    bool ok = try_steps(&trials, false, err) && try_steps(&trials, true, err);
+    bool ok = true;
+    for (Urgency urgency = 0; ok && urgency < URGENCY_COUNT; urgency++)
+        ok = try_steps(&trials, urgency, err);
     arena_free(&trials.scratch);
     return ok;
 }

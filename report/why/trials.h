@@ -10,6 +10,6 @@ typedef bool FlagReader(PipelineOptions *options, const StringArray *flags, Erro
 /* How many runs fit into less time than the compiler takes to apply the profile. */
 uint32_t trials_affordable(const Survey *survey);
 
-/* Settles the remedies of `calls`, in that order and refusals first, until `most_runs` are spent. */
+/* Settles the remedies of `calls`, in that order and doubtful refusals first, until `most_runs` are spent. */
 bool trials_run(const Pipeline *pipeline, FlagReader *read_flags, const Calls *calls, uint32_t most_runs, Arena *arena,
                 Error *err);

@@ -109,7 +109,7 @@ class WhyTest(unittest.TestCase):
 
     def test_an_estimate_that_falls_short_is_raised(self) -> None:
         (guess,), (tried,) = (self.why("grows", self.modules[0], f"--trials={n}")["callers"] for n in (0, 100))
-        self.assertFalse(guess["steps"][0]["flags_confirmed"])
+        self.assertTrue(guess["steps"][0]["flags_estimated"])
         self.assertFalse(self.opt_does(guess, "inlining", guess["steps"][0]["flags"]))
         self.assertTrue(self.opt_does(tried, "inlining", tried["steps"][0]["flags"]))
 

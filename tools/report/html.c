@@ -34,8 +34,6 @@ int html_main(int argc, char **argv)
                            survey->profile.path);
     Error err;
     Output *output = output_open(args.output, &err);
-    if (output && html_write(survey, &options, output, &tool_diagnostics, &err))
-        return output_commit(output, &err) ? 0 : tool_fail(&err);
-    output_discard(output);
-    return tool_fail(&err);
+    bool ok = output && output_end(output, html_write(survey, &options, output, &tool_diagnostics, &err), &err);
+    return ok ? 0 : tool_fail(&err);
 }
