@@ -12,11 +12,11 @@ typedef struct {
     uint32_t last_number;
 } Search;
 
-void call_graph_join(CallGraph *graph, CallScc *scc, CallNode *node)
+static void join(CallGraph *graph, CallScc *scc, CallNode *node)
 {
-    if (!scc->members.capacity)
-        scc->members = (U32Array){ARENA_ARRAY(&graph->arena, uint32_t, 2), 0, 2};
-    ARRAY_PUSH(&graph->arena, &scc->members, (uint32_t)(node - graph->nodes));
+    uint32_t id = (uint32_t)(node - graph->nodes);
+    *(scc->size++ ? &graph->nodes[scc->last].next_member : &scc->first) = id;
+    scc->last = id;
     node->scc = scc;
     node->number = NODE_PLACED;
 }
@@ -33,12 +33,15 @@ static void finish(Search *search)
     CallGraph *graph = search->graph;
     uint32_t id = ARRAY_POP(&graph->path).node, first = graph->nodes[id].number;
     ARRAY_PUSH(&graph->arena, &graph->finished, id);
-    if (graph->nodes[id].low != first)
+    if (graph->nodes[id].low != first) {
+        CallNode *parent = &graph->nodes[ARRAY_LAST(&graph->path).node];
+        parent->low = MIN(parent->low, graph->nodes[id].low);
         return;
-    CallScc *scc = ARENA_NEW(&graph->arena, CallScc);
-    scc->id = graph->scc_count++;
+    }
+    CallScc *scc = graph->spare.count ? ARRAY_POP(&graph->spare) : ARENA_NEW(&graph->arena, CallScc);
+    *scc = (CallScc){.id = graph->scc_count++};
     while (graph->finished.count && graph->nodes[ARRAY_LAST(&graph->finished)].number >= first)
-        call_graph_join(graph, scc, &graph->nodes[ARRAY_POP(&graph->finished)]);
+        join(graph, scc, &graph->nodes[ARRAY_POP(&graph->finished)]);
     ARRAY_PUSH(&graph->arena, search->found, scc);
 }
 
@@ -46,12 +49,31 @@ static void finish(Search *search)
 static void absorb(Search *search)
 {
     CallGraph *graph = search->graph;
-    call_graph_join(graph, search->anchor, &graph->nodes[ARRAY_POP(&graph->path).node]);
+    join(graph, search->anchor, &graph->nodes[ARRAY_POP(&graph->path).node]);
     ARRAY_EACH (id, &graph->finished)
-        call_graph_join(graph, search->anchor, &graph->nodes[*id]);
+        join(graph, search->anchor, &graph->nodes[*id]);
     graph->finished.count = 0;
     while (graph->path.count)
-        call_graph_join(graph, search->anchor, &graph->nodes[ARRAY_POP(&graph->path).node]);
+        join(graph, search->anchor, &graph->nodes[ARRAY_POP(&graph->path).node]);
+}
+
+/* All functions that mention a table go through it together, so each of its entries is looked at once. False if the
+ * search has entered one of them. */
+static bool pass_table(Search *search, CallNode *node, uint32_t id)
+{
+    CallNode *nodes = search->graph->nodes, *table = &nodes[id];
+    const U32Array *functions = &search->graph->tables[id]->functions;
+    for (; table->passed < functions->count; table->passed++) {
+        uint32_t next = functions->items[table->passed];
+        if (nodes[next].number == NODE_UNSEEN) {
+            enter(search, next);
+            return false;
+        }
+        if (!table->oldest || nodes[next].number < nodes[table->oldest - 1].number)
+            table->oldest = next + 1;
+    }
+    node->low = MIN(node->low, nodes[table->oldest - 1].number);
+    return true;
 }
 
 static void search_from(Search *search, uint32_t root)
@@ -70,6 +92,9 @@ static void search_from(Search *search, uint32_t root)
         const CallNode *target = &graph->nodes[edge.target];
         if (search->calls_only && !edge.is_call) {
             frame->edge++;
+        } else if (edge.is_table) {
+            if (pass_table(search, node, edge.target))
+                frame->edge++;
         } else if (target->number == NODE_UNSEEN) {
             enter(search, edge.target);
         } else if (target->number == NODE_PLACED && target->scc == search->anchor) {
@@ -82,48 +107,49 @@ static void search_from(Search *search, uint32_t root)
     }
 }
 
-void call_graph_find_sccs(CallGraph *graph, U32Array functions, CallNode *anchor, CallSccs *found)
+void call_graph_split(CallGraph *graph, CallScc *old, CallNode *anchor, CallSccs *found)
 {
-    Search search = {graph, true, NULL, found};
-    ARRAY_EACH (id, &functions)
-        graph->nodes[*id].number = NODE_UNSEEN;
-    if (anchor) {
-        search.anchor = anchor->scc;
-        call_graph_join(graph, search.anchor, anchor);
+    Search search = {graph, true, anchor ? old : NULL, found};
+    graph->splitting.count = 0;
+    EACH_MEMBER (id, graph, old) {
+        ARRAY_PUSH(&graph->arena, &graph->splitting, id);
+        graph->nodes[id].number = NODE_UNSEEN;
     }
-    ARRAY_EACH (id, &functions)
+    old->size = 0;
+    if (anchor)
+        join(graph, old, anchor);
+    ARRAY_EACH (id, &graph->splitting)
         search_from(&search, *id);
 }
 
-static void add_group(CallGraph *graph, U32Array functions)
+static void add_group(CallGraph *graph, CallScc *functions)
 {
     uint32_t group = (uint32_t)graph->groups.count + 1;
-    ARRAY_EACH (id, &functions)
-        graph->nodes[*id].group = group;
-    ARRAY_EACH (id, &functions) {
-        CallEdges *edges = &graph->nodes[*id].edges;
+    EACH_MEMBER (id, graph, functions)
+        graph->nodes[id].group = group;
+    EACH_MEMBER (id, graph, functions) {
+        CallEdges *edges = &graph->nodes[id].edges;
         size_t kept = 0;
         ARRAY_EACH (edge, edges)
-            if (graph->nodes[edge->target].group == group)
+            if (edge->is_table || graph->nodes[edge->target].group == group)
                 edges->items[kept++] = *edge;
         edges->count = kept;
     }
     CallSccs sccs = {0};
-    call_graph_find_sccs(graph, functions, NULL, &sccs);
+    call_graph_split(graph, functions, NULL, &sccs);
     for (size_t i = 0; i < sccs.count; i++)
         sccs.items[i]->place = (uint32_t)i;
     ARRAY_PUSH(&graph->arena, &graph->groups, sccs);
 }
 
-static void find_groups(CallGraph *graph)
+static void find_groups(CallGraph *graph, CallEdges roots)
 {
     CallSccs groups = {0};
     Search search = {graph, false, NULL, &groups};
-    references_of_module(&graph->scanners[0]);
-    ARRAY_EACH (root, &graph->scanners[0].edges)
+    ARRAY_EACH (root, &roots)
         search_from(&search, root->target);
     ARRAY_EACH (group, &groups)
-        add_group(graph, (*group)->members);
+        add_group(graph, *group);
 }
 
 typedef struct {
@@ -162,12 +188,18 @@ CallGraph *call_graph_build(IrModule *module, IrBodyVisitor *visit, void *contex
     graph->scanners = ARENA_ARRAY(&graph->arena, ReferenceScanner, graph->scanner_count);
     for (uint32_t i = 0; i < graph->scanner_count; i++)
         graph->scanners[i] = (ReferenceScanner){module, is_defined, graph->node_count, library};
+    graph->tables = references_of_tables(&graph->scanners[0]);
+    references_of_module(&graph->scanners[0]);
+    CallEdges roots = graph->scanners[0].edges;
+    graph->scanners[0].edges = (CallEdges){0};
+    for (uint32_t i = 0; i < graph->scanner_count; i++)
+        graph->scanners[i].tables = graph->tables;
     Scan scan = {graph, visit, context};
     if (!ir_module_each_body(module, scan_body, &scan, err)) {
         call_graph_destroy(graph);
         return NULL;
     }
-    find_groups(graph);
+    find_groups(graph, roots);
     return graph;
 }
 
@@ -181,19 +213,26 @@ void call_graph_destroy(CallGraph *graph)
     free(graph);
 }
 
+static void list_members(const CallGraph *graph, const CallScc *scc, IrFunctionArray *out, Arena *arena)
+{
+    EACH_MEMBER (id, graph, scc)
+        ARRAY_PUSH(arena, out, graph->nodes[id].function);
+}
+
 IrFunctionArray call_graph_order(const CallGraph *graph, Arena *arena)
 {
     IrFunctionArray order = {0};
     for (size_t i = 0; i < graph->groups.count; i++)
         ARRAY_EACH (scc, &graph->groups.items[i])
-            ARRAY_EACH (id, &(*scc)->members)
-                ARRAY_PUSH(arena, &order, graph->nodes[*id].function);
+            list_members(graph, *scc, &order, arena);
     return order;
 }
 
-IrFunction *call_graph_function(const CallGraph *graph, uint32_t id)
+IrFunctionArray call_graph_members(const CallGraph *graph, const CallScc *scc, Arena *arena)
 {
-    return graph->nodes[id].function;
+    IrFunctionArray members = {0};
+    list_members(graph, scc, &members, arena);
+    return members;
 }
 
 CallScc *call_graph_scc(const CallGraph *graph, const IrFunction *function)

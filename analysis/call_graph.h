@@ -9,7 +9,7 @@
 typedef struct CallGraph CallGraph;
 
 typedef struct {
-    U32Array members; /* the ids of functions */
+    uint32_t size, first, last; /* its members, a list of the ids of functions */
     uint32_t id;
     uint32_t place;     /* in its group's order, callees first */
     uint32_t queued_at; /* 1 + its place in the queue, or 0 */
@@ -22,10 +22,9 @@ typedef struct {
 CallGraph *call_graph_build(IrModule *module, IrBodyVisitor *visit, void *context, Error *err);
 void call_graph_destroy(CallGraph *graph);
 
-/* The members of all SCCs, callees first. The array lives in `arena`. */
+/* The members of all SCCs, callees first, or of one. The array lives in `arena`. */
 IrFunctionArray call_graph_order(const CallGraph *graph, Arena *arena);
-
-IrFunction *call_graph_function(const CallGraph *graph, uint32_t id);
+IrFunctionArray call_graph_members(const CallGraph *graph, const CallScc *scc, Arena *arena);
 
 /* May be NULL. */
 CallScc *call_graph_scc(const CallGraph *graph, const IrFunction *function);

@@ -70,23 +70,19 @@ static void demote(CallGraph *graph, const CallNode *caller, CallEdge *edge)
     edge->is_call = false;
     if (!was_internal)
         return;
-    ARRAY_RESERVE(&graph->arena, &graph->splitting, old->members.count);
-    memcpy(graph->splitting.items, old->members.items, old->members.count * sizeof(uint32_t));
-    graph->splitting.count = old->members.count;
-    old->members.count = 0;
-    CallSccs parts = {0};
-    call_graph_find_sccs(graph, graph->splitting, target, &parts);
-    if (!parts.count)
+    graph->parts.count = 0;
+    call_graph_split(graph, old, target, &graph->parts);
+    if (!graph->parts.count)
         return;
     size_t first = old->place;
-    replace_range(graph, first, 0, parts);
+    replace_range(graph, first, 0, graph->parts);
     enqueue_range(graph, first + 1, old->place + 1);
 }
 
 static bool calls_marked(const CallGraph *graph, const CallScc *scc)
 {
-    for (size_t i = 0; i < scc->members.count; i++)
-        ARRAY_EACH (edge, &graph->nodes[scc->members.items[i]].edges)
+    EACH_MEMBER (id, graph, scc)
+        ARRAY_EACH (edge, &graph->nodes[id].edges)
             if (edge->is_call && graph->nodes[edge->target].scc->mark == graph->mark)
                 return true;
     return false;
@@ -94,8 +90,8 @@ static bool calls_marked(const CallGraph *graph, const CallScc *scc)
 
 static void mark_callees(CallGraph *graph, const CallScc *scc)
 {
-    for (size_t i = 0; i < scc->members.count; i++)
-        ARRAY_EACH (edge, &graph->nodes[scc->members.items[i]].edges)
+    EACH_MEMBER (id, graph, scc)
+        ARRAY_EACH (edge, &graph->nodes[id].edges)
             if (edge->is_call)
                 graph->nodes[edge->target].scc->mark = graph->mark;
 }
@@ -118,6 +114,21 @@ static void partition(CallGraph *graph, size_t first, size_t last, bool marked_f
     arena_rewind(&graph->arena, before);
 }
 
+static void merge_into(CallGraph *graph, CallScc *target, CallScc *scc)
+{
+    EACH_MEMBER (id, graph, scc)
+        graph->nodes[id].scc = target;
+    graph->nodes[target->last].next_member = scc->first;
+    target->last = scc->last;
+    target->size += scc->size;
+    scc->is_dead = true;
+    if (scc->id < graph->first_new)
+        return;
+    if (scc->queued_at)
+        graph->queue.items[scc->queued_at - 1] = NULL;
+    ARRAY_PUSH(&graph->arena, &graph->spare, scc);
+}
+
 /* Restores the order for a new call from `source` to the later `target`. If that closes a cycle, all the SCCs on it
  * become part of `target`. */
 static void reorder(CallGraph *graph, CallScc *source, CallScc *target)
@@ -136,11 +147,10 @@ static void reorder(CallGraph *graph, CallScc *source, CallScc *target)
         if (items[i]->mark == graph->mark)
             mark_callees(graph, items[i]);
     partition(graph, source->place + 1, target->place, true);
-    for (size_t i = source->place; i < target->place; i++) {
-        ARRAY_EACH (id, &items[i]->members)
-            call_graph_join(graph, target, &graph->nodes[*id]);
-        items[i]->is_dead = true;
-    }
+    for (size_t i = source->place; i < target->place; i++)
+        merge_into(graph, target, items[i]);
+    while (graph->queue.count && !ARRAY_LAST(&graph->queue))
+        graph->queue.count--;
     replace_range(graph, source->place, target->place - source->place, (CallSccs){0});
 }
 
@@ -156,16 +166,67 @@ static void promote(CallGraph *graph, const CallNode *caller, CallEdge *edge)
         enqueue_range(graph, old_place, caller->scc->place + 1);
 }
 
-/* Drops from `found` the edges that leave the group, and gives `node` an address edge for each of the others that it
- * lacks. Afterwards each target that was found is marked, and knows its place among the node's edges. */
-static void match_edges(CallGraph *graph, CallNode *node, CallEdges *found)
+static uint32_t rank_in(const CallGraph *graph, CallEdge table, CallEdge edge)
 {
+    return edge.is_table ? 0 : reference_table_rank(graph->tables[table.target], graph->nodes[edge.target].function);
+}
+
+/* If one of the tables in `edges` stands for `edge`, makes that an edge of its own, in the table's order. */
+static void lift_from_table(CallGraph *graph, Arena *arena, CallEdges *edges, const U32Array *tables, CallEdge edge)
+{
+    for (size_t t = 0; t < tables->count; t++) {
+        size_t at = tables->items[t];
+        CallEdge table = edges->items[at];
+        uint32_t rank = rank_in(graph, table, edge);
+        if (!rank)
+            continue;
+        while (at && edges->items[at - 1].is_lifted && rank_in(graph, table, edges->items[at - 1]) > rank)
+            at--;
+        ARRAY_RESERVE(arena, edges, edges->count + 1);
+        memmove(edges->items + at + 1, edges->items + at, (edges->count++ - at) * sizeof(CallEdge));
+        edges->items[at] = (CallEdge){edge.target, .is_lifted = true};
+        for (; t < tables->count; t++)
+            tables->items[t]++;
+        return;
+    }
+}
+
+/* Gives `edges` an edge of its own for each target in `others` that it has only through a table. */
+static void lift_shared_targets(CallGraph *graph, Arena *arena, CallEdges *edges, const CallEdges *others)
+{
+    U32Array *tables = &graph->table_places;
+    tables->count = 0;
+    graph->mark++;
+    for (size_t i = 0; i < edges->count; i++) {
+        graph->nodes[edges->items[i].target].mark = graph->mark;
+        if (edges->items[i].is_table)
+            ARRAY_PUSH(&graph->arena, tables, (uint32_t)i);
+    }
+    for (size_t i = 0; tables->count && i < others->count; i++)
+        if (graph->nodes[others->items[i].target].mark != graph->mark)
+            lift_from_table(graph, arena, edges, tables, others->items[i]);
+}
+
+/* The edges that the body has now, inside its group. They and the node's agree on which targets have their own. */
+static CallEdges *rescan(CallGraph *graph, CallNode *node)
+{
+    ReferenceScanner *scanner = &graph->scanners[0];
+    references_of_body(scanner, node->function);
+    CallEdges *found = &scanner->edges;
     size_t kept = 0;
     ARRAY_EACH (edge, found)
-        if (graph->nodes[edge->target].group == node->group)
+        if (edge->is_table || graph->nodes[edge->target].group == node->group)
             found->items[kept++] = *edge;
     found->count = kept;
+    lift_shared_targets(graph, &graph->arena, &node->edges, found);
+    lift_shared_targets(graph, &scanner->arena, found, &node->edges);
+    return found;
+}
 
+/* Gives `node` an address edge for each in `found` that it lacks. Afterwards each target that was found is marked, and
+ * knows its place among the node's edges. */
+static void match_edges(CallGraph *graph, CallNode *node, const CallEdges *found)
+{
     graph->mark++;
     ARRAY_EACH (edge, found) {
         graph->nodes[edge->target].mark = graph->mark;
@@ -177,7 +238,7 @@ static void match_edges(CallGraph *graph, CallNode *node, CallEdges *found)
         ARRAY_EACH (edge, found) {
             if (edge->is_call == calls && graph->nodes[edge->target].edge == IR_NO_NUMBER) {
                 graph->nodes[edge->target].edge = (uint32_t)node->edges.count;
-                ARRAY_PUSH(&graph->arena, &node->edges, (CallEdge){edge->target, false});
+                ARRAY_PUSH(&graph->arena, &node->edges, (CallEdge){edge->target, .is_table = edge->is_table});
             }
         }
     }
@@ -187,10 +248,10 @@ CallScc *call_graph_update(CallGraph *graph, const IrFunction *function)
 {
     CallNode *node = call_graph_node(graph, function);
     CallScc *before = node->scc;
-    if (current_group(graph)->count == 1 && before->members.count == 1)
+    if (current_group(graph)->count == 1 && before->size == 1)
         return before;
-    references_of_body(&graph->scanners[0], function);
-    CallEdges *found = &graph->scanners[0].edges;
+    graph->first_new = graph->scc_count;
+    const CallEdges *found = rescan(graph, node);
     size_t old_count = node->edges.count;
     match_edges(graph, node, found);
 

@@ -1,4 +1,4 @@
-"""Times whole processes beside LLVM's. A suite is a file in suites/ with `def tables(bench: Bench) -> list[Table]`."""
+"""Times whole processes beside LLVM's. A suite is a file in suites/ with a function `tables(bench: Bench)`."""
 
 import os
 import statistics
@@ -21,6 +21,7 @@ class Case:
     ours: Sequence[Word]
     llvm: Sequence[Word] | None = None  # None if LLVM has nothing like it
     cwd: Path | None = None
+    larger: Sequence[Word] | None = None  # ours on ten times the input; needs `llvm`, and a table with a growth goal
 
 
 @dataclass
@@ -30,6 +31,17 @@ class Table:
     mean_goal: float | None = None  # the least speed-up in geometric mean
     each_goal: float | None = None  # the least speed-up of every case
     memory_goal: float | None = None  # the most peak memory, as a fraction of LLVM's
+    growth_goal: float | None = None  # the most that ten times the input may multiply our time by
+
+
+@dataclass
+class Comparison:
+    """Ways to do one job, each timed against the first. Only `ours` of a case is run."""
+
+    title: str
+    cases: list[Case]
+    goals: dict[str, float]  # by the name of a case: the most time, as a multiple of the first's
+    rounds: int = FEWEST_ROUNDS
 
 
 @dataclass
@@ -69,35 +81,67 @@ def time_once(command: Sequence[Word], cpu_time: bool) -> float:
     return float(usage.ru_utime + usage.ru_stime) if cpu_time else elapsed
 
 
+def median_times(commands: list[Sequence[Word]], fewest: int, budget: float, cpu_time: bool) -> list[float]:
+    """The commands take turns, so that a busy machine slows them all."""
+    rounds: list[list[float]] = []
+    deadline = time.monotonic() + budget
+    while len(rounds) < fewest or (len(rounds) < MOST_ROUNDS and time.monotonic() < deadline):
+        rounds.append([time_once(command, cpu_time) for command in commands])
+    return [statistics.median(times) for times in zip(*rounds)]
+
+
 def measure(case: Case, budget: float, cpu_time: bool) -> list[Cost]:
-    """Our median cost, then LLVM's. The two take turns, so that a busy machine slows both."""
-    commands = [command for command in (case.ours, case.llvm) if command]
+    """Our cost, then LLVM's, then ours on the larger input."""
+    commands = [command for command in (case.ours, case.llvm, case.larger) if command]
     with chdir(case.cwd or Path.cwd()):
         memory = [peak_megabytes(command) for command in commands]  # also warms the page cache
-        rounds: list[list[float]] = []
-        deadline = time.monotonic() + budget
-        while len(rounds) < FEWEST_ROUNDS or (len(rounds) < MOST_ROUNDS and time.monotonic() < deadline):
-            rounds.append([time_once(command, cpu_time) for command in commands])
-    return [Cost(statistics.median(times), peak) for times, peak in zip(zip(*rounds), memory)]
+        return list(map(Cost, median_times(commands, FEWEST_ROUNDS, budget, cpu_time), memory))
 
 
 def verdict(label: str, figure: float, goal: float | None, met: bool) -> str:
     return f"{label} {figure:.2f}x" + ("" if goal is None else f" (goal {goal:g}x: {'met' if met else 'MISSED'})")
 
 
-def report(table: Table, budget: float, cpu_time: bool) -> bool:
+def print_verdicts(checks: Sequence[tuple[str, float, float | None, bool]]) -> bool:
+    if checks:
+        print(f"\n{'; '.join(verdict(*check) for check in checks)}.")
+    return all(met for *_, met in checks)
+
+
+def print_heading(title: str, columns: list[str]) -> None:
+    print(f"\n### {title}\n\n| Case | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+
+
+def report_comparison(table: Comparison, budget: float, cpu_time: bool) -> bool:
+    print_heading(table.title, ["Time", "Against the first"])
+    times = median_times([case.ours for case in table.cases], table.rounds, budget, cpu_time)
+    checks = []
+    for case, seconds in zip(table.cases, times):
+        ratio = seconds / times[0]
+        print(f"| {case.name} | {seconds * 1000:.1f} ms | {ratio:.2f}x |")
+        if goal := table.goals.get(case.name):
+            checks.append((case.name, ratio, goal, ratio <= goal))
+    return print_verdicts(checks)
+
+
+def report(table: Table | Comparison, budget: float, cpu_time: bool) -> bool:
     """Prints the table in Markdown. False if a goal is missed."""
-    print(f"\n### {table.title}\n\n| Case | pgokit | LLVM 22 | Speed-up | pgokit memory | LLVM 22 memory |")
-    print("|---|--:|--:|--:|--:|--:|")
-    speedups, memory_shares = [], []
+    if isinstance(table, Comparison):
+        return report_comparison(table, budget, cpu_time)
+    columns = ["pgokit", "LLVM 22", "Speed-up", "pgokit memory", "LLVM 22 memory"]
+    print_heading(table.title, columns + (["pgokit, ten times the size", "Growth"] if table.growth_goal else []))
+    speedups, memory_shares, growths = [], [], []
     for case in table.cases:
         ours, *others = measure(case, budget, cpu_time)
         cells = [case.name, f"{ours.seconds * 1000:.1f} ms", "", "", f"{ours.megabytes:.0f} MB", ""]
-        for llvm in others:
+        for llvm in others[:1]:
             speedups.append(llvm.seconds / ours.seconds)
             memory_shares.append(ours.megabytes / llvm.megabytes)
             cells[2:4] = f"{llvm.seconds * 1000:.1f} ms", f"{speedups[-1]:.1f}x"
             cells[5] = f"{llvm.megabytes:.0f} MB"
+        for larger in others[1:]:
+            growths.append(larger.seconds / ours.seconds)
+            cells += f"{larger.seconds * 1000:.1f} ms", f"{growths[-1]:.1f}x"
         print(f"| {' | '.join(cells)} |", flush=True)
     if not speedups:
         return True
@@ -107,5 +151,6 @@ def report(table: Table, budget: float, cpu_time: bool) -> bool:
         ("least", least, table.each_goal, least >= (table.each_goal or 0)),
         ("memory at most", memory, table.memory_goal, memory <= (table.memory_goal or memory)),
     ]
-    print(f"\n{'; '.join(verdict(*check) for check in checks)}.")
-    return all(met for *_, met in checks)
+    if table.growth_goal:
+        checks.append(("growth at most", max(growths), table.growth_goal, max(growths) <= table.growth_goal))
+    return print_verdicts(checks)

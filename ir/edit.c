@@ -156,7 +156,7 @@ void ir_erase(IrInst *inst)
     inst->records = NULL;
 }
 
-void ir_set_use(IrUse *use, IrValue *value)
+static inline void forget_use(const IrUse *use, const IrValue *value)
 {
     if (use->user) {
         forget_span(use->user);
@@ -164,6 +164,11 @@ void ir_set_use(IrUse *use, IrValue *value)
         ir_invalidate_spans(function_of(use->value));
         ir_invalidate_spans(function_of(value));
     }
+}
+
+void ir_set_use(IrUse *use, IrValue *value)
+{
+    forget_use(use, value);
     forget_predecessors(use->value);
     forget_predecessors(value);
     ir_use_unlink(use);
@@ -172,8 +177,16 @@ void ir_set_use(IrUse *use, IrValue *value)
 
 void ir_replace_uses(IrValue *old, IrValue *replacement)
 {
-    while (old != replacement && old->uses)
-        ir_set_use(old->uses, replacement);
+    if (old == replacement || !old->uses)
+        return;
+    forget_predecessors(old);
+    forget_predecessors(replacement);
+    for (IrUse *use = old->uses, *next; use; use = next) {
+        next = use->next;
+        forget_use(use, replacement);
+        ir_use_init(use, use->user, replacement);
+    }
+    old->uses = NULL;
 }
 
 /* Keeps its place in the list of uses. */
@@ -233,12 +246,28 @@ void ir_phi_set_block(IrInst *phi, uint32_t index, IrBlock *from)
     forget_span(phi);
 }
 
-void ir_phis_replace_block(IrBlock *block, const IrBlock *old, IrBlock *replacement)
+uint32_t ir_phi_find(const IrInst *phi, const IrBlock *from)
 {
-    IR_EACH_PHI (phi, block)
-        for (uint32_t i = 0; i < phi->operand_count; i++)
-            if (phi->incoming[i] == old)
-                ir_phi_set_block(phi, i, replacement);
+    enum { NEWEST = 8 };
+    uint32_t count = phi->operand_count, start = phi->block->phi_hint < count ? phi->block->phi_hint : 0;
+    for (uint32_t distance = 0; distance < count; distance++) {
+        if (start + distance < count && phi->incoming[start + distance] == from)
+            return phi->block->phi_hint = start + distance;
+        if (distance <= start && phi->incoming[start - distance] == from)
+            return phi->block->phi_hint = start - distance;
+        if (distance < NEWEST && phi->incoming[count - 1 - distance] == from)
+            return count - 1 - distance;
+    }
+    return IR_NO_NUMBER;
+}
+
+void ir_phis_move_edge(IrBlock *block, const IrBlock *old, IrBlock *replacement)
+{
+    IR_EACH_PHI (phi, block) {
+        uint32_t index = ir_phi_find(phi, old);
+        if (index != IR_NO_NUMBER)
+            ir_phi_set_block(phi, index, replacement);
+    }
 }
 
 void ir_attach(IrFunction *function, IrInst *inst, MdAttachmentKind kind, MdNode *node)

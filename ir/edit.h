@@ -77,8 +77,11 @@ void ir_replace_uses(IrValue *old, IrValue *replacement);
 
 void ir_phi_add(IrFunction *function, IrInst *phi, IrValue *value, IrBlock *from);
 void ir_phi_set_block(IrInst *phi, uint32_t index, IrBlock *from);
-/* In all the phis of `block`. */
-void ir_phis_replace_block(IrBlock *block, const IrBlock *old, IrBlock *replacement);
+/* An entry for `from`, or IR_NO_NUMBER; not always the first. A phi may have thousands, which are mostly wanted in
+ * order, so the search starts at the last one found in the phi's block, and among the newest. */
+uint32_t ir_phi_find(const IrInst *phi, const IrBlock *from);
+/* One edge to `block` now comes from `replacement`: changes one entry of each phi. Call it for all edges from `old`. */
+void ir_phis_move_edge(IrBlock *block, const IrBlock *old, IrBlock *replacement);
 
 /* Replaces the attachment of that kind; a NULL `node` removes it. ATTACH_DBG is the location. */
 void ir_attach(IrFunction *function, IrInst *inst, MdAttachmentKind kind, MdNode *node);

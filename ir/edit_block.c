@@ -55,6 +55,6 @@ IrBlock *ir_block_split(IrInst *first, Bytes name)
     ir_splice(first, NULL, ir_at_end(tail));
     ir_build_br(&(IrBuilder){ir_at_end(head), first->location}, tail);
     for (uint32_t slot = 0, count = ir_successor_count(tail->last); slot < count; slot++)
-        ir_phis_replace_block(ir_successor(tail->last, slot), head, tail);
+        ir_phis_move_edge(ir_successor(tail->last, slot), head, tail);
     return tail;
 }

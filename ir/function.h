@@ -21,8 +21,9 @@ struct IrBlock {
     IrBlock *previous, *next;
     IrInst *first, *last;
     Bytes name;
-    uint32_t origin; /* its %N in text, or its position in bitcode; else IR_NO_NUMBER */
-    IrSpan source;   /* its label and the comment that lists its predecessors */
+    uint32_t origin;   /* its %N in text, or its position in bitcode; else IR_NO_NUMBER */
+    uint32_t phi_hint; /* see ir_phi_find */
+    IrSpan source;     /* its label and the comment that lists its predecessors */
 };
 
 typedef enum {

@@ -274,8 +274,9 @@ static void visit_scc(Inliner *inliner, CallScc *scc)
     inliner->scc = scc;
     inliner->candidates = (__typeof__(inliner->candidates)){0};
     inliner->inlined = inliner->dead = inliner->unused_in_comdats = (IrFunctionArray){0};
-    ARRAY_EACH (id, &scc->members)
-        list_candidates(inliner, call_graph_function(inliner->graph, *id));
+    IrFunctionArray members = call_graph_members(inliner->graph, scc, &inliner->arena);
+    ARRAY_EACH (member, &members)
+        list_candidates(inliner, *member);
     work_through_candidates(inliner);
 
     session_keep_whole_comdats(&inliner->session, &inliner->unused_in_comdats);

@@ -14,10 +14,42 @@ MdNode *location_for_code_before(const IrInst *inst)
     return inst->location;
 }
 
-/* One entry of each phi moves. As in LLVM, the place found in one phi is tried first in the next. */
-static void move_phi_entries(IrBlock *target, const IrBlock *from, IrBlock *to)
+/* The entries of each block's first phi, by where they come from. There may be thousands, wanted in any order. */
+typedef struct {
+    Arena *arena;
+    uint32_t **next; /* by block and entry: the next entry from the same block */
+    IntMap first;    /* by edge_key: the first entry that has not moved */
+} PhiEntries;
+
+static uint64_t edge_key(const IrBlock *from, const IrBlock *to)
 {
-    uint32_t index = 0;
+    return (uint64_t)from->value.id << 32 | to->value.id;
+}
+
+static uint32_t take_entry(PhiEntries *entries, const IrInst *phi, const IrBlock *from)
+{
+    uint32_t **next = &entries->next[phi->block->value.id];
+    if (!*next) {
+        *next = ARENA_ARRAY(entries->arena, uint32_t, phi->operand_count);
+        for (uint32_t i = phi->operand_count; i-- > 0;) {
+            MapValue *first =
+                int_map_put(entries->arena, &entries->first, edge_key(phi->incoming[i], phi->block), NULL);
+            (*next)[i] = (uint32_t)first->number;
+            first->number = i;
+        }
+    }
+    MapValue *first = int_map_find(&entries->first, edge_key(from, phi->block));
+    uint32_t index = (uint32_t)first->number;
+    first->number = (*next)[index];
+    return index;
+}
+
+/* One entry of each phi moves. As in LLVM, the place found in one phi is tried first in the next. */
+static void move_phi_entries(IrBlock *target, const IrBlock *from, IrBlock *to, PhiEntries *entries)
+{
+    if (ir_opcode(target->first) != OP_PHI)
+        return;
+    uint32_t index = take_entry(entries, target->first, from);
     IR_EACH_PHI (phi, target) {
         if (phi->incoming[index] != from)
             index = ir_phi_index(phi, from);
@@ -42,7 +74,7 @@ static void move_block_address(IrInst *call, const IrBlock *from, const IrBlock 
     }
 }
 
-static IrBlock *split_edge(IrBlock *source, uint32_t slot, const Release *release, Buffer *name)
+static IrBlock *split_edge(IrBlock *source, uint32_t slot, const Release *release, Buffer *name, PhiEntries *entries)
 {
     IrFunction *function = source->function;
     IrInst *terminator = source->last;
@@ -63,7 +95,7 @@ static IrBlock *split_edge(IrBlock *source, uint32_t slot, const Release *releas
     ir_set_successor(terminator, slot, block);
     if (ir_opcode(terminator) == OP_CALLBR && slot > 0)
         move_block_address(terminator, target, block);
-    move_phi_entries(target, source, block);
+    move_phi_entries(target, source, block, entries);
     return block;
 }
 
@@ -74,10 +106,12 @@ IrBlock **plan_split_edges(const InstrPlan *plan)
     memcpy(blocks, cfg->blocks, cfg->block_count * sizeof(IrBlock *));
     blocks[plan->outside] = NULL;
     Buffer name = {0};
+    PhiEntries entries = {plan->function->arena};
+    entries.next = ARENA_ZEROED(entries.arena, uint32_t *, cfg->blocks[0]->function->block_limit);
     for (uint32_t i = 0; i < plan_split_count(plan); i++) {
         const PlanEdge *edge = plan_split_edge(plan, i);
         blocks[edge->target] = split_edge(blocks[edge->source], edge->cfg_edge - cfg->successors.first[edge->source],
-                                          plan->release, &name);
+                                          plan->release, &name, &entries);
     }
     buffer_free(&name);
     return blocks;

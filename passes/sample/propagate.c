@@ -20,14 +20,29 @@ typedef struct {
     bool changed;
 } Propagation;
 
+/* By loop: the first block outside it on the chain of post-dominators, which is the same for all its blocks. */
+static BlockId *blocks_after_loops(const Loops *loops, const DomTree *post_dominators, uint32_t block_count,
+                                   Arena *scratch)
+{
+    BlockId *after = ARENA_ARRAY(scratch, BlockId, loops->count);
+    for (uint32_t loop = loops->count; loop-- > 0;) {
+        BlockId block = loops->items[loop].header;
+        while (block < block_count && loop_has_block(loops, loop, block))
+            block = loops->innermost[block] == loop ? post_dominators->parent[block] : after[loops->innermost[block]];
+        after[loop] = block;
+    }
+    return after;
+}
+
 /* The class of `leader`: what it dominates and is post-dominated by, in the same loop. Once the chain of
  * post-dominators has left the loop or the dominated blocks, it does not return. */
 static void gather_class(Propagation *p, BlockId leader, const DomTree *dominators, const DomTree *post_dominators,
-                         const Loops *loops)
+                         const Loops *loops, const BlockId *after_loop)
 {
     uint32_t loop = loops->innermost[leader];
     for (BlockId block = post_dominators->parent[leader]; block < p->block_count;
-         block = post_dominators->parent[block]) {
+         block = loops->innermost[block] == loop ? post_dominators->parent[block]
+                                                 : after_loop[loops->innermost[block]]) {
         if (!dominates(dominators, leader, block) || (loop != NO_LOOP && !loop_has_block(loops, loop, block)))
             break;
         if (loops->innermost[block] != loop)
@@ -42,6 +57,7 @@ static void share_weights(Propagation *p, const Cfg *cfg, uint64_t entry_count, 
 {
     const DomTree *dominators = dominators_compute(cfg, scratch), *post = post_dominators_compute(cfg, scratch);
     const Loops *loops = loops_compute(cfg, dominators, scratch);
+    const BlockId *after_loop = blocks_after_loops(loops, post, p->block_count, scratch);
     for (BlockId block = 0; block < p->block_count; block++)
         p->leader[block] = NO_NODE;
     for (BlockId block = 0; block < p->block_count; block++) {
@@ -49,7 +65,7 @@ static void share_weights(Propagation *p, const Cfg *cfg, uint64_t entry_count, 
             continue;
         p->leader[block] = block;
         if (cfg_is_reachable(cfg, block))
-            gather_class(p, block, dominators, post, loops);
+            gather_class(p, block, dominators, post, loops, after_loop);
     }
     p->weights[0] = entry_count;
     for (BlockId block = 0; block < p->block_count; block++)

@@ -101,7 +101,7 @@ static IrBlock *split_normal_edge(IrInst *invoke)
     IrBuilder builder = {ir_at_end(between), invoke->location};
     ir_build_br(&builder, to);
     ir_set_successor(invoke, 0, between);
-    ir_phis_replace_block(to, from, between);
+    ir_phis_move_edge(to, from, between);
     return between;
 }
 
@@ -190,7 +190,7 @@ static void join_invokes(IrInst *original, IrInst *copy, IrBlock *merge)
     IrBuilder builder = {ir_at_end(merge), original->location};
     ir_build_br(&builder, ir_successor(original, 0));
     IR_EACH_PHI (phi, ir_successor(original, 1)) {
-        uint32_t index = ir_phi_index(phi, merge);
+        uint32_t index = ir_phi_find(phi, merge);
         if (index == IR_NO_NUMBER)
             continue;
         ir_phi_set_block(phi, index, copy->block);
@@ -215,7 +215,7 @@ static void merge_results(IrInst *original, IrInst *copy, IrBlock *merge)
 
 static IrInst *version_call(IrInst *call, IrInst *test, MdNode *weights)
 {
-    IrBlock *head = call->block, *merge = surgery_split(call, BYTES(""));
+    IrBlock *merge = surgery_split_evenly(call, BYTES("")), *head = merge->previous;
     IrBlock *direct = create_arm(merge, BYTES("if.true.direct_targ"), call->location);
     IrBlock *indirect = create_arm(merge, BYTES("if.false.orig_indirect"), call->location);
     ir_set_name(head->function, &merge->value, BYTES("if.end.icp"));

@@ -14,12 +14,60 @@ MdNode *surgery_plain_location(IrModule *module, MdNode *location)
     return ir_location_node(module, plain, false);
 }
 
-IrBlock *surgery_split(IrInst *first, Bytes name)
+static void finish_head(IrBlock *head, IrInst *first)
 {
-    IrBlock *head = first->block, *tail = ir_block_split(first, name);
     head->last->location = surgery_plain_location(head->function->global.module, first->location);
     head->last->records = first->records;
     first->records = NULL;
+}
+
+IrBlock *surgery_split(IrInst *first, Bytes name)
+{
+    IrBlock *head = first->block, *tail = ir_block_split(first, name);
+    finish_head(head, first);
+    return tail;
+}
+
+static bool has_fewer_before(const IrInst *inst)
+{
+    const IrInst *backward = inst->previous, *forward = inst->next;
+    while (backward && forward) {
+        backward = backward->previous;
+        forward = forward->next;
+    }
+    return forward != NULL;
+}
+
+/* Hands all that identifies a block, and the edges to it, to an empty one. */
+static void take_place_of(IrBlock *heir, IrBlock *block)
+{
+    Bytes name = block->name;
+    ir_set_name(block->function, &block->value, BYTES(""));
+    ir_set_name(block->function, &heir->value, name);
+    ir_block_place(heir, block);
+    uint32_t id = heir->value.id;
+    heir->value.id = block->value.id;
+    heir->origin = block->origin;
+    heir->value.uses = block->value.uses;
+    block->value.id = id;
+    block->origin = IR_NO_NUMBER;
+    block->value.uses = NULL;
+    for (IrUse *use = heir->value.uses; use; use = use->next)
+        use->value = &heir->value;
+    if (heir->value.uses)
+        heir->value.uses->link = &heir->value.uses;
+}
+
+IrBlock *surgery_split_evenly(IrInst *first, Bytes name)
+{
+    if (!has_fewer_before(first))
+        return surgery_split(first, name);
+    IrBlock *tail = first->block, *head = ir_block_create(tail->function, BYTES(""));
+    take_place_of(head, tail);
+    ir_set_name(tail->function, &tail->value, name);
+    ir_splice(tail->first, first, ir_at_end(head));
+    ir_build_br(&(IrBuilder){ir_at_end(head), NULL}, tail);
+    finish_head(head, first);
     return tail;
 }
 

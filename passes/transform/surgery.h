@@ -10,6 +10,10 @@ MdNode *surgery_plain_location(IrModule *module, MdNode *location);
 /* As ir_block_split, but the debug records before `first` stay in the old block. */
 IrBlock *surgery_split(IrInst *first, Bytes name);
 
+/* The same, but it moves the shorter part, so that a block with many calls is not moved once for each. The first part
+ * is the result's `previous`: it keeps the block's name and id, though perhaps not its address. */
+IrBlock *surgery_split_evenly(IrInst *first, Bytes name);
+
 /* Replaces a terminator by a branch with its location. */
 IrInst *surgery_branch_instead(IrInst *terminator, IrBlock *target);
 

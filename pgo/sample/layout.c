@@ -6,7 +6,20 @@
 #include "support/sort.h"
 
 /* An inlined call becomes a call, made as often as the inlinee was entered. */
-static void flatten_function(SampleProfile *flat, const FunctionSamples *source)
+static SampleRecords calls_for_inlinees(const SampleInlinees *inlinees, Arena *scratch)
+{
+    SampleRecords calls = {0};
+    ARRAY_EACH (inlinee, inlinees) {
+        if (!calls.count || ARRAY_LAST(&calls).location != inlinee->location)
+            sample_records_append(scratch, &calls, inlinee->location, 0);
+        uint64_t entries = samples_entry_estimate(inlinee->callee, false);
+        sample_count_add(&ARRAY_LAST(&calls).count, entries, 1);
+        sample_record_append_target(scratch, &ARRAY_LAST(&calls), inlinee->callee->name, entries);
+    }
+    return calls;
+}
+
+static void flatten_function(SampleProfile *flat, const FunctionSamples *source, Arena *scratch)
 {
     Arena *arena = &flat->arena;
     size_t known = flat->functions.count;
@@ -16,14 +29,14 @@ static void flatten_function(SampleProfile *flat, const FunctionSamples *source)
     sample_records_merge(arena, &target->body, &source->body, 1);
     sample_records_merge(arena, &target->vtables, &source->vtables, 1);
 
+    SampleRecords calls = calls_for_inlinees(&source->inlinees, scratch);
+    sample_records_merge(arena, &target->body, &calls, 1);
+
     uint64_t total = source->total;
     ARRAY_EACH (inlinee, &source->inlinees) {
         uint64_t entries = samples_entry_estimate(inlinee->callee, false);
-        SampleRecord *call = sample_records_at(arena, &target->body, inlinee->location);
-        sample_count_add(&call->count, entries, 1);
-        sample_count_add(&sample_record_target(arena, call, inlinee->callee->name)->count, entries, 1);
         total = saturating_add(saturating_sub(total, inlinee->callee->total), entries);
-        flatten_function(flat, inlinee->callee);
+        flatten_function(flat, inlinee->callee, scratch);
     }
     sample_count_add(&target->total, total, 1);
     target->head = samples_entry_estimate(target, false);
@@ -44,8 +57,12 @@ void sample_flatten_into(const SampleProfile *profile, SampleProfile *flat)
         sample_merge_contexts_into(profile, flat);
         return;
     }
-    ARRAY_EACH (function, &profile->functions)
-        flatten_function(flat, *function);
+    Arena scratch = {0};
+    ARRAY_EACH (function, &profile->functions) {
+        flatten_function(flat, *function, &scratch);
+        arena_reset(&scratch);
+    }
+    arena_free(&scratch);
 }
 
 void sample_flatten(SampleProfile *profile)

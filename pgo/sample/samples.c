@@ -187,16 +187,6 @@ int samples_compare_contexts(const FunctionSamples *a, const FunctionSamples *b)
         (items)[at] = last_;                                                               \
     } while (0)
 
-SampleRecord *sample_records_at(Arena *arena, SampleRecords *records, SampleLocation location)
-{
-    uint32_t at = record_position(records, location);
-    if (at == records->count || records->items[at].location != location) {
-        sample_records_append(arena, records, location, 0);
-        MOVE_LAST_TO(records->items, records->count, at);
-    }
-    return &records->items[at];
-}
-
 SampleTarget *sample_record_target(Arena *arena, SampleRecord *record, const SampleName *name)
 {
     uint32_t at = target_position(record, name);

@@ -133,8 +133,7 @@ static inline bool samples_rank_before(const FunctionSamples *a, const FunctionS
     return a->total != b->total ? a->total > b->total : samples_compare_contexts(a, b) < 0;
 }
 
-/* These find or add. A record stays where it is until another is added to the same array. */
-SampleRecord *sample_records_at(Arena *arena, SampleRecords *records, SampleLocation location);
+/* These find or add. A target stays where it is until another is added to the same record. */
 SampleTarget *sample_record_target(Arena *arena, SampleRecord *record, const SampleName *name);
 FunctionSamples *samples_inlinee_at(Arena *arena, FunctionSamples *samples, SampleLocation location,
                                     const SampleName *callee);

@@ -15,12 +15,11 @@ void inline_note_operands(InlineSite *site, const IrInst *inst, int32_t change)
 
 void inline_replace(InlineSite *site, IrInst *inst, IrValue *replacement)
 {
+    if (replacement && site->notes_references && !ir_is_local(replacement))
+        IR_EACH_USE (use, &inst->value)
+            inline_note_reference(site, replacement, 1);
     if (replacement)
-        while (inst->value.uses) {
-            if (site->notes_references && inst->value.uses->user)
-                inline_note_reference(site, replacement, 1);
-            ir_set_use(inst->value.uses, replacement);
-        }
+        ir_replace_uses(&inst->value, replacement);
     if (site->notes_references)
         inline_note_operands(site, inst, -1);
     ir_erase(inst);
@@ -31,18 +30,6 @@ void inline_add_incoming(InlineSite *site, IrInst *phi, IrValue *value, IrBlock 
     if (site->notes_references)
         inline_note_reference(site, value, 1);
     ir_phi_add(site->caller, phi, value, from);
-}
-
-uint32_t inline_find_incoming(const InlineSite *site, const IrInst *phi, const IrBlock *from)
-{
-    uint32_t start = site->phi_hint < phi->operand_count ? site->phi_hint : 0;
-    for (uint32_t distance = 0; distance < phi->operand_count; distance++) {
-        if (start + distance < phi->operand_count && phi->incoming[start + distance] == from)
-            return start + distance;
-        if (distance <= start && phi->incoming[start - distance] == from)
-            return start - distance;
-    }
-    return IR_NO_NUMBER;
 }
 
 /* The last entry takes its place. */
@@ -73,10 +60,13 @@ static IrValue *sole_value(InlineSite *site, IrInst *phi)
 
 void inline_remove_predecessor(InlineSite *site, IrBlock *block, const IrBlock *from)
 {
+    /* Of several edges from one block, the first entry goes, as in LLVM. */
+    const IrInst *first = ir_first_non_phi(block);
+    bool is_one_edge = first && ir_is_eh_pad(first);
     IR_EACH_INST_SAFE (phi, block) {
         if (ir_opcode(phi) != OP_PHI)
             break;
-        uint32_t index = inline_find_incoming(site, phi, from);
+        uint32_t index = is_one_edge ? ir_phi_find(phi, from) : ir_phi_index(phi, from);
         if (index != IR_NO_NUMBER)
             inline_remove_incoming(site, phi, index);
         IrValue *sole = sole_value(site, phi);
@@ -88,5 +78,5 @@ void inline_remove_predecessor(InlineSite *site, IrBlock *block, const IrBlock *
 void inline_pass_on_edges(IrBlock *block, IrBlock *replacement)
 {
     for (uint32_t slot = 0, count = ir_successor_count(block->last); slot < count; slot++)
-        ir_phis_replace_block(ir_successor(block->last, slot), block, replacement);
+        ir_phis_move_edge(ir_successor(block->last, slot), block, replacement);
 }

@@ -15,7 +15,6 @@ struct InlineWorkspace {
     Arena arena;
     InlineOutcome outcome;
     bool tracks_assignments;
-    uint32_t last_unwind_entry;                 /* where the previous invoke stood in the phis of its unwind target */
     IntMap indexed_callers, assignment_markers; /* see inline/assignments.c */
 };
 
@@ -50,7 +49,6 @@ typedef struct {
     ARRAY(ByvalCopy) byval_copies;
     bool has_calls; /* as in LLVM, invokes do not count */
     bool has_dynamic_allocas, has_musttail;
-    uint32_t phi_hint;     /* where inline_find_incoming starts */
     bool notes_references; /* the helpers below are working on the caller's own code */
 } InlineSite;
 
@@ -82,8 +80,6 @@ void inline_note_reference(InlineSite *site, IrValue *value, int32_t change);
 void inline_note_operands(InlineSite *site, const IrInst *inst, int32_t change);
 void inline_replace(InlineSite *site, IrInst *inst, IrValue *replacement); /* erases it; NULL means poison */
 void inline_add_incoming(InlineSite *site, IrInst *phi, IrValue *value, IrBlock *from);
-/* The entry for an edge, or IR_NO_NUMBER. The search spreads out from the hint. */
-uint32_t inline_find_incoming(const InlineSite *site, const IrInst *phi, const IrBlock *from);
 void inline_remove_incoming(InlineSite *site, IrInst *phi, uint32_t index);
 /* Takes one edge out of the block's phis, and erases those that then have one value. */
 void inline_remove_predecessor(InlineSite *site, IrBlock *block, const IrBlock *from);

@@ -26,50 +26,6 @@ static void splice_one_block(InlineSite *site)
     inline_replace(site, ret, NULL);
 }
 
-static bool has_fewer_before(const IrInst *inst)
-{
-    const IrInst *backward = inst->previous, *forward = inst->next;
-    while (backward && forward) {
-        backward = backward->previous;
-        forward = forward->next;
-    }
-    return forward != NULL;
-}
-
-/* Hands all that identifies a block, and the edges to it, to an empty one. */
-static void take_place_of(IrBlock *heir, IrBlock *block)
-{
-    Bytes name = block->name;
-    ir_set_name(block->function, &block->value, BYTES(""));
-    ir_set_name(block->function, &heir->value, name);
-    ir_block_place(heir, block);
-    uint32_t id = heir->value.id;
-    heir->value.id = block->value.id;
-    heir->origin = block->origin;
-    heir->value.uses = block->value.uses;
-    block->value.id = id;
-    block->origin = IR_NO_NUMBER;
-    block->value.uses = NULL;
-    for (IrUse *use = heir->value.uses; use; use = use->next)
-        use->value = &heir->value;
-    if (heir->value.uses)
-        heir->value.uses->link = &heir->value.uses;
-}
-
-/* As surgery_split, but it moves the shorter part, so that a block with many calls is not moved once for each. */
-static IrBlock *split_evenly(IrInst *first, Bytes name)
-{
-    if (!has_fewer_before(first))
-        return surgery_split(first, name);
-    IrBlock *tail = first->block, *head = ir_block_create(tail->function, BYTES(""));
-    take_place_of(head, tail);
-    ir_set_name(tail->function, &tail->value, name);
-    ir_splice(tail->first, first, ir_at_end(head));
-    ir_build_br(&(IrBuilder){ir_at_end(head), NULL}, tail)->records = first->records;
-    first->records = NULL;
-    return tail;
-}
-
 /* Returns the phi of the results, if the call has uses. */
 static IrInst *join_returns(InlineSite *site, IrBlock *exit)
 {
@@ -113,7 +69,7 @@ static void splice_blocks(InlineSite *site)
         ir_build_br(&(IrBuilder){ir_after(call), location}, ir_successor(call, 0));
     }
     Bytes callee = site->callee->global.name;
-    IrBlock *exit = split_evenly(call, arena_printf(site->scratch, "%.*s.exit", BYTES_ARG(callee)));
+    IrBlock *exit = surgery_split_evenly(call, arena_printf(site->scratch, "%.*s.exit", BYTES_ARG(callee)));
     IrBlock *head = exit->previous;
     inline_set_frequency(site, exit, frequency);
     for (IrBlock *block = site->entry, *next; block; block = next) {

@@ -155,11 +155,8 @@ void inline_redirect_unwinding(InlineSite *site)
 {
     Unwinder unwinder = {site, ir_successor(site->call, 1)};
     unwinder.pad = ir_first_non_phi(unwinder.target);
-    /* One landing pad may serve thousands of invokes, which are mostly inlined in order. */
-    site->phi_hint = site->workspace->last_unwind_entry;
     IR_EACH_PHI (phi, unwinder.target) {
-        uint32_t index = inline_find_incoming(site, phi, site->call->block);
-        site->phi_hint = site->workspace->last_unwind_entry = index;
+        uint32_t index = ir_phi_find(phi, site->call->block);
         ARRAY_PUSH(site->scratch, &unwinder.incoming,
                    index == IR_NO_NUMBER ? ir_const_poison(site->module, phi->value.type) : ir_operand(phi, index));
     }
