@@ -34,3 +34,11 @@ const IrBundle *ir_call_bundle(const IrInst *call, Bytes tag)
             return &call->call->bundles[i];
     return NULL;
 }
+
+bool ir_block_is_only_unreachable(const IrBlock *block)
+{
+    const IrInst *inst = ir_first_non_phi(block);
+    while (ir_is_debug_or_probe(inst))
+        inst = inst->next;
+    return ir_opcode(inst) == OP_UNREACHABLE;
+}

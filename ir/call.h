@@ -35,6 +35,15 @@ static inline bool ir_is_debug_call(const IrInst *inst)
     return intrinsic >= INTRINSIC_DBG_ADDR && intrinsic <= INTRINSIC_DBG_VALUE;
 }
 
+/* Neither kind of call becomes code. */
+static inline bool ir_is_debug_or_probe(const IrInst *inst)
+{
+    return ir_is_debug_call(inst) || ir_called_intrinsic(inst) == INTRINSIC_PSEUDOPROBE;
+}
+
+/* Nothing but phis and such calls precedes its `unreachable`. */
+bool ir_block_is_only_unreachable(const IrBlock *block);
+
 /* Each looks at the call, and then at the function that it calls. */
 bool ir_call_has_attr(const IrInst *call, AttrKind kind);
 const Attr *ir_call_string_attr(const IrInst *call, Bytes key);

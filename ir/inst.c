@@ -1,5 +1,6 @@
 #include "ir/inst.h"
 
+#include "ir/constant.h"
 #include "ir/function.h"
 
 const char *ir_opcode_name(IrOpcode opcode)
@@ -78,4 +79,14 @@ Bytes ir_name(const IrValue *value)
     default:
         return ir_as_global(value) ? ir_as_global(value)->name : (Bytes){0};
     }
+}
+
+IrBlock *ir_successor_taken(const IrInst *terminator, const IrValue *condition)
+{
+    if (ir_opcode(terminator) == OP_BR)
+        return ir_successor(terminator, ir_is_zero(condition));
+    for (uint32_t i = 2; i < terminator->operand_count; i += 2)
+        if (ir_operand(terminator, i) == condition)
+            return ir_as_block(ir_operand(terminator, i + 1));
+    return ir_successor(terminator, 0);
 }

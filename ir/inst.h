@@ -237,6 +237,9 @@ static inline IrBlock *ir_successor(const IrInst *inst, uint32_t slot)
     return (IrBlock *)ir_successor_use(inst, slot)->value;
 }
 
+/* Where a conditional branch or a switch goes if its condition is that constant integer. */
+IrBlock *ir_successor_taken(const IrInst *terminator, const IrValue *condition);
+
 /* The position of `block` among a phi's incoming blocks, or IR_NO_NUMBER. */
 uint32_t ir_phi_index(const IrInst *phi, const IrBlock *block);
 

@@ -95,3 +95,10 @@ static inline bool ir_type_is_aggregate(const IrType *type)
 {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT;
 }
+
+/* A type that a value, field or variable can have. */
+static inline bool ir_type_holds_data(const IrType *type)
+{
+    return type->kind != TYPE_VOID && type->kind != TYPE_LABEL && type->kind != TYPE_METADATA &&
+           type->kind != TYPE_FUNCTION;
+}

@@ -8,12 +8,6 @@ static bool is_pointer(const IrInst *inst, uint32_t index)
     return ir_operand_type(inst, index)->kind == TYPE_POINTER;
 }
 
-static bool is_storable(const IrType *type)
-{
-    return type->kind != TYPE_VOID && type->kind != TYPE_LABEL && type->kind != TYPE_METADATA &&
-           type->kind != TYPE_FUNCTION;
-}
-
 static uint64_t lanes(const IrType *type)
 {
     return type->kind == TYPE_VECTOR ? type->length * 2 + type->is_scalable : 0;
@@ -96,7 +90,7 @@ static const char *phi_fault(const IrInst *inst)
     for (uint32_t i = 0; i < inst->operand_count; i++)
         if (!ir_types_compatible(ir_operand_type(inst, i), inst->value.type))
             return "an incoming value's type differs from the phi's";
-    return is_storable(inst->value.type) ? NULL : "a phi cannot have this type";
+    return ir_type_holds_data(inst->value.type) ? NULL : "a phi cannot have this type";
 }
 
 static const char *unless(bool holds, const char *fault)
@@ -135,15 +129,15 @@ static const char *opcode_fault(const IrFunction *function, const IrInst *inst)
     case OP_PHI:
         return phi_fault(inst);
     case OP_ALLOCA:
-        return unless(count == 1 && ir_operand_type(inst, 0)->kind == TYPE_INT && is_storable(inst->subject) &&
+        return unless(count == 1 && ir_operand_type(inst, 0)->kind == TYPE_INT && ir_type_holds_data(inst->subject) &&
                           !inst->subject->is_opaque,
                       "an alloca needs a sized type and an integer count");
     case OP_LOAD:
     case OP_VA_ARG:
-        return unless(count == 1 && is_pointer(inst, 0) && is_storable(inst->value.type),
+        return unless(count == 1 && is_pointer(inst, 0) && ir_type_holds_data(inst->value.type),
                       "a value can be read only through a pointer");
     case OP_STORE:
-        return unless(count == 2 && is_pointer(inst, 1) && is_storable(ir_operand_type(inst, 0)),
+        return unless(count == 2 && is_pointer(inst, 1) && ir_type_holds_data(ir_operand_type(inst, 0)),
                       "a value can be stored only through a pointer");
     default:
         return unless(!ir_opcode_is_cast(ir_opcode(inst)) ||

@@ -5,8 +5,6 @@
 #include "lto/link/resolution.h"
 #include "support/memory.h"
 
-#include <sys/stat.h>
-
 enum { AGGRESSIVE_INLINE_THRESHOLD = 250 };
 enum { SAVE_RESOLUTION = 1 << STAGE_COUNT, SAVE_ALL = 2 * SAVE_RESOLUTION - 1 };
 
@@ -60,10 +58,8 @@ static bool save_resolution(const LinkIndex *index, const char *output, OutputSe
 /* In `--ninja *.o`, the flag takes an object as its value. */
 static bool holds_bitcode(const char *path)
 {
-    struct stat status;
     Input input;
-    Error ignored;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !input_open(&input, path, &ignored))
+    if (!input_peek(&input, path))
         return false;
     bool is_bitcode = bitcode_has_magic(input.contents);
     input_close(&input);

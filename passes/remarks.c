@@ -238,7 +238,7 @@ void remark_set_decision(Remark *remark, const InlineDecision *decision)
         remark->decision = ARENA_COPY(&remark->owner->arena, InlineDecision, decision, 1);
 }
 
-void remark_message(const Remark *remark, Buffer *out)
+static void remark_message(const Remark *remark, Buffer *out)
 {
     for (size_t i = 0; i < remark->arguments.count; i++)
         buffer_bytes(out, remark->arguments.items[i].value);

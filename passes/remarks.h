@@ -116,4 +116,3 @@ void remark_emit(Remark *remark);
 /* For listeners. */
 RemarkPlace remark_place(const MdNode *location);
 Bytes remark_function_name(const IrFunction *function);
-void remark_message(const Remark *remark, Buffer *out);

@@ -1,6 +1,5 @@
 #include "pgo/renames.h"
 
-#include "support/input.h"
 #include "support/lines.h"
 
 static size_t first_blank(Bytes text)
@@ -8,15 +7,22 @@ static size_t first_blank(Bytes text)
     return MIN(bytes_find(text, BYTES(" ")), bytes_find(text, BYTES("\t")));
 }
 
-static bool add_line(Renames *renames, Bytes line, Arena *arena)
+typedef struct {
+    Renames *renames;
+    Arena *arena;
+} Loading;
+
+static bool add_line(void *context, Bytes line, Error *err)
 {
-    if (line.size == 0 || line.data[0] == '#')
+    const Loading *loading = context;
+    Arena *arena = loading->arena;
+    if (line.data[0] == '#')
         return true;
     Bytes old_name = bytes_first(line, first_blank(line)), new_name = bytes_trim(bytes_after(line, old_name.size));
     if (new_name.size == 0 || first_blank(new_name) != BYTES_NOT_FOUND)
-        return false;
+        return error_set(err, "unexpected line in remapping file; expected 'old_symbol new_symbol'");
     bool is_first;
-    MapValue *slot = bytes_map_put(arena, &renames->new_names, arena_bytes(arena, old_name), &is_first);
+    MapValue *slot = bytes_map_put(arena, &loading->renames->new_names, arena_bytes(arena, old_name), &is_first);
     if (is_first) {
         new_name = arena_bytes(arena, new_name);
         slot->pointer = ARENA_COPY(arena, Bytes, &new_name, 1);
@@ -27,18 +33,7 @@ static bool add_line(Renames *renames, Bytes line, Arena *arena)
 bool renames_load(Renames *renames, const char *path, Arena *arena, Error *err)
 {
     *renames = (Renames){0};
-    Input input;
-    if (!input_open(&input, path, err))
-        return false;
-    LineReader lines;
-    const char *name = input_display_name(path);
-    bool ok = lines_open(&lines, input.contents, err) || error_prefix(err, "%s", name);
-    for (Bytes line; ok && lines_next(&lines, &line);)
-        ok = add_line(renames, bytes_trim(line), arena) ||
-             error_set(err, "%s:%zu: unexpected line in remapping file; expected 'old_symbol new_symbol'", name,
-                       lines.number);
-    input_close(&input);
-    return ok;
+    return lines_visit_file(path, add_line, &(Loading){renames, arena}, err);
 }
 
 Bytes renames_apply(const Renames *renames, Bytes name)

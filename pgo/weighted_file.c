@@ -1,6 +1,5 @@
 #include "pgo/weighted_file.h"
 
-#include "support/input.h"
 #include "support/lines.h"
 
 #include <errno.h>
@@ -50,25 +49,22 @@ bool weighted_files_add_weighted(WeightedFileArray *files, Bytes text, Arena *ar
     return weighted_files_add(files, arena_bytes(arena, bytes_trim(path)).data, weight, arena, err);
 }
 
-static bool add_line(WeightedFileArray *files, Bytes line, Arena *arena, Error *err)
+typedef struct {
+    WeightedFileArray *files;
+    Arena *arena;
+} Listing;
+
+static bool add_line(void *context, Bytes line, Error *err)
 {
-    if (line.size == 0 || line.data[0] == '#')
+    const Listing *list = context;
+    if (line.data[0] == '#')
         return true;
     if (memchr(line.data, ',', line.size))
-        return weighted_files_add_weighted(files, line, arena, err);
-    return weighted_files_add(files, arena_bytes(arena, line).data, 1, arena, err);
+        return weighted_files_add_weighted(list->files, line, list->arena, err);
+    return weighted_files_add(list->files, arena_bytes(list->arena, line).data, 1, list->arena, err);
 }
 
 bool weighted_files_add_list(WeightedFileArray *files, const char *list_path, Arena *arena, Error *err)
 {
-    Input input;
-    if (!input_open(&input, list_path, err))
-        return false;
-    LineReader lines;
-    const char *name = input_display_name(list_path);
-    bool ok = lines_open(&lines, input.contents, err) || error_prefix(err, "%s", name);
-    for (Bytes line; ok && lines_next(&lines, &line);)
-        ok = add_line(files, bytes_trim(line), arena, err) || error_prefix(err, "%s:%zu", name, lines.number);
-    input_close(&input);
-    return ok;
+    return lines_visit_file(list_path, add_line, &(Listing){files, arena}, err);
 }

@@ -81,6 +81,13 @@ bool input_open(Input *input, const char *path, Error *err)
     return ok || error_prefix(err, "%s", input_display_name(path));
 }
 
+bool input_peek(Input *input, const char *path)
+{
+    struct stat status;
+    Error ignored;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && input_open(input, path, &ignored);
+}
+
 bool input_copy(Input *input, Bytes contents, Error *err)
 {
     Buffer copy = {0};

@@ -17,6 +17,9 @@ typedef struct {
 /* "-" is standard input. The error names the file. */
 bool input_open(Input *input, const char *path, Error *err);
 
+/* For a look at a file that is read again later. False unless it is a regular one: a pipe cannot be read twice. */
+bool input_peek(Input *input, const char *path);
+
 /* A padded, and if need be unpacked, copy of `contents`. */
 bool input_copy(Input *input, Bytes contents, Error *err);
 

@@ -1,5 +1,7 @@
 #include "support/lines.h"
 
+#include "support/input.h"
+
 bool text_is_utf16(Bytes text)
 {
     if (bytes_starts_with(text, BYTES("\xff\xfe")) || bytes_starts_with(text, BYTES("\xfe\xff")))
@@ -42,6 +44,22 @@ bool lines_next(LineReader *reader, Bytes *line)
             break;
     }
     return true;
+}
+
+bool lines_visit_file(const char *path, LineVisitor *visit, void *context, Error *err)
+{
+    Input input;
+    if (!input_open(&input, path, err))
+        return false;
+    LineReader lines;
+    const char *name = input_display_name(path);
+    bool ok = lines_open(&lines, input.contents, err) || error_prefix(err, "%s", name);
+    for (Bytes line; ok && lines_next(&lines, &line);) {
+        line = bytes_trim(line);
+        ok = !line.size || visit(context, line, err) || error_prefix(err, "%s:%zu", name, lines.number);
+    }
+    input_close(&input);
+    return ok;
 }
 
 TextPosition text_position(Bytes text, size_t offset)

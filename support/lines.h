@@ -19,6 +19,11 @@ bool lines_open(LineReader *reader, Bytes text, Error *err);
 /* The next line, without its line end and trailing blanks. Leading blanks stay. False at the end. */
 bool lines_next(LineReader *reader, Bytes *line);
 
+/* Calls `visit` on each line of a file that is not blank, trimmed. An error gets the file and the line put before it.
+ */
+typedef bool LineVisitor(void *context, Bytes line, Error *err);
+bool lines_visit_file(const char *path, LineVisitor *visit, void *context, Error *err);
+
 /* Both count from 1. */
 typedef struct {
     size_t line, column;

@@ -117,3 +117,13 @@ MapValue *bytes_map_put(Arena *arena, BytesMap *map, Bytes key, bool *added)
     }
     return &entry->value;
 }
+
+Bytes bytes_set_keep(Arena *arena, BytesMap *set, Bytes text, Arena *copies)
+{
+    const char *copy = bytes_map_get(set, text);
+    if (!copy) {
+        text = arena_bytes(copies, text);
+        copy = bytes_map_put(arena, set, text, NULL)->pointer = (void *)text.data;
+    }
+    return bytes_make(copy, text.size);
+}

@@ -77,3 +77,6 @@ static inline void *bytes_map_get(const BytesMap *map, Bytes key)
     const MapValue *found = bytes_map_find(map, key);
     return found ? found->pointer : NULL;
 }
+
+/* A BytesMap as a set of texts: the one copy of `text`, which is made in `copies` the first time. */
+Bytes bytes_set_keep(Arena *arena, BytesMap *set, Bytes text, Arena *copies);

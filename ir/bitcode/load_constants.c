@@ -382,7 +382,7 @@ void bitcode_read_constants(const BitcodeLoader *loader, BitReader *r, ValueTabl
     const IrType *type = ir_type_int(c.module, 32);
     while (bit_next_record(r)) {
         if (r->code == BC_CONST_SETTYPE) {
-            if (!bitcode_type_holds_data(type = bitcode_type(loader, r, r->operands[0])))
+            if (!ir_type_holds_data(type = bitcode_type(loader, r, r->operands[0])))
                 bit_fail(r, "no constant can have this type");
             continue;
         }

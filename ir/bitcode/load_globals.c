@@ -46,7 +46,7 @@ static void set_type(IrGlobal *global, BitReader *r, const IrType *type, uint64_
     bool is_function = type->kind == TYPE_FUNCTION;
     bool fits = global->value.kind == VALUE_FUNCTION
                     ? is_function
-                    : bitcode_type_holds_data(type) || (is_function && global->value.kind != VALUE_VARIABLE);
+                    : ir_type_holds_data(type) || (is_function && global->value.kind != VALUE_VARIABLE);
     if (fits)
         ir_global_set_type(global, type, at_most(r, address_space, IR_MAX_ADDRESS_SPACE, "address space"));
     else

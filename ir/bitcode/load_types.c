@@ -39,7 +39,7 @@ static const IrType *part(const BitcodeLoader *loader, BitReader *r, uint32_t op
 static const IrType *element(const BitcodeLoader *loader, BitReader *r, uint32_t operand)
 {
     const IrType *type = part(loader, r, operand);
-    if (!bitcode_type_holds_data(type) || type->kind == TYPE_TOKEN)
+    if (!ir_type_holds_data(type) || type->kind == TYPE_TOKEN)
         bit_fail(r, "invalid element type");
     return type;
 }
@@ -95,7 +95,7 @@ static IrType vector_shape(const BitcodeLoader *loader, BitReader *r)
 static IrType function_shape(const BitcodeLoader *loader, BitReader *r)
 {
     IrType shape = {.kind = TYPE_FUNCTION, .is_vararg = r->operands[0] != 0, .element = part(loader, r, 1)};
-    if (!bitcode_type_holds_data(shape.element) && shape.element->kind != TYPE_VOID)
+    if (!ir_type_holds_data(shape.element) && shape.element->kind != TYPE_VOID)
         bit_fail(r, "invalid result type");
     read_members(loader, r, 2, r->count, parameter, &shape);
     return shape;

@@ -98,13 +98,6 @@ static inline const IrType *bitcode_type(const BitcodeLoader *loader, BitReader 
     return number < loader->types.count ? loader->types.items[number] : bitcode_missing_type(loader, r, number);
 }
 
-/* A type that a value, field or variable can have. */
-static inline bool bitcode_type_holds_data(const IrType *type)
-{
-    return type->kind != TYPE_VOID && type->kind != TYPE_LABEL && type->kind != TYPE_METADATA &&
-           type->kind != TYPE_FUNCTION;
-}
-
 /* `number` counts from 1; 0 is the empty list. */
 AttrList bitcode_attribute_list(const BitcodeLoader *loader, BitReader *r, uint64_t number);
 

@@ -201,7 +201,7 @@ static void examine_body(EdgeFinder *f, IrFunction *function)
                               counted ? block_count_from_freq(entry_count, freqs[0], freqs[block->value.id]) : 0};
         f->definition->not_eligible |= ir_block_address(block) != NULL;
         IR_EACH_INST (inst, block) {
-            if (ir_is_debug_call(inst) || ir_called_intrinsic(inst) == INTRINSIC_PSEUDOPROBE)
+            if (ir_is_debug_or_probe(inst))
                 continue;
             f->definition->inst_count++;
             examine_inst(f, inst, count);

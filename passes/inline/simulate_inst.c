@@ -396,14 +396,6 @@ static bool is_compiled_for_size(const Simulation *sim, const IrBlock *block)
                       : !count.known || count.value < cutoff->min_count;
 }
 
-static bool default_is_unreachable(const IrInst *inst)
-{
-    const IrInst *first = ir_first_non_phi(ir_successor(inst, 0));
-    while (ir_is_debug_call(first) || ir_called_intrinsic(first) == INTRINSIC_PSEUDOPROBE)
-        first = first->next;
-    return ir_opcode(first) == OP_UNREACHABLE;
-}
-
 static bool simulate_switch(Simulation *sim, const IrInst *inst)
 {
     if (has_known_condition(sim, inst))
@@ -411,7 +403,7 @@ static bool simulate_switch(Simulation *sim, const IrInst *inst)
     SwitchLowering lowering =
         target_lower_switch(target_of(&sim->model->targets, sim->callee), inst, is_compiled_for_size(sim, inst->block));
     /* A test is a comparison and a branch; a table takes a load and a jump beside its entries. */
-    int64_t clusters = lowering.clusters, saved_tests = default_is_unreachable(inst);
+    int64_t clusters = lowering.clusters, saved_tests = ir_block_is_only_unreachable(ir_successor(inst, 0));
     if (lowering.table_size)
         simulation_charge_instructions(sim, (int64_t)lowering.table_size + 2 + 2 * (1 - saved_tests));
     else

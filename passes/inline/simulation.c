@@ -94,14 +94,7 @@ static const IrBlock *folded_successor(const Simulation *sim, const IrInst *term
     if (ir_opcode(terminator) != OP_BR && ir_opcode(terminator) != OP_SWITCH)
         return NULL;
     const IrValue *condition = folded_constant(sim, ir_operand(terminator, 0));
-    if (!condition || condition->kind != VALUE_INT)
-        return NULL;
-    if (ir_opcode(terminator) == OP_BR)
-        return ir_successor(terminator, ir_is_zero(condition));
-    for (uint32_t i = 2; i < terminator->operand_count; i += 2)
-        if (ir_operand(terminator, i) == condition)
-            return ir_as_block(ir_operand(terminator, i + 1));
-    return ir_successor(terminator, 0);
+    return condition && condition->kind == VALUE_INT ? ir_successor_taken(terminator, condition) : NULL;
 }
 
 static void reach(Simulation *sim, BlockList *live, const IrBlock *block)
@@ -138,8 +131,7 @@ static bool is_over_threshold(const Simulation *sim)
 static bool simulate_block(Simulation *sim, const IrBlock *block, const IntMap *ephemeral)
 {
     IR_EACH_INST (inst, block) {
-        if (ir_is_debug_call(inst) || ir_called_intrinsic(inst) == INTRINSIC_PSEUDOPROBE ||
-            (ephemeral->count && int_map_find(ephemeral, (uintptr_t)inst)))
+        if (ir_is_debug_or_probe(inst) || (ephemeral->count && int_map_find(ephemeral, (uintptr_t)inst)))
             continue;
         sim->instructions++;
         sim->vector_instructions += ir_opcode(inst) == OP_EXTRACTELEMENT || inst->value.type->kind == TYPE_VECTOR;

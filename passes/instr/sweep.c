@@ -99,7 +99,7 @@ static bool has_fewer_instructions(const IrFunction *function, uint32_t least)
     uint32_t count = 0;
     for (const IrBlock *block = function->first; block && count < least; block = block->next)
         IR_EACH_INST (inst, block)
-            count += !ir_is_debug_call(inst) && ir_called_intrinsic(inst) != INTRINSIC_PSEUDOPROBE;
+            count += !ir_is_debug_or_probe(inst);
     return count < least;
 }
 

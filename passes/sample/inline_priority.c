@@ -97,7 +97,7 @@ static void measure(Queue *queue)
     queue->size = 0;
     IR_EACH_BLOCK (block, function)
         IR_EACH_INST (inst, block)
-            queue->size += !ir_is_debug_call(inst) && ir_called_intrinsic(inst) != INTRINSIC_PSEUDOPROBE;
+            queue->size += !ir_is_debug_or_probe(inst);
 }
 
 /* Every new instruction takes a new id, which bounds the growth without counting again. */

@@ -79,17 +79,16 @@ bool sample_merge_add(SampleMerge *merge, SampleProfile *input, uint64_t weight,
     return true;
 }
 
+static bool add_listed_symbol(void *merge, Bytes line, Error *err)
+{
+    (void)err;
+    add_symbol(merge, line);
+    return true;
+}
+
 bool sample_merge_add_symbol_file(SampleMerge *merge, const char *path, Error *err)
 {
-    Input input;
-    if (!input_open(&input, path, err))
-        return false;
-    LineReader lines;
-    bool ok = lines_open(&lines, input.contents, err) || error_prefix(err, "%s", path);
-    for (Bytes line; ok && lines_next(&lines, &line);)
-        add_symbol(merge, bytes_trim(line));
-    input_close(&input);
-    return ok;
+    return lines_visit_file(path, add_listed_symbol, merge, err);
 }
 
 void sample_merge_finish(SampleMerge *merge)

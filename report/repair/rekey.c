@@ -4,7 +4,6 @@
 #include "report/survey/survey.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 typedef struct {
     InstrProfile *profile;
@@ -14,13 +13,10 @@ typedef struct {
     Survey *survey; /* of the profile as it was last printed to `indexed` */
 } Rekeying;
 
-/* A pipe cannot be read twice. */
 static uint32_t version_of_file(const char *path)
 {
-    struct stat status;
     Input input;
-    Error ignored;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !input_open(&input, path, &ignored))
+    if (!input_peek(&input, path))
         return 0;
     uint32_t version = native_indexed_version(input.contents);
     input_close(&input);

@@ -16,16 +16,6 @@ SurveyOptions survey_default_options(void)
     return (SurveyOptions){.profile = {.instr = instr_default_options(), .sample = sample_default_options()}};
 }
 
-static Bytes keep_once(SurveyModule *module, BytesMap *kept, Bytes text)
-{
-    const char *copy = bytes_map_get(kept, text);
-    if (!copy) {
-        text = arena_bytes(&module->arena, text);
-        copy = bytes_map_put(NULL, kept, text, NULL)->pointer = (void *)text.data;
-    }
-    return bytes_make(copy, text.size);
-}
-
 static void locate(SurveyFunction *function, const IrFunction *ir, BytesMap *kept)
 {
     const MdNode *subprogram = md_attached(ir->global.attachments, ATTACH_DBG);
@@ -34,8 +24,7 @@ static void locate(SurveyFunction *function, const IrFunction *ir, BytesMap *kep
     function->file = function->module->source;
     if (!name.size)
         return;
-    function->file = keep_once(function->module, kept, name);
-    function->directory = keep_once(function->module, kept, md_as_text(md_get(file, KEY_DIRECTORY)));
+    function->file = bytes_set_keep(NULL, kept, name, &function->module->arena);
     function->line = (uint32_t)md_as_number(md_get(subprogram, KEY_LINE));
 }
 

@@ -29,8 +29,8 @@ struct SurveyFunction {
     SurveyModule *module;
     uint32_t index; /* in the IrModule's `functions` */
     Bytes symbol;
-    Bytes name;            /* the one that it is looked up under in the profile */
-    Bytes directory, file; /* from debug info; without that, `file` is the module's source and `line` is 0 */
+    Bytes name; /* the one that it is looked up under in the profile */
+    Bytes file; /* from debug info; without that, `file` is the module's source and `line` is 0 */
     uint32_t line;
     uint64_t hash;          /* of its control flow; 0 if the kind of profile has none */
     uint32_t counter_count; /* 0 with a sample profile */

@@ -26,12 +26,7 @@ static bool is_wanted(const Recorder *recorder, const SurveyFunction *caller, co
 
 static Bytes keep_file_name(Recorder *recorder, Bytes name)
 {
-    const char *kept = bytes_map_get(&recorder->files, name);
-    if (!kept) {
-        name = arena_bytes(recorder->arena, name);
-        kept = bytes_map_put(&recorder->scratch, &recorder->files, name, NULL)->pointer = (void *)name.data;
-    }
-    return bytes_make(kept, name.size);
+    return bytes_set_keep(&recorder->scratch, &recorder->files, name, recorder->arena);
 }
 
 static Call *add_call(Recorder *recorder, Call call, const MdNode *location)

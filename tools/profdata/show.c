@@ -6,8 +6,6 @@
 #include "tools/profdata/commands.h"
 #include "tools/profdata/sample.h"
 
-#include <sys/stat.h>
-
 typedef enum { SHOW_TEXT, SHOW_JSON } ShowFormat;
 
 typedef struct {
@@ -94,14 +92,10 @@ static bool run(ShowArgs *args, const char *path, Arena *arena, Error *err)
     return output_commit(output, err);
 }
 
-/* Only a regular file can be read a second time. */
 static bool is_sample_file(const char *path)
 {
-    struct stat status;
     Input input = {0};
-    Error ignored;
-    bool is_sample = stat(path, &status) == 0 && S_ISREG(status.st_mode) && input_open(&input, path, &ignored) &&
-                     sample_is_profile(input.contents);
+    bool is_sample = input_peek(&input, path) && sample_is_profile(input.contents);
     input_close(&input);
     return is_sample;
 }

@@ -57,7 +57,7 @@ static bool map_operands(Pruner *pruner, const IrInst *original)
 static void note_kind(InlineSite *site, const IrInst *original)
 {
     if (ir_opcode(original) == OP_CALL && !site->has_calls)
-        site->has_calls = !ir_is_debug_call(original) && ir_called_intrinsic(original) != INTRINSIC_PSEUDOPROBE;
+        site->has_calls = !ir_is_debug_or_probe(original);
     if (ir_opcode(original) == OP_ALLOCA)
         site->has_dynamic_allocas |= ir_operand(original, 0)->kind != VALUE_INT || original->block->previous;
 }
@@ -94,14 +94,7 @@ static IrBlock *decided_target(Pruner *pruner, const IrInst *terminator)
     if (!is_switch && (ir_opcode(terminator) != OP_BR || terminator->operand_count == 1))
         return NULL;
     const IrValue *condition = ir_clone_value(pruner->cloner, ir_operand(terminator, 0));
-    if (condition->kind != VALUE_INT)
-        return NULL;
-    if (!is_switch)
-        return ir_successor(terminator, ir_is_zero(condition));
-    for (uint32_t i = 2; i < terminator->operand_count; i += 2)
-        if (ir_operand(terminator, i) == condition)
-            return ir_as_block(ir_operand(terminator, i + 1));
-    return ir_successor(terminator, 0);
+    return condition->kind == VALUE_INT ? ir_successor_taken(terminator, condition) : NULL;
 }
 
 /* Its operands are set once every block has its copy. A decided branch has no entry in `copies`. */

@@ -59,19 +59,11 @@ static void drop_case(InlineSite *site, IrInst *choice, uint32_t slot, BranchWei
     }
 }
 
-static bool is_unreachable(const IrBlock *block)
-{
-    const IrInst *inst = ir_first_non_phi(block);
-    while (ir_is_debug_call(inst) || ir_called_intrinsic(inst) == INTRINSIC_PSEUDOPROBE)
-        inst = inst->next;
-    return ir_opcode(inst) == OP_UNREACHABLE;
-}
-
 static IrBlock *only_target(const IrInst *choice)
 {
     uint32_t count = ir_successor_count(choice);
     const IrValue *condition = ir_operand(choice, 0);
-    IrBlock *only = ir_successor(choice, count > 1 && is_unreachable(ir_successor(choice, 0)));
+    IrBlock *only = ir_successor(choice, count > 1 && ir_block_is_only_unreachable(ir_successor(choice, 0)));
     for (uint32_t slot = 1; slot < count; slot++) {
         if (ir_operand(choice, 2 * slot) == condition)
             return ir_successor(choice, slot);
