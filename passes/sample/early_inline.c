@@ -189,6 +189,8 @@ const InlineOutcome *early_try_inline(EarlyInliner *inliner, const Candidate *ca
     const InlineOutcome *outcome = inline_candidate(inliner, candidate);
     decision.inlined = true;
     decision.samples = candidate->count;
+    if (!decision.samples && candidate->samples)
+        decision.samples = lookup_entry_estimate(&loader->lookup, candidate->samples);
     inline_remark_inlined(loader->context->remarks, &inliner->remarks, &decision, true);
     return outcome;
 }

@@ -11,7 +11,7 @@ import urllib.request
 from pathlib import Path
 from typing import Any
 
-OFFLINE = "--disable-quic --disable-background-networking --disable-component-update --disable-sync".split()
+OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 def program(name: str) -> str:
