@@ -28,6 +28,12 @@ static inline IrIntrinsic ir_called_intrinsic(const IrInst *inst)
     return function ? function->intrinsic : INTRINSIC_NONE;
 }
 
+/* Where LLVM passes over intrinsics, it still takes an invoke of one, as coroutines have, for an ordinary call. */
+static inline bool ir_is_intrinsic_call(const IrInst *inst)
+{
+    return ir_opcode(inst) == OP_CALL && ir_called_intrinsic(inst) != INTRINSIC_NONE;
+}
+
 /* A call of llvm.dbg.*, which older releases use in place of debug records. */
 static inline bool ir_is_debug_call(const IrInst *inst)
 {

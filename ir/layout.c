@@ -1,6 +1,7 @@
 #include "ir/layout.h"
 
 #include "ir/constant.h"
+#include "ir/triple.h"
 
 typedef struct {
     uint64_t bits;
@@ -122,7 +123,8 @@ void ir_layout_init(IrLayout *layout, IrModule *module)
 {
     *layout = (IrLayout){.module = module};
     read_parts(layout, BYTES("p:64:64-a:0:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128"));
-    read_parts(layout, module->data_layout);
+    bool is_inferred = !module->data_layout.size && module->release.infers_data_layout;
+    read_parts(layout, is_inferred ? triple_data_layout(module->triple) : module->data_layout);
 }
 
 void ir_layout_free(IrLayout *layout)

@@ -10,4 +10,5 @@ typedef struct {
     Remarks *remarks;      /* NULL if nobody asked for any */
     bool may_retire;       /* only the writer follows: see ir_body_retire */
     bool summary_required; /* an earlier pass made the profile summary available to the inliner */
+    bool walk_continues;   /* the next pass is to run on each SCC right after this one */
 } PassContext;

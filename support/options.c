@@ -1,5 +1,7 @@
 #include "support/options.h"
 
+#include "support/spelling.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -116,6 +118,20 @@ static bool apply(const OptionGroup *groups, size_t group_count, Word *word, Are
     return true;
 }
 
+static bool fail_unknown(const OptionGroup *groups, size_t group_count, Bytes dashes, Bytes name, Error *err)
+{
+    Spelling spelling = {name};
+    for (size_t g = 0; g < group_count; g++)
+        for (const Option *option = groups[g].options; option->name; option++)
+            if (option->kind != OPTION_REFUSED)
+                spelling_offer(&spelling, option->name);
+    if (spelling.nearest)
+        return error_set(err, "unknown flag '%.*s%.*s'; did you mean '%.*s%s'?", BYTES_ARG(dashes), BYTES_ARG(name),
+                         BYTES_ARG(dashes), spelling.nearest);
+    return error_set(err, "unknown or unimplemented flag '%.*s%.*s'; --help lists the flags", BYTES_ARG(dashes),
+                     BYTES_ARG(name));
+}
+
 bool options_parse(const OptionGroup *groups, size_t group_count, int argc, char **argv, Arena *arena,
                    StringArray *positional, Error *err)
 {
@@ -139,8 +155,7 @@ bool options_parse(const OptionGroup *groups, size_t group_count, int argc, char
             ok = apply(groups, group_count, &word, arena, &known, err);
         }
         if (!known)
-            return error_set(err, "unknown or unimplemented flag '%.*s'; --help lists the flags", (int)(end - text),
-                             text);
+            return fail_unknown(groups, group_count, bytes_between(text, name), bytes_between(name, end), err);
         if (!ok)
             return error_prefix(err, "%.*s", (int)(end - text), text);
     }

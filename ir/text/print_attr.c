@@ -52,14 +52,21 @@ void print_attr_group_reference(Printer *pr, const AttrSet *set)
         print_number(pr, group);
 }
 
+static bool release_names(const Release *release, uint32_t convention)
+{
+    enum { PRESERVE_NONE = 21 };
+    return convention == PRESERVE_NONE ? release->names_preserve_none : convention <= release->last_named_convention;
+}
+
 void print_convention(Printer *pr, uint32_t convention)
 {
     if (convention == 0)
         return;
     print_char(pr, ' ');
-    if (word_spelling(WORD_CONVENTION, convention))
+    bool has_name = !pr->module || release_names(&pr->module->release, convention);
+    if (has_name && word_spelling(WORD_CONVENTION, convention))
         print_word(pr, WORD_CONVENTION, convention);
-    else if (convention >= FIRST_VLS_CONVENTION && convention <= LAST_VLS_CONVENTION)
+    else if (has_name && convention >= FIRST_VLS_CONVENTION && convention <= LAST_VLS_CONVENTION)
         buffer_printf(&pr->text, "riscv_vls_cc(%d)", SMALLEST_VLS_WIDTH << (convention - FIRST_VLS_CONVENTION));
     else
         buffer_printf(&pr->text, "cc %u", convention);

@@ -44,8 +44,7 @@ static void describe(void *context, const IrGlobal *global, bool with_definition
         out->name = linkage_promoted_name(batch->home, global->name, module->arena);
         out->visibility = VISIBILITY_HIDDEN;
     }
-    out->dso_local =
-        backend_is_dso_local(module, backend_entity_of(module, batch->home, global), global->dso_local, true);
+    out->dso_local = backend_is_dso_local(module, backend_entity_of(module, batch->home, global), out->dso_local, true);
     if (!with_definition)
         return;
     const Definition *definition = pointer_map_get(&batch->definitions, global);

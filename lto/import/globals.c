@@ -53,8 +53,10 @@ static IrCloner cloner_for(Mover *mover, IrGlobal *copy)
 static ImportedGlobal describe(Mover *mover, const IrGlobal *original, bool with_definition)
 {
     bool keeps_linkage = with_definition || original->linkage == LINKAGE_EXTERN_WEAK;
+    /* An alias arrives as a copy of its function, under its own name and visibility. */
+    bool dso_local = with_definition ? ir_is_dso_local(global_base_object(original)) : original->dso_local;
     ImportedGlobal described = {original->name, keeps_linkage ? original->linkage : LINKAGE_EXTERNAL,
-                                original->visibility, original->dso_local};
+                                original->visibility, dso_local};
     mover->naming.describe(mover->naming.context, original, with_definition, &described);
     return described;
 }

@@ -130,7 +130,7 @@ static bool cost_recommends(const Adviser *adviser, IrInst *call, InlineDecision
 
 bool adviser_recommends(const Adviser *adviser, IrInst *call, InlineDecision *decision)
 {
-    if (adviser->options->only_mandatory) {
+    if (adviser->round == ROUND_ONLY_MANDATORY) {
         decision->is_mandatory = true;
         decision->cost = cost_model_check_attributes(adviser->session->model, call, decision->callee);
         return decision->cost.kind == COST_ALWAYS && decision->callee != decision->caller;

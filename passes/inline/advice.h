@@ -8,6 +8,7 @@ typedef struct {
     const InlinerOptions *options;
     const Replay *replay;
     RemarkPass cost_pass;
+    InlineRound round;
 } Adviser;
 
 /* Once the first three fields are set and the session has scanned the module. The adviser must not move. */

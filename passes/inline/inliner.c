@@ -286,6 +286,17 @@ static void visit_scc(Inliner *inliner, CallScc *scc)
         call_graph_mark_dead(inliner->graph, *function);
 }
 
+static void run_rounds(Inliner *inliner, CallScc *scc)
+{
+    const InlineRounds *rounds = &inliner->adviser.options->rounds;
+    size_t done = 0;
+    do {
+        inliner->adviser.round = rounds->count ? rounds->items[done] : ROUND_BY_COST;
+        visit_scc(inliner, scc);
+        scc = inliner->scc;
+    } while (++done < rounds->count && !scc->is_dead);
+}
+
 static void walk(Inliner *inliner, const Diagnostics *diagnostics)
 {
     const InlinerOptions *options = inliner->adviser.options;
@@ -294,7 +305,7 @@ static void walk(Inliner *inliner, const Diagnostics *diagnostics)
     if (options->import_stats != IMPORT_STATS_NONE)
         inliner->stats = import_stats_create(inliner->session.module);
     for (CallScc *scc; (scc = call_graph_next(inliner->graph));)
-        visit_scc(inliner, scc);
+        run_rounds(inliner, scc);
     if (inliner->stats && inliner->scc)
         import_stats_show(inliner->stats, options->import_stats == IMPORT_STATS_VERBOSE, diagnostics);
 }

@@ -7,6 +7,9 @@
 
 typedef enum { IMPORT_STATS_NONE, IMPORT_STATS_BASIC, IMPORT_STATS_VERBOSE } ImportStatsLevel;
 
+typedef enum { ROUND_BY_COST, ROUND_ONLY_MANDATORY } InlineRound;
+typedef ARRAY(InlineRound) InlineRounds;
+
 typedef struct InlineDecision InlineDecision;
 
 /* Hears what inliner_run decides about the direct calls that it watches, with their counts and whole costs. It may hear
@@ -25,7 +28,7 @@ typedef struct {
     bool deferral;
     int32_t deferral_scale;
     bool remark_attribute;
-    bool only_mandatory;
+    InlineRounds rounds; /* what is done to each SCC before the next; none means one ROUND_BY_COST */
     InlineListener listener;
 } InlinerOptions;
 

@@ -52,7 +52,7 @@ static bool anchor_of(SampleLookup *lookup, const IrInst *call, Anchor *anchor)
 {
     SampleBinding *binding = lookup->binding;
     const SampleTraits *traits = &binding->profile.traits;
-    bool is_intrinsic = ir_called_intrinsic(call) != INTRINSIC_NONE;
+    bool is_intrinsic = ir_is_intrinsic_call(call);
     Probe probe;
     if (traits->probe_based ? !probe_of(call, &probe) : is_intrinsic)
         return false;

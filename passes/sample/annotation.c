@@ -39,7 +39,7 @@ static void write_call_counts(IrBlock *block, uint64_t count)
         if (ir_opcode(inst) != OP_CALL && ir_opcode(inst) != OP_INVOKE)
             continue;
         const IrFunction *callee = ir_called_function(inst);
-        if (count ? callee && callee->intrinsic == INTRINSIC_NONE : !ir_call_is_indirect(inst)) {
+        if (count ? callee && !ir_is_intrinsic_call(inst) : !ir_call_is_indirect(inst)) {
             if (!node)
                 node = branch_weights_node(block->function->global.module, (BranchWeights){&weight, 1, false});
             ir_attach(block->function, inst, ATTACH_PROF, node);

@@ -11,7 +11,7 @@ static void pick_calls(EarlyInliner *inliner, const IrBlock *block, Calls *picke
     Calls all = {0}, cheap = {0};
     bool hot = inliner->replay;
     IR_EACH_INST (inst, block) {
-        if (!ir_is_call(inst) || ir_called_intrinsic(inst) != INTRINSIC_NONE)
+        if (!ir_is_call(inst) || ir_is_intrinsic_call(inst))
             continue;
         FunctionSamples *samples = lookup_callee(&loader->lookup, inst);
         if (samples || early_is_replayed(inliner, inst))

@@ -29,7 +29,7 @@ typedef struct {
 static void offer(Queue *queue, IrInst *call)
 {
     Loader *loader = queue->loader;
-    if (ir_called_intrinsic(call) != INTRINSIC_NONE)
+    if (ir_is_intrinsic_call(call))
         return;
     FunctionSamples *samples = lookup_callee(&loader->lookup, call);
     if (!samples && !early_is_replayed(queue->inliner, call))

@@ -59,9 +59,8 @@ bool probe_of(const IrInst *inst, Probe *probe)
 {
     if (!ir_is_call(inst))
         return false;
-    IrIntrinsic intrinsic = ir_called_intrinsic(inst);
-    if (intrinsic != INTRINSIC_NONE)
-        return intrinsic == INTRINSIC_PSEUDOPROBE && block_probe_of(inst, probe);
+    if (ir_is_intrinsic_call(inst))
+        return ir_called_intrinsic(inst) == INTRINSIC_PSEUDOPROBE && block_probe_of(inst, probe);
     uint32_t packed = ir_location_discriminator(inst->location);
     *probe = (Probe){probe_index_in(packed), 0, (float)(packed >> FACTOR_SHIFT & FACTOR_MASK) / WHOLE_FACTOR};
     return holds_probe(packed);

@@ -64,8 +64,7 @@ static bool weigh_line(Scales *s, const IrInst *inst, uint64_t *weight)
 {
     SampleLookup *lookup = &s->loader->lookup;
     /* The locations of these often belong to other blocks. */
-    if (!inst->location || ir_opcode(inst) == OP_BR || ir_opcode(inst) == OP_PHI ||
-        ir_called_intrinsic(inst) != INTRINSIC_NONE)
+    if (!inst->location || ir_opcode(inst) == OP_BR || ir_opcode(inst) == OP_PHI || ir_is_intrinsic_call(inst))
         return false;
     /* A call that was inlined in the profiled program, and is not now, was cold. */
     if (!lookup->contexts && ir_is_call(inst) && !ir_call_is_indirect(inst) && lookup_callee(lookup, inst)) {

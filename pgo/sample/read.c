@@ -24,7 +24,9 @@ bool sample_is_profile(Bytes contents)
 static bool is_instrumentation_profile(Bytes contents)
 {
     Bytes stem = bytes_first(bytes_after(contents, 2), 5);
-    return bytes_starts_with(contents, BYTES("\xfflprof")) || bytes_equal(stem, BYTES("forpl"));
+    return bytes_starts_with(contents, BYTES("\xfflprof")) || bytes_equal(stem, BYTES("forpl")) ||
+           bytes_starts_with(contents, BYTES(":ir")) ||
+           bytes_starts_with(contents, BYTES("# IR level Instrumentation"));
 }
 
 SampleLocation sample_location_mask(const SampleProfile *profile, const SampleReadOptions *options)

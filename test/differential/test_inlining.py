@@ -78,6 +78,28 @@ class InliningTest(DifferentialTest):
             with self.subTest(seed=seed, target=target):
                 self.assert_same_remarks(self.random_file(seed, target), WITH_SUMMARY, *ALL_REMARKS)
 
+    def test_several_rounds(self) -> None:
+        pipelines = "inline,inline", "inline<only-mandatory>,inline", "verify,cgscc(inline,inline)"
+        for seed, pipeline in product(range(3), pipelines):
+            with self.subTest(seed=seed, pipeline=pipeline):
+                self.assert_same_remarks(self.random_file(seed), f"-passes={pipeline}", *ALL_REMARKS)
+
+    def test_layout_follows_from_the_triple(self) -> None:
+        text = """
+define i64 @offset(ptr %p) {
+  %field = getelementptr { i8, i64, i128, ptr, double, i8 }, ptr %p, i32 1, i32 5
+  %number = ptrtoint ptr %field to i64
+  ret i64 %number
+}
+define i64 @caller() {
+  %number = call i64 @offset(ptr null)
+  ret i64 %number
+}
+"""
+        for triple in ("x86_64-linux-gnu", "i686-linux-gnu", "i686-pc-windows-msvc", "arm64-apple-macosx", "wasm32"):
+            with self.subTest(triple):
+                self.assert_same_ir(self.write("bare.ll", f'target triple = "{triple}"{text}'), "-passes=inline")
+
     def test_flags(self) -> None:
         for seed, flags in enumerate(
             [

@@ -124,7 +124,7 @@ static void answer_common_flag(const char *word, const Command *command, const O
                       (int)strcspn(command->name, " "), command->name, OLDEST_RELEASE, NEWEST_RELEASE);
         tool_print_and_exit(buffer_view(&text));
     }
-    if (!is_flag(word, "help") && !is_flag(word, "h"))
+    if (!is_flag(word, "help") && !is_flag(word, "h") && !is_flag(word, "help-hidden") && !is_flag(word, "help-list"))
         return;
     buffer_printf(&text, "Usage: %s %s\n\n%s\n", command->name, command->usage, command->summary);
     if (subcommand_count)

@@ -10,6 +10,7 @@ typedef struct {
     const char *name; /* as it stands in -passes=, parameters included; NULL ends a table */
     const char *help;
     bool (*run)(void *state, IrModule *module, PassContext *context, Error *err);
+    bool walks_sccs;
 } PassEntry;
 
 typedef struct {

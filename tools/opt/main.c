@@ -1,5 +1,6 @@
 #include "ir/read.h"
 #include "ir/text/write.h"
+#include "ir/triple.h"
 #include "passes/verify.h"
 #include "tools/common/progress.h"
 #include "tools/common/tool.h"
@@ -8,10 +9,12 @@
 typedef struct {
     const char *output, *passes, *triple;
     IrReadOptions read;
-    bool text, no_output, reprint, verify;
+    bool text, no_output, reprint, verify, verify_each, no_effect;
 } Args;
 
 #define AT(field) offsetof(Args, field)
+#define NO_LEVELS "name the profile passes with -passes=, and let clang optimise the result"
+#define NAME_THE_PASS "name the pass with -passes="
 
 static const Option general_options[] = {
     {"passes", "p", OPTION_STRING, AT(passes), "the passes to run, separated by commas"},
@@ -24,6 +27,17 @@ static const Option general_options[] = {
     {"threads", "j", OPTION_U32, AT(read.threads), "the most threads to use; one per core by default"},
     {"reprint", NULL, OPTION_FLAG, AT(reprint), "print everything anew instead of copying untouched text"},
     {"verify", NULL, OPTION_FLAG, AT(verify), "load and check all of the module, before and after the passes"},
+    {"verify-each", NULL, OPTION_FLAG, AT(verify_each), "the same, and between the passes"},
+    {"disable-verify", NULL, OPTION_FLAG, AT(no_effect), "skip those checks, as is the default"},
+    {"f", NULL, OPTION_FLAG, AT(no_effect), "write to a terminal too, as is the default"},
+    {"O0", "O1", OPTION_REFUSED, 0, NO_LEVELS},
+    {"O2", "O3", OPTION_REFUSED, 0, NO_LEVELS},
+    {"Os", "Oz", OPTION_REFUSED, 0, NO_LEVELS},
+    {"pgo-instr-gen", "pgo-instr-use", OPTION_REFUSED, 0, NAME_THE_PASS},
+    {"pgo-icall-prom", "sample-profile", OPTION_REFUSED, 0, NAME_THE_PASS},
+    {"inline", "always-inline", OPTION_REFUSED, 0, NAME_THE_PASS},
+    {"pgo-kind", "profile-file", OPTION_REFUSED, 0,
+     "use -passes=pgo-instr-use -pgo-test-profile-file=FILE, or -passes=sample-profile -sample-profile-file=FILE"},
     {0},
 };
 
@@ -79,15 +93,16 @@ static bool transform(const Args *args, const char *path, const Pipeline *pipeli
     module->progress = progress_update;
     module->progress_context = &progress;
     if (args->triple)
-        module->triple = bytes_of(args->triple);
+        module->triple = triple_complete(bytes_of(args->triple), &module->arena);
     module->spans_stale |= args->reprint;
     for (size_t i = 0; i < pipeline->count; i++) {
+        context->walk_continues = pipeline->items[i].walk_continues;
         context->may_retire = i + 1 == pipeline->count && !args->verify;
         if (!pipeline->items[i].entry->run(pipeline->items[i].state, module, context, err))
             return false;
+        if ((args->verify_each || (args->verify && i + 1 == pipeline->count)) && !verify_module(module, err))
+            return false;
     }
-    if (args->verify && pipeline->count && !verify_module(module, err))
-        return false;
     if (!args->no_output)
         return write_module(module, args->output, err);
     return (pipeline->count || ir_module_each_body(module, release_body, NULL, err)) &&
@@ -115,6 +130,7 @@ int main(int argc, char **argv)
         "  pgo-opt -passes=sample-profile -sample-profile-file=p.prof x.ll -S -o use.ll\n"};
     StringArray inputs = {0};
     tool_parse(&command, groups.items, groups.count, argc, argv, &arena, &inputs);
+    args.verify |= args.verify_each;
 
     Error err;
     Pipeline pipeline = {0};

@@ -1,5 +1,7 @@
 #include "tools/opt/pipeline.h"
 
+#include "support/spelling.h"
+
 static bool find_pass(Bytes name, const Family *families, size_t family_count, PipelineStep *step)
 {
     for (size_t i = 0; i < family_count; i++) {
@@ -12,6 +14,34 @@ static bool find_pass(Bytes name, const Family *families, size_t family_count, P
     return false;
 }
 
+static const char *advice_for(Bytes name)
+{
+    static const struct {
+        const char *prefix, *advice;
+    } habits[] = {
+        {"default<", "name the profile passes, and let clang optimise the result"},
+        {"thinlto-pre-link<", "for its sample loader, use 'sample-profile<thinlto-pre-link>'"},
+        {"instrprof", "clang lowers the counters when it compiles with -fprofile-instr-generate"},
+        {"inliner-wrapper", "use 'require<profile-summary>,cgscc(inline)'"},
+        {"function-import", "use pgo-lto run"},
+    };
+    for (size_t i = 0; i < COUNT_OF(habits); i++)
+        if (bytes_starts_with(name, bytes_of(habits[i].prefix)))
+            return habits[i].advice;
+    return "--help lists the passes";
+}
+
+static bool fail_unknown(Bytes name, const Family *families, size_t family_count, Error *err)
+{
+    Spelling spelling = {name};
+    for (size_t i = 0; i < family_count; i++)
+        for (const PassEntry *entry = families[i].family->passes; entry->name; entry++)
+            spelling_offer(&spelling, entry->name);
+    if (spelling.nearest)
+        return error_set(err, "unknown pass '%.*s'; did you mean '%s'?", BYTES_ARG(name), spelling.nearest);
+    return error_set(err, "unknown or unimplemented pass '%.*s'; %s", BYTES_ARG(name), advice_for(name));
+}
+
 static bool open_adaptor(Bytes *item)
 {
     return bytes_consume(item, BYTES("module(")) || bytes_consume(item, BYTES("cgscc(")) ||
@@ -22,15 +52,24 @@ bool pipeline_parse(const char *text, const Family *families, size_t family_coun
                     Error *err)
 {
     size_t depth = 0;
+    bool in_walk = false;
     for (Bytes rest = bytes_of(text); rest.size;) {
         Bytes name = bytes_trim(bytes_split(&rest, ','));
-        while (open_adaptor(&name))
-            depth++;
+        /* A pipeline that starts with a pass over SCCs stands in a cgscc(...) of its own. */
+        bool opens_walk = !pipeline->count;
+        for (Bytes before = name; open_adaptor(&name); before = name, depth++) {
+            opens_walk = bytes_starts_with(before, BYTES("cgscc("));
+            in_walk = false;
+        }
+        size_t own_depth = depth;
         for (; depth && bytes_ends_with(name, BYTES(")")); depth--)
             name.size--;
         PipelineStep step;
         if (!find_pass(name, families, family_count, &step))
-            return error_set(err, "unknown or unimplemented pass '%.*s'; --help lists the passes", BYTES_ARG(name));
+            return fail_unknown(name, families, family_count, err);
+        if (in_walk)
+            pipeline->items[pipeline->count - 1].walk_continues = step.entry->walks_sccs;
+        in_walk = (in_walk || opens_walk) && step.entry->walks_sccs && depth == own_depth;
         ARRAY_PUSH(arena, pipeline, step);
     }
     return depth == 0 || error_set(err, "-passes: a '(' is never closed in '%s'", text);

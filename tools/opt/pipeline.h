@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     const PassEntry *entry;
     void *state;
+    bool walk_continues; /* see PassContext */
 } PipelineStep;
 
 typedef ARRAY(PipelineStep) Pipeline;
