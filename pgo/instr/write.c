@@ -1,6 +1,6 @@
 #include "pgo/instr/indexed.h"
-#include "pgo/instr/sections.h"
 #include "pgo/instr/list_order.h"
+#include "pgo/instr/sections.h"
 #include "pgo/instr/writers.h"
 #include "pgo/names.h"
 #include "support/sort.h"
