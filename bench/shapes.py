@@ -1,4 +1,4 @@
-"""Modules and profiles that real programs seldom have, and that punish any step that is not linear. Each takes a size."""
+"""Modules and profiles of a given size, in rare shapes that punish any step that is not linear."""
 
 import re
 from collections.abc import Iterable

@@ -26,6 +26,7 @@ static inline Release context_release(const PgokitContext *context)
 struct PgokitProfile {
     const char *name;
     Input file;
+    bool is_as_saved; /* we wrote `file`, for the newest release */
     IndexedProfile index;
     Arena arena;
 };

@@ -39,7 +39,10 @@ static PgokitProfile *from_sum(PgokitContext *context, InstrProfile *sum, const 
     instr_profile_free(sum);
     ok = ok && input_copy(&file, buffer_view(&written), &context->err);
     buffer_free(&written);
-    return ok ? from_indexed(context, file, name) : NULL;
+    PgokitProfile *profile = ok ? from_indexed(context, file, name) : NULL;
+    if (profile)
+        profile->is_as_saved = true;
+    return profile;
 }
 
 /* Takes `file` over. The sum has its records in the shape that writing needs. */
@@ -107,6 +110,8 @@ PgokitProfile *pgokit_profile_merge(PgokitContext *context, const char *const *p
 
 bool pgokit_profile_save(PgokitContext *context, const PgokitProfile *profile, PgokitFormat format, const char *path)
 {
+    if (profile->is_as_saved && format != PGOKIT_TEXT && (!context->release || context->release == NEWEST_RELEASE))
+        return output_write_file(path, profile->file.contents, &context->err);
     WriteOptions options = {format == PGOKIT_TEXT, context_release(context), context->threads};
     Input file;
     InstrProfile sum;
