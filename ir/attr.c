@@ -152,9 +152,9 @@ const Attr *attr_find(const AttrSet *set, AttrKind kind)
 
 const Attr *attr_find_string(const AttrSet *set, Bytes key)
 {
-    for (uint32_t i = set ? set->count : 0; i-- > 0 && set->items[i].kind == ATTR_STRING;)
-        if (bytes_equal(set->items[i].key, key))
-            return &set->items[i];
+    for (uint32_t i = set ? set->count : 0; i > 0 && set->items[i - 1].kind == ATTR_STRING; i--)
+        if (bytes_equal(set->items[i - 1].key, key))
+            return &set->items[i - 1];
     return NULL;
 }
 

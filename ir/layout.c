@@ -2,6 +2,7 @@
 
 #include "ir/constant.h"
 #include "ir/triple.h"
+#include "support/search.h"
 
 typedef struct {
     uint64_t bits;
@@ -283,12 +284,8 @@ uint64_t ir_field_offset(IrLayout *layout, const IrType *structure, uint32_t fie
 uint32_t ir_field_at(IrLayout *layout, const IrType *structure, uint64_t offset)
 {
     const uint64_t *offsets = struct_layout(layout, structure, 0)->offsets;
-    uint32_t low = 0, high = structure->member_count;
-    while (high - low > 1) {
-        uint32_t middle = low + (high - low) / 2;
-        *(offsets[middle] <= offset ? &low : &high) = middle;
-    }
-    return low;
+    LOWER_BOUND(next, structure->member_count, offsets[next] <= offset);
+    return next ? (uint32_t)next - 1 : 0;
 }
 
 uint32_t ir_pointer_bits(const IrLayout *layout, uint32_t address_space)

@@ -1,18 +1,9 @@
 #include "passes/inline/call_site.h"
 
+#include "passes/discriminator.h"
+
 /* Damaged metadata can make a chain circular. */
 enum { MAX_FRAMES = 1 << 14 };
-
-uint32_t site_base_discriminator(uint32_t encoded)
-{
-    bool is_probe = (encoded & 7) == 7 && encoded > 7;
-    if (is_probe)
-        return encoded & 0x10000000 ? encoded >> 16 & 7 : encoded >> 3 & 0xffff;
-    if (encoded & 1)
-        return 0;
-    encoded >>= 1;
-    return (encoded & 0x20 ? encoded >> 1 & 0xfe0 : 0) | (encoded & 0x1f);
-}
 
 bool site_walk_next(SiteWalk *walk, SiteFrame *frame)
 {
@@ -23,7 +14,7 @@ bool site_walk_next(SiteWalk *walk, SiteFrame *frame)
     frame->function = ir_subprogram_symbol(subprogram);
     frame->line_offset = location.line - (uint32_t)md_as_number(md_get(subprogram, KEY_LINE));
     frame->column = location.column;
-    frame->discriminator = site_base_discriminator(ir_location_discriminator(walk->location));
+    frame->discriminator = discriminator_base(ir_location_discriminator(walk->location), false);
     *walk = (SiteWalk){location.inlined_at, walk->depth + 1};
     return true;
 }

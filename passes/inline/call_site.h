@@ -19,9 +19,6 @@ typedef struct {
 /* The innermost frame first. False at the end. */
 bool site_walk_next(SiteWalk *walk, SiteFrame *frame);
 
-/* The part of an encoded discriminator that tells the calls on one line apart. */
-uint32_t site_base_discriminator(uint32_t encoded);
-
 typedef enum { SITE_LINE, SITE_LINE_COLUMN, SITE_LINE_DISCRIMINATOR, SITE_LINE_COLUMN_DISCRIMINATOR } SiteFormat;
 
 /* "f:1:2 @ g:3:4.1" */

@@ -1,19 +1,13 @@
 #include "passes/sample/contexts.h"
 
+#include "support/search.h"
 #include "support/sort.h"
 
 /* The first child whose key is at least `key`. */
 static size_t child_position(const Context *context, uint64_t key)
 {
-    size_t low = 0, high = context->children.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (context->children.items[middle].key < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    LOWER_BOUND(at, context->children.count, context->children.items[at].key < key);
+    return at;
 }
 
 Context *context_top(const ContextTree *tree, const SampleName *name)

@@ -2,6 +2,7 @@
 
 #include "ir/call.h"
 #include "ir/debug.h"
+#include "passes/discriminator.h"
 #include "passes/sample/probe.h"
 #include "support/saturate.h"
 #include "support/sort.h"
@@ -70,7 +71,7 @@ SampleLocation lookup_line(SampleLookup *lookup, const MdNode *location, bool wh
 SampleLocation lookup_site(SampleLookup *lookup, const MdNode *location, bool whole_discriminator)
 {
     if (lookup->binding->profile.traits.probe_based)
-        return sample_location(probe_index_in(ir_location_discriminator(location)), 0);
+        return sample_location(discriminator_probe_index(ir_location_discriminator(location)), 0);
     return lookup_line(lookup, location, whole_discriminator);
 }
 

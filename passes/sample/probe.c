@@ -4,44 +4,11 @@
 #include "ir/constant.h"
 #include "ir/debug.h"
 #include "ir/edit.h"
-#include "passes/inline/call_site.h"
+#include "passes/discriminator.h"
 
 #define DESCRIPTORS BYTES("llvm.pseudo_probe_desc")
 
-/* A call's discriminator: 3 marker bits, the index, the factor in percent, the type, and whether the index lent its top
- * 3 bits to the plain discriminator. */
-enum {
-    MARKER = 7,
-    INDEX_SHIFT = 3,
-    BASE_SHIFT = 16,
-    FACTOR_SHIFT = 19,
-    FACTOR_MASK = 0x7f,
-    WHOLE_FACTOR = 100,
-    HAS_BASE = 1 << 28,
-};
-
 enum { INDEX_ARGUMENT = 1, FACTOR_ARGUMENT = 3 };
-
-static bool holds_probe(uint32_t discriminator)
-{
-    return (discriminator & MARKER) == MARKER && discriminator > MARKER;
-}
-
-static uint32_t stored_base(uint32_t discriminator)
-{
-    return discriminator & HAS_BASE ? discriminator >> BASE_SHIFT & 7 : 0;
-}
-
-uint32_t probe_index_in(uint32_t discriminator)
-{
-    return discriminator >> INDEX_SHIFT & (discriminator & HAS_BASE ? 0x1fff : 0xffff);
-}
-
-uint32_t discriminator_base(uint32_t discriminator, bool flow_sensitive)
-{
-    return flow_sensitive && !holds_probe(discriminator) ? discriminator & 0xff
-                                                         : site_base_discriminator(discriminator);
-}
 
 static bool block_probe_of(const IrInst *call, Probe *probe)
 {
@@ -62,8 +29,8 @@ bool probe_of(const IrInst *inst, Probe *probe)
     if (ir_is_intrinsic_call(inst))
         return ir_called_intrinsic(inst) == INTRINSIC_PSEUDOPROBE && block_probe_of(inst, probe);
     uint32_t packed = ir_location_discriminator(inst->location);
-    *probe = (Probe){probe_index_in(packed), 0, (float)(packed >> FACTOR_SHIFT & FACTOR_MASK) / WHOLE_FACTOR};
-    return holds_probe(packed);
+    *probe = (Probe){discriminator_probe_index(packed), 0, discriminator_probe_factor(packed)};
+    return discriminator_is_probe(packed);
 }
 
 uint64_t probe_share(uint64_t count, float factor)
@@ -90,9 +57,8 @@ static void set_discriminator(IrInst *inst, uint32_t discriminator)
 void probe_set_call_factor(IrInst *call, float factor)
 {
     uint32_t packed = ir_location_discriminator(call->location);
-    uint32_t percent = factor < 1 ? (uint32_t)(WHOLE_FACTOR * factor) : WHOLE_FACTOR;
-    if (holds_probe(packed))
-        set_discriminator(call, (packed & ~((uint32_t)FACTOR_MASK << FACTOR_SHIFT)) | percent << FACTOR_SHIFT);
+    if (discriminator_is_probe(packed))
+        set_discriminator(call, discriminator_with_factor(packed, factor));
 }
 
 bool probe_read_checksums(const IrModule *module, IntMap *checksums, Arena *arena)
@@ -117,8 +83,8 @@ void probe_strip_function(IrFunction *function)
             uint32_t packed = ir_is_call(inst) ? ir_location_discriminator(inst->location) : 0;
             if (ir_called_intrinsic(inst) == INTRINSIC_PSEUDOPROBE)
                 ir_erase(inst);
-            else if (holds_probe(packed))
-                set_discriminator(inst, stored_base(packed));
+            else if (discriminator_is_probe(packed))
+                set_discriminator(inst, discriminator_without_probe(packed));
         }
     }
 }

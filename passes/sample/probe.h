@@ -17,12 +17,6 @@ void probe_set_call_factor(IrInst *call, float factor);
 /* In single precision, as LLVM computes it. */
 uint64_t probe_share(uint64_t count, float factor);
 
-/* The index in a call's discriminator. */
-uint32_t probe_index_in(uint32_t discriminator);
-
-/* The part of a discriminator that tells code on one line apart. */
-uint32_t discriminator_base(uint32_t discriminator, bool flow_sensitive);
-
 /* Maps each GUID of !llvm.pseudo_probe_desc to its checksum. False if the module has no probes. */
 bool probe_read_checksums(const IrModule *module, IntMap *checksums, Arena *arena);
 

@@ -2,6 +2,7 @@
 #include "pgo/instr/readers.h"
 #include "pgo/instr/sections.h"
 #include "pgo/instr/value_data.h"
+#include "support/search.h"
 #include "support/sort.h"
 
 #include <inttypes.h>
@@ -136,15 +137,8 @@ static void resolve_function(Reader *r, uint64_t *address)
 /* An object points into its vtable, not at the start. */
 static void resolve_vtable(Reader *r, uint64_t *address)
 {
-    size_t low = 0, high = r->vtables.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (r->vtables.items[middle].address <= *address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const Located *vtable = low ? &r->vtables.items[low - 1] : NULL;
+    LOWER_BOUND(at, r->vtables.count, r->vtables.items[at].address <= *address);
+    const Located *vtable = at ? &r->vtables.items[at - 1] : NULL;
     *address = vtable && *address - vtable->address <= vtable->size ? vtable->name_hash : 0;
 }
 

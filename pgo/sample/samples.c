@@ -2,6 +2,7 @@
 
 #include "pgo/sample/build.h"
 #include "support/saturate.h"
+#include "support/search.h"
 #include "support/sort.h"
 
 void sample_location_print(SampleLocation location, Buffer *out)
@@ -30,44 +31,27 @@ FunctionSamples *samples_create(Arena *arena, const SampleName *name)
 
 static uint32_t record_position(const SampleRecords *records, SampleLocation location)
 {
-    uint32_t low = 0, high = records->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (records->items[middle].location < location)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    LOWER_BOUND(at, records->count, records->items[at].location < location);
+    return (uint32_t)at;
 }
 
 static uint32_t target_position(const SampleRecord *record, const SampleName *name)
 {
-    uint32_t low = 0, high = record->target_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (sample_name_compare(record->targets[middle].name, name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    LOWER_BOUND(at, record->target_count, sample_name_compare(record->targets[at].name, name) < 0);
+    return (uint32_t)at;
 }
 
 /* A NULL `callee` precedes every name. */
+static bool inlinee_precedes(const SampleInlinee *item, SampleLocation location, const SampleName *callee)
+{
+    return item->location < location ||
+           (item->location == location && callee && sample_name_compare(item->callee->name, callee) < 0);
+}
+
 static uint32_t inlinee_position(const SampleInlinees *inlinees, SampleLocation location, const SampleName *callee)
 {
-    uint32_t low = 0, high = inlinees->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        const SampleInlinee *item = &inlinees->items[middle];
-        if (item->location < location ||
-            (item->location == location && callee && sample_name_compare(item->callee->name, callee) < 0))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    LOWER_BOUND(at, inlinees->count, inlinee_precedes(&inlinees->items[at], location, callee));
+    return (uint32_t)at;
 }
 
 SampleRecord *sample_records_find(const SampleRecords *records, SampleLocation location)
