@@ -100,6 +100,12 @@ static MdNode *unmatched_flag(Mover *mover, MdNode *flag)
     return with_value(mover, flag, md_value_field(ir_const_zero(mover->module, value.value->type)));
 }
 
+/* Objects for full and for thin LTO may be linked together, and each keeps its own word on how it was written. */
+static bool describes_the_file(const MdNode *flag)
+{
+    return bytes_in_list(md_as_text(md_at(flag, 1)), "EnableSplitLTOUnit ThinLTO UnifiedLTO");
+}
+
 static bool merge_flags(Mover *mover, const IrNamedMetadata *added, IrNamedMetadata *flags, Error *err)
 {
     size_t own_count = flags->nodes.count;
@@ -115,6 +121,8 @@ static bool merge_flags(Mover *mover, const IrNamedMetadata *added, IrNamedMetad
             add_once(mover, flags, own_count ? unmatched_flag(mover, flag) : flag);
             continue;
         }
+        if (describes_the_file(flag))
+            continue;
         MdNode *merged = merged_flag(mover, flags->nodes.items[at], flag);
         if (!merged)
             return error_set(err, "%s: cannot import from %s: they disagree on the module flag '%.*s'",

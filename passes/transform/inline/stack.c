@@ -144,11 +144,20 @@ static bool is_marked(const IrValue *pointer, bool through_casts)
     return false;
 }
 
+/* A module that names no release may be older than the one assumed for it, which its own text then shows. */
+static bool markers_take_size(const IrModule *module)
+{
+    const IrGlobal *start = ir_module_find(module, BYTES("llvm.lifetime.start.p0"));
+    if (start && start->value.kind == VALUE_FUNCTION)
+        return start->value_type->member_count == 2;
+    return module->release.lifetime_has_size || module->typed_pointers;
+}
+
 static void mark_lifetime(InlineSite *site, IrBuilder *builder, const char *stem, IrInst *alloca, uint64_t size)
 {
     IrValue *pointer = byte_pointer(site, builder, &alloca->value);
     IrValue *arguments[] = {ir_const_int(site->module, ir_type_int(site->module, 64), size), pointer};
-    bool sized = site->module->release.lifetime_has_size;
+    bool sized = markers_take_size(site->module);
     call_intrinsic(site, builder, stem, NULL, arguments + !sized, 1 + sized, &pointer->type, 1);
 }
 
@@ -172,7 +181,7 @@ static void mark_lifetimes(InlineSite *site)
 
 static void save_stack(InlineSite *site)
 {
-    bool overloaded = site->module->release.stacksave_is_overloaded;
+    bool overloaded = site->module->release.stacksave_is_overloaded && !site->module->typed_pointers;
     const IrType *pointer = ir_type_pointer(site->module, NULL, overloaded ? site->layout->alloca_address_space : 0);
     IrBuilder builder = builder_at_entry(site);
     IrValue *saved = &call_intrinsic(site, &builder, "stacksave", pointer, NULL, 0, &pointer, overloaded)->value;
