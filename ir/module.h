@@ -33,9 +33,8 @@ struct IrModule {
     const char *path; /* for messages */
     Input input;
     IrLoader loader;
-    void (*progress)(void *context, size_t done, size_t total); /* optional; told how far a job on all bodies is */
-    void *progress_context;
-    uint32_t threads; /* as requested; 0 means one per core */
+    const Diagnostics *watcher; /* optional; told how far a job on all bodies is */
+    uint32_t threads;           /* as requested; 0 means one per core */
 
     Release release;
     IrReleaseOrigin release_origin;
@@ -124,13 +123,6 @@ IrNamedMetadata *ir_find_named_metadata(const IrModule *module, Bytes name);
 MdField ir_module_flag(const IrModule *module, Bytes key);
 /* Replaces the entry with that key, or appends one. */
 void ir_module_set_flag(IrModule *module, uint32_t behaviour, Bytes key, MdField value);
-
-/* From one thread at a time. A job ends with `done` equal to `total`. */
-static inline void ir_module_progress(const IrModule *module, size_t done, size_t total)
-{
-    if (module->progress)
-        module->progress(module->progress_context, done, total);
-}
 
 /* How many workers are worth starting for a job on all the bodies. */
 uint32_t ir_module_workers(const IrModule *module);

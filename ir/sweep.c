@@ -53,7 +53,7 @@ static void visit_body(void *context, size_t turn, uint32_t worker)
     if (first_error_precedes(&sweep->failure, index))
         return;
     if (worker == 0)
-        ir_module_progress(sweep->module, turn, sweep->order.count);
+        diagnostics_progress(sweep->module->watcher, "functions", turn, sweep->order.count);
     Error err;
     if (!ir_body_load(function, &err))
         first_error_record(&sweep->failure, index, &err);
@@ -66,7 +66,7 @@ bool ir_module_each_body(IrModule *module, IrBodyVisitor *visit, void *context, 
     uint32_t workers = ir_module_workers(module);
     Sweep sweep = {module, visit, context, first_error_into(err), schedule(module, workers)};
     parallel_for(sweep.order.count, workers, visit_body, &sweep);
-    ir_module_progress(module, sweep.order.count, sweep.order.count);
+    diagnostics_progress(module->watcher, "functions", sweep.order.count, sweep.order.count);
     free(sweep.order.items);
     return !first_error_happened(&sweep.failure);
 }

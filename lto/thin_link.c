@@ -117,7 +117,8 @@ LinkIndex *thin_link(const char *const *paths, size_t count, const ThinLinkOptio
     index->modules = ARENA_ZEROED(index->arenas, LinkModule, count);
     index->module_count = (uint32_t)count;
     Loading job = {index, paths, &options->load};
-    if (!tasks_run(count, index->workers, load_module, &job, err) || !link_modules(index, options, err)) {
+    if (!tasks_run_watched(count, index->workers, load_module, &job, diagnostics, "reading modules", err) ||
+        !link_modules(index, options, err)) {
         thin_link_destroy(index);
         return NULL;
     }

@@ -24,8 +24,16 @@ typedef enum {
 typedef struct {
     void (*emit)(void *context, Severity severity, Bytes message);
     void *context;
+    void (*progress)(const char *activity, size_t done, size_t total); /* may be NULL */
 } Diagnostics;
 
 /* A NULL `diagnostics` drops the message. */
 void diagnostics_emit(const Diagnostics *diagnostics, Severity severity, Bytes message);
 void diagnostics_printf(const Diagnostics *diagnostics, Severity severity, const char *format, ...) PRINTF_LIKE(3);
+
+/* How far long work is. From one thread at a time; the work ends with `done` equal to `total`. */
+static inline void diagnostics_progress(const Diagnostics *diagnostics, const char *activity, size_t done, size_t total)
+{
+    if (diagnostics && diagnostics->progress)
+        diagnostics->progress(activity, done, total);
+}

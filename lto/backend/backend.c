@@ -101,7 +101,8 @@ bool backends_run(const LinkIndex *index, const BackendOptions *options, OutputS
 {
     Backends job = {index, options, outputs, import_sources_create(index),
                     checked_calloc(index->module_count, sizeof(DiagnosticQueue))};
-    bool ok = tasks_run(index->module_count, index->workers, run_backend, &job, err);
+    bool ok = tasks_run_watched(index->module_count, index->workers, run_backend, &job, diagnostics,
+                                "importing and inlining", err);
     /* After a failure, which modules ran depends on the threads. */
     for (uint32_t i = 0; i < index->module_count; i++)
         diagnostic_queue_flush(&job.messages[i], ok ? diagnostics : NULL);

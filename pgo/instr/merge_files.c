@@ -68,8 +68,7 @@ static bool add_file(void *context, size_t index, size_t slot_number)
     Slot *slot = &job->slots[slot_number];
     const WeightedFile *file = &job->files[index];
     const char *name = input_display_name(file->path);
-    if (job->options->progress)
-        job->options->progress(job->options->progress_context, index, job->count);
+    diagnostics_progress(job->diagnostics, "merging", index + 1, job->count);
     if (!slot->ok) {
         job->tally->unreadable++;
         /* Even a merge that must fail goes on, so that one run names all the bad files. */

@@ -9,8 +9,6 @@ typedef struct {
     MergeOptions merge;
     uint32_t threads;     /* 0 means one per core */
     bool skip_unreadable; /* leave such a file out whole, with a warning, instead of failing */
-    void (*progress)(void *context, size_t done, size_t total); /* may be NULL */
-    void *progress_context;
 } MergeFilesOptions;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "report/survey/files.h"
 #include "support/memory.h"
 #include "support/parallel.h"
+#include "support/tasks.h"
 
 const char *function_heat_name(FunctionHeat heat)
 {
@@ -70,23 +71,17 @@ static bool survey_module(const Survey *survey, SurveyModule *module, uint32_t t
 typedef struct {
     Survey *survey;
     uint32_t threads_per_module;
-    FirstError failure;
 } Reading;
 
-static void read_module(void *context, size_t index, uint32_t worker)
+static bool read_module(void *context, size_t index, uint32_t worker, Arena *scratch, Error *err)
 {
-    Reading *reading = context;
-    Survey *survey = reading->survey;
-    Error err;
-    if (first_error_precedes(&reading->failure, index))
-        return;
-    if (worker == 0 && survey->options.progress)
-        survey->options.progress(survey->options.progress_context, index, survey->module_count);
-    if (!survey_module(survey, &survey->modules[index], reading->threads_per_module, &err))
-        first_error_record(&reading->failure, index, &err);
+    (void)worker;
+    (void)scratch;
+    const Reading *reading = context;
+    return survey_module(reading->survey, &reading->survey->modules[index], reading->threads_per_module, err);
 }
 
-static bool read_modules(Survey *survey, const StringArray *files, Error *err)
+static bool read_modules(Survey *survey, const StringArray *files, const Diagnostics *diagnostics, Error *err)
 {
     survey->module_count = files->count;
     survey->modules = ARENA_ZEROED(&survey->arena, SurveyModule, files->count);
@@ -94,9 +89,8 @@ static bool read_modules(Survey *survey, const StringArray *files, Error *err)
         survey->modules[i].path = files->items[i];
     uint32_t threads = parallel_workers(survey->options.threads, SIZE_MAX);
     uint32_t workers = parallel_workers(threads, files->count);
-    Reading reading = {survey, threads / workers, first_error_into(err)};
-    parallel_for(files->count, workers, read_module, &reading);
-    return !first_error_happened(&reading.failure);
+    Reading reading = {survey, threads / workers};
+    return tasks_run_watched(files->count, workers, read_module, &reading, diagnostics, "reading modules", err);
 }
 
 static uint64_t release_key(const SurveyModule *module)
@@ -178,7 +172,7 @@ static bool fill(Survey *survey, const StringArray *paths, const Diagnostics *di
     if (!files.count)
         return error_set(err, "no IR given: name a folder that pgo-capture filled, or IR files");
     if (!profile_records_open(&survey->profile, &survey->options.profile, diagnostics, err) ||
-        !read_modules(survey, &files, err))
+        !read_modules(survey, &files, diagnostics, err))
         return false;
     settle_placements(survey);
     gather(survey);

@@ -69,8 +69,6 @@ typedef struct {
     uint32_t release; /* 0: each module's own */
     uint32_t threads; /* 0: one per core */
     bool keep_modules;
-    void (*progress)(void *context, size_t done, size_t total); /* may be NULL */
-    void *progress_context;
 } SurveyOptions;
 
 SurveyOptions survey_default_options(void);

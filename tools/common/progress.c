@@ -1,10 +1,17 @@
 #include "tools/common/progress.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
 static const double first_delay = 0.5, update_interval = 0.1;
+
+/* A process has one terminal, and so one such line. */
+static struct {
+    double next_time; /* of the next update, in seconds; 0 before the first call */
+    bool enabled, visible;
+} line;
 
 static double now(void)
 {
@@ -13,29 +20,27 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-Progress progress_start(const char *activity)
+void progress_update(const char *activity, size_t done, size_t total)
 {
-    return (Progress){activity, now() + first_delay, isatty(STDERR_FILENO)};
-}
-
-void progress_update(void *progress, size_t done, size_t total)
-{
-    Progress *p = progress;
+    if (line.next_time == 0) {
+        line.next_time = now() + first_delay;
+        line.enabled = isatty(STDERR_FILENO);
+    }
     if (done == total)
-        progress_clear(p);
-    if (done == total || !p->enabled || now() < p->next_time)
+        progress_clear();
+    if (done == total || !line.enabled || now() < line.next_time)
         return;
-    p->next_time = now() + update_interval;
-    p->visible = true;
-    fprintf(stderr, "\r%s: %zu of %zu\033[K", p->activity, done, total);
+    line.next_time = now() + update_interval;
+    line.visible = true;
+    fprintf(stderr, "\r%s: %zu of %zu\033[K", activity, done, total);
     fflush(stderr);
 }
 
-void progress_clear(Progress *progress)
+void progress_clear(void)
 {
-    if (!progress->visible)
+    if (!line.visible)
         return;
-    progress->visible = false;
+    line.visible = false;
     fputs("\r\033[K", stderr);
     fflush(stderr);
 }

@@ -1,20 +1,10 @@
 /* Progress of long work: one line on standard error if that is a terminal, and nothing otherwise. */
 #pragma once
 
-#include "support/bytes.h"
+#include <stddef.h>
 
-typedef struct {
-    const char *activity;
-    double next_time; /* of the next update, in seconds */
-    bool enabled, visible;
-} Progress;
+/* Shows "activity: done of total" from half a second after the first call, and erases it once `done` is `total`. */
+void progress_update(const char *activity, size_t done, size_t total);
 
-/* Work that ends within half a second shows nothing. */
-Progress progress_start(const char *activity);
-
-/* Shows "activity: done of total". `progress` is a Progress *, untyped so that this can be a library's callback.
- * One thread at a time. The line is erased once `done` is `total`. */
-void progress_update(void *progress, size_t done, size_t total);
-
-/* Erases the line. Call it at the end, and before printing anything else. */
-void progress_clear(Progress *progress);
+/* Erases the line, so that something else can be printed. */
+void progress_clear(void);

@@ -2,6 +2,7 @@
 
 #include "support/output.h"
 #include "support/release.h"
+#include "tools/common/progress.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -64,6 +65,7 @@ static void print_as_text(Bytes message)
 
 static void print_line(const char *label, Bytes message)
 {
+    progress_clear();
     fputs(label, stderr);
     print_as_text(message);
     fputc('\n', stderr);
@@ -73,13 +75,14 @@ static void emit(void *context, Severity severity, Bytes message)
 {
     (void)context;
     static const char *const labels[] = {"warning: ", "note: ", "remark: "};
+    progress_clear();
     if (severity == SEVERITY_DUMP)
         print_as_text(message);
     else
         print_line(labels[severity], message);
 }
 
-const Diagnostics tool_diagnostics = {emit, NULL};
+const Diagnostics tool_diagnostics = {emit, NULL, progress_update};
 
 int tool_fail(const Error *err)
 {

@@ -2,7 +2,6 @@
 #include "ir/text/write.h"
 #include "ir/triple.h"
 #include "passes/verify.h"
-#include "tools/common/progress.h"
 #include "tools/common/tool.h"
 #include "tools/opt/pipeline.h"
 
@@ -89,9 +88,7 @@ static bool transform(const Args *args, const char *path, const Pipeline *pipeli
     IrModule *module = ir_read_file(path, args->read, err);
     if (!module || (args->verify && !verify_module(module, err)))
         return false;
-    Progress progress = progress_start("functions");
-    module->progress = progress_update;
-    module->progress_context = &progress;
+    module->watcher = &tool_diagnostics;
     if (args->triple)
         module->triple = triple_complete(bytes_of(args->triple), &module->arena);
     module->spans_stale |= args->reprint;

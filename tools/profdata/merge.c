@@ -5,7 +5,6 @@
 #include "report/repair/prefix_map.h"
 #include "report/repair/rekey.h"
 #include "report/survey/files.h"
-#include "tools/common/progress.h"
 #include "tools/common/tool.h"
 #include "tools/flags/release_flag.h"
 #include "tools/profdata/commands.h"
@@ -97,12 +96,6 @@ static bool parse_allowance(const char *text, size_t total, double *allowed, Err
     return true;
 }
 
-static void emit_beside_progress(void *progress, Severity severity, Bytes message)
-{
-    progress_clear(progress);
-    diagnostics_emit(&tool_diagnostics, severity, message);
-}
-
 static bool merge_inputs(MergeArgs *args, const WeightedFileArray *files, InstrProfile *sum, size_t *skipped,
                          Error *err)
 {
@@ -110,15 +103,10 @@ static bool merge_inputs(MergeArgs *args, const WeightedFileArray *files, InstrP
     if (!parse_allowance(args->max_skipped, files->count, &allowed, err))
         return false;
     warn_if_output_is_swept_in(args->output, files);
-    Progress progress = progress_start("merging");
-    args->merging.progress = progress_update;
-    args->merging.progress_context = &progress;
     args->merging.skip_unreadable =
         args->has_failure_mode ? args->failure_mode != FAIL_IF_ANY : args->max_skipped != NULL;
     MergeTally tally;
-    bool ok = merge_files(files->items, files->count, &args->merging, &(Diagnostics){emit_beside_progress, &progress},
-                          sum, &tally, err);
-    progress_clear(&progress);
+    bool ok = merge_files(files->items, files->count, &args->merging, &tool_diagnostics, sum, &tally, err);
     *skipped = tally.unreadable + tally.empty;
     if (ok && (double)*skipped > allowed)
         return error_set(err, "skipped %zu of %zu inputs, which is more than --max-skipped=%s", *skipped, files->count,

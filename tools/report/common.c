@@ -1,7 +1,6 @@
 #include "tools/report/common.h"
 
 #include "support/output.h"
-#include "tools/common/progress.h"
 #include "tools/common/same_file.h"
 #include "tools/flags/instr_flags.h"
 #include "tools/flags/release_flag.h"
@@ -87,13 +86,8 @@ Survey *report_survey(const ReportArgs *args, const StringArray *files)
 {
     if (!args->survey.profile.path)
         tool_exit(tool_failf("no profile given: name it with --profile=FILE"));
-    Progress progress = progress_start("reading modules");
-    SurveyOptions options = args->survey;
-    options.progress = progress_update;
-    options.progress_context = &progress;
     Error err;
-    Survey *survey = survey_open(&options, files, &tool_diagnostics, &err);
-    progress_clear(&progress);
+    Survey *survey = survey_open(&args->survey, files, &tool_diagnostics, &err);
     if (!survey)
         tool_exit(tool_fail(&err));
     return survey;
