@@ -60,7 +60,7 @@ class Interruption(DifferentialTest):
         profile = self.write("p.proftext", ":ir\nf\n1\n1\n1\n")
         for on_terminal in (True, False):
             reader, writer = pty.openpty() if on_terminal else os.pipe()
-            command = [ours("profdata"), "merge", "-j1", "/dev/stdin", profile, profile, "-o", self.scratch / "out"]
+            command = [ours("profdata"), "merge", "-j1", profile, "/dev/stdin", profile, "-o", self.scratch / "out"]
             with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=writer) as process:
                 time.sleep(1.5)
                 process.communicate(profile.read_bytes())

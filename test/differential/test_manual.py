@@ -16,7 +16,7 @@ PROJECT = {
         int main(void) { long sum = 0; for (long n = 1; n < 10000; n++) sum += steps(n); printf("%ld\\n", sum); }
     """,
     "CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\nproject(app C)\nadd_executable(app app.c)\n",
-    "Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n[[bin]]\nname = "app"\npath = "app.rs"\n',
+    "Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\n[[bin]]\nname = "app"\npath = "app.rs"\n',
     "app.rs": 'fn main() { println!("{}", std::env::args().map(|word| word.len()).sum::<usize>()); }',
 }
 
