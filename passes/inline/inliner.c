@@ -196,6 +196,12 @@ static void discard_if_unused(Inliner *inliner, IrFunction *callee)
         discard(inliner, callee);
 }
 
+static bool has_allowance(const Inliner *inliner)
+{
+    const uint64_t *allowance = inliner->adviser.options->listener.allowance;
+    return !allowance || *allowance;
+}
+
 static void try_candidate(Inliner *inliner, Candidate candidate)
 {
     IrInst *call = candidate.site.call;
@@ -225,6 +231,9 @@ static void try_candidate(Inliner *inliner, Candidate candidate)
             adviser_annotate(&inliner->adviser, call, decision.failure, &decision.cost);
         return;
     }
+    uint64_t *allowance = inliner->adviser.options->listener.allowance;
+    if (allowance)
+        *allowance -= MIN(*allowance, callee->value_limit);
     if (inliner->stats)
         import_stats_record(inliner->stats, candidate.site.caller, callee);
     ARRAY_PUSH(&inliner->arena, &inliner->inlined, callee);
@@ -253,7 +262,7 @@ static void leave_caller(Inliner *inliner, const IrFunction *caller)
 static void work_through_candidates(Inliner *inliner)
 {
     const IrFunction *current = NULL;
-    for (size_t i = 0; i < inliner->candidates.count; i++) {
+    for (size_t i = 0; i < inliner->candidates.count && has_allowance(inliner); i++) {
         Candidate candidate = inliner->candidates.items[i];
         const IrFunction *caller = candidate.site.caller;
         if (session_function(&inliner->session, caller)->is_dead)
@@ -304,7 +313,7 @@ static void walk(Inliner *inliner, const Diagnostics *diagnostics)
     adviser_start(&inliner->adviser);
     if (options->import_stats != IMPORT_STATS_NONE)
         inliner->stats = import_stats_create(inliner->session.module);
-    for (CallScc *scc; (scc = call_graph_next(inliner->graph));)
+    for (CallScc *scc; has_allowance(inliner) && (scc = call_graph_next(inliner->graph));)
         run_rounds(inliner, scc);
     if (inliner->stats && inliner->scc)
         import_stats_show(inliner->stats, options->import_stats == IMPORT_STATS_VERBOSE, diagnostics);

@@ -18,6 +18,7 @@ typedef struct {
     bool (*watches)(void *context, const IrFunction *caller, const IrFunction *callee);
     void (*hear)(void *context, const IrInst *call, const IrInst *copied_by, const InlineDecision *decision);
     void *context;
+    uint64_t *allowance; /* optional: each inlining takes the callee's values off it, and at 0 the pass stops short */
 } InlineListener;
 
 typedef struct {

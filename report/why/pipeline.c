@@ -49,13 +49,14 @@ static bool import(Recorder *recorder, IrModule *ir, Error *err)
     return backend_import(&module, link->sources, (BackendImportOptions){0}, NULL, err);
 }
 
-static bool optimize(Recorder *recorder, IrModule *ir, Error *err)
+static bool optimize(Recorder *recorder, uint64_t *allowance, IrModule *ir, Error *err)
 {
     PipelineOptions options = *recorder->options;
     options.icall.in_lto |= recorder->link->index != NULL;
     options.icall.sampled |= recorder->program->survey->profile.is_sampled;
     options.icall.listener = recorder_of_promotion(recorder);
     options.inliner.listener = recorder_of_inlining(recorder);
+    options.inliner.listener.allowance = allowance;
     PassContext context = {.summary_required = true};
     return icall_run(ir, &options.icall, &options.summary, &context, err) &&
            inliner_run(ir, &options.inliner, &options.summary, &context, err);
@@ -69,7 +70,8 @@ bool pipeline_run(const Pipeline *pipeline, const SurveyModule *module, Calls *c
         return false;
     bool ok = annotate(&recorder, ir, err) &&
               (!pipeline->inspect || pipeline->inspect(pipeline->context, module, ir, err)) &&
-              import(&recorder, ir, err) && optimize(&recorder, ir, err) && ir_module_check_metadata(ir, err);
+              import(&recorder, ir, err) && optimize(&recorder, pipeline->allowance, ir, err) &&
+              ir_module_check_metadata(ir, err);
     ir_module_destroy(ir);
     recorder_free(&recorder);
     return ok;

@@ -14,6 +14,7 @@ typedef struct {
     /* Optional: sees the module when it has the profile. It may load bodies, but edits nothing. */
     bool (*inspect)(void *context, const SurveyModule *module, IrModule *annotated, Error *err);
     void *context;
+    uint64_t *allowance; /* optional: see InlineListener */
 } Pipeline;
 
 /* Appends to `calls`, in the order of the decisions. Threads may run different modules. */

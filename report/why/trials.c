@@ -1,22 +1,27 @@
 #include "report/why/trials.h"
 
 enum { MOST_ROUNDS = 8, LEAST_RUNS = 2, MOST_RUNS = 200, SPARE_BYTES = 1 << 20 };
+enum { SPARE_VALUES = 50000, BODY_BYTES_PER_VALUE = 30 };
 
 typedef struct {
     const Pipeline *pipeline;
     FlagReader *read_flags;
     const Calls *calls;
-    uint32_t runs_left;
+    TrialBudget left;
     IntMap own_remedies; /* of the steps that have borrowed one */
     Arena *arena, scratch;
 } Trials;
 
-uint32_t trials_affordable(const Survey *survey)
+TrialBudget trials_affordable(const Survey *survey)
 {
     uint64_t size = 1;
     for (size_t i = 0; i < survey->module_count; i++)
         size += survey->modules[i].ir->input.contents.size;
-    return (uint32_t)MIN(LEAST_RUNS + SPARE_BYTES / size, MOST_RUNS);
+    uint64_t bodies = 0;
+    ARRAY_EACH (function, &survey->functions)
+        bodies += (*function)->size;
+    return (TrialBudget){(uint32_t)MIN(LEAST_RUNS + SPARE_BYTES / size, MOST_RUNS),
+                         SPARE_VALUES + bodies / BODY_BYTES_PER_VALUE};
 }
 
 static bool changes_link(const Remedy *remedy)
@@ -47,6 +52,7 @@ static bool run_with(Trials *trials, const Remedy *remedy, const SurveyModule *m
     }
     pipeline.options = &options;
     pipeline.inspect = NULL;
+    pipeline.allowance = &trials->left.inlined_values;
     Calls calls = {0};
     bool ok = pipeline_run(&pipeline, module, &calls, &trials->scratch, err);
     program_link_free(&link);
@@ -106,13 +112,17 @@ static bool try_step(Trials *trials, const Call *call, StepKind kind, Error *err
     if (own && strcmp(remedy_text(own, trials->arena), remedy_text(step->remedy, trials->arena)) == 0)
         return true;
     for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
-        if (!trials->runs_left)
+        if (!trials->left.runs)
             break;
-        trials->runs_left--;
+        trials->left.runs--;
         arena_reset(&trials->scratch);
         IntMap outcome = {0};
         if (!run_with(trials, &remedy, call->module, &outcome, err))
             return false;
+        if (!trials->left.inlined_values) {
+            trials->left.runs = 0;
+            break;
+        }
         confirm_reversed(trials, &outcome, call->module, kind, &remedy);
         const CallStep *tried = step_in(&outcome, call, kind);
         if (tried && tried->passed != step->passed) {
@@ -141,7 +151,7 @@ static Urgency urgency_of(const CallStep *step)
 static bool try_steps(Trials *trials, Urgency urgency, Error *err)
 {
     ARRAY_EACH (call, trials->calls) {
-        for (StepKind kind = 0; kind < STEP_COUNT && trials->runs_left; kind++) {
+        for (StepKind kind = 0; kind < STEP_COUNT && trials->left.runs; kind++) {
             const CallStep *step = (*call)->steps[kind];
             if (step && step->remedy && urgency_of(step) == urgency && !try_step(trials, *call, kind, err))
                 return false;
@@ -150,10 +160,10 @@ static bool try_steps(Trials *trials, Urgency urgency, Error *err)
     return true;
 }
 
-bool trials_run(const Pipeline *pipeline, FlagReader *read_flags, const Calls *calls, uint32_t most_runs, Arena *arena,
+bool trials_run(const Pipeline *pipeline, FlagReader *read_flags, const Calls *calls, TrialBudget budget, Arena *arena,
                 Error *err)
 {
-    Trials trials = {pipeline, read_flags, calls, most_runs, .arena = arena};
+    Trials trials = {pipeline, read_flags, calls, budget, .arena = arena};
     bool ok = true;
     for (Urgency urgency = 0; ok && urgency < URGENCY_COUNT; urgency++)
         ok = try_steps(&trials, urgency, err);

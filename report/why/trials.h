@@ -7,9 +7,14 @@
 /* Reads command-line words into `options`, so that what is tried is what gets printed. */
 typedef bool FlagReader(PipelineOptions *options, const StringArray *flags, Error *err);
 
-/* How many runs fit into less time than the compiler takes to apply the profile. */
-uint32_t trials_affordable(const Survey *survey);
+typedef struct {
+    uint32_t runs;
+    uint64_t inlined_values; /* over all runs: a high threshold can make one run many times as long */
+} TrialBudget;
 
-/* Settles the remedies of `calls`, in that order and doubtful refusals first, until `most_runs` are spent. */
-bool trials_run(const Pipeline *pipeline, FlagReader *read_flags, const Calls *calls, uint32_t most_runs, Arena *arena,
+/* What fits into less time than the compiler takes to apply the profile. */
+TrialBudget trials_affordable(const Survey *survey);
+
+/* Settles the remedies of `calls`, in that order and doubtful refusals first, until the budget is spent. */
+bool trials_run(const Pipeline *pipeline, FlagReader *read_flags, const Calls *calls, TrialBudget budget, Arena *arena,
                 Error *err);

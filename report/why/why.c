@@ -143,7 +143,7 @@ bool why_explain(const Survey *survey, const SurveyFunction *function, const Why
     out->is_linked = link.index != NULL;
     out->is_dead = is_dropped(&link, function);
     Pipeline pipeline = {&program, &link, &options->pipeline, function, threads / out->arena_count, inspect, out};
-    uint32_t trials = options->has_trials ? options->trials : trials_affordable(survey);
+    TrialBudget trials = options->has_trials ? (TrialBudget){options->trials, UINT64_MAX} : trials_affordable(survey);
     Calls all = {0};
     bool ok = gather_calls(&pipeline, out, &all, err) &&
               trials_run(&pipeline, options->read_flags, &all, trials, &out->arena, err);

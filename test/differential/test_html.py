@@ -111,6 +111,13 @@ class PageTest(unittest.TestCase):
         self.browser.type("//main//input", "seldom")
         self.assertEqual(self.browser.texts(".flags"), ["-icp-total-percent-threshold=1"])
 
+    def test_without_the_layout_library(self) -> None:
+        self.show()
+        self.browser.evaluate("delete globalThis.dagre")
+        self.open_function("main")
+        self.assertEqual(self.browser.texts(".note code"), ["node-dagre-layout"])
+        self.assertEqual(self.line(21)[0], "100,000")
+
     def test_themes(self) -> None:
         background = "getComputedStyle(document.body).backgroundColor"
         self.browser.prefer("dark")

@@ -127,6 +127,10 @@ function makeDraggable(canvas) {
 const hottestBlock = (blocks) => blocks.reduce((best, block) => (block.count > best.count ? block : best));
 
 function flowCard(fn, onChoose) {
+  if (!globalThis.dagre) {
+    return card("Control flow", null, note("This pgo-report was built without its graph layout library. Install ",
+      el("code", "node-dagre-layout"), ", build it again, and make the report anew."));
+  }
   const { blocks, edges, origin } = functionDetails(fn.id);
   const hasCounts = origin !== "uncounted";
   const canvas = el("div.graph", { tabindex: 0 });
