@@ -38,6 +38,15 @@ static const SurveyFunction *find_function(const Survey *survey, const char *que
     tool_exit(status);
 }
 
+static int write_report(const ReportArgs *args, const Explanation *explanation)
+{
+    if (args->json)
+        return report_write_json(args, why_json(explanation));
+    Page page = report_page(args);
+    why_print(explanation, report_top(args), &page);
+    return report_write_page(args, &page);
+}
+
 int why_main(int argc, char **argv)
 {
     ReportArgs args;
@@ -51,12 +60,9 @@ int why_main(int argc, char **argv)
     const Survey *survey = report_survey(&args, &files);
     Explanation explanation;
     Error err;
-    if (!why_explain(survey, find_function(survey, args.positional.items[0]), &options, &tool_diagnostics, &explanation,
-                     &err))
-        return tool_fail(&err);
-    if (args.json)
-        return report_write_json(&args, why_json(&explanation));
-    Page page = report_page(&args);
-    why_print(&explanation, report_top(&args), &page);
-    return report_write_page(&args, &page);
+    const SurveyFunction *function = find_function(survey, args.positional.items[0]);
+    bool ok = why_explain(survey, function, &options, &tool_diagnostics, &explanation, &err);
+    int status = ok ? write_report(&args, &explanation) : tool_fail(&err);
+    why_free(&explanation);
+    return status;
 }
