@@ -20,4 +20,4 @@ def comparison(bench: Bench, program: str, *flags: str) -> Comparison:
 
 
 def tables(bench: Bench) -> list[Comparison]:
-    return [comparison(bench, "stb"), comparison(bench, "stb", "-g")]
+    return [comparison(bench, "stb", "-g")]  # debug info makes the dump several times as large
