@@ -8,6 +8,7 @@ typedef struct {
     ParallelTask *task;
     void *context;
     size_t count, next;
+    cpu_set_t cores; /* where the caller may run */
 } Job;
 
 typedef struct {
@@ -34,6 +35,23 @@ static void *work(void *argument)
     return NULL;
 }
 
+static void *start_worker(void *argument)
+{
+    const Worker *worker = argument;
+    sched_setaffinity(0, sizeof(cpu_set_t), &worker->job->cores);
+    return work(argument);
+}
+
+/* Linux often queues a new thread behind its busy parent, and moves it only milliseconds later. */
+static void start_on_other_cores(Job *job, pthread_attr_t *attributes)
+{
+    sched_getaffinity(0, sizeof job->cores, &job->cores);
+    cpu_set_t others = job->cores;
+    CPU_CLR(sched_getcpu(), &others);
+    if (CPU_COUNT(&others))
+        pthread_attr_setaffinity_np(attributes, sizeof others, &others);
+}
+
 void parallel_for(size_t count, uint32_t workers, ParallelTask *task, void *context)
 {
     Job job = {task, context, count, 0};
@@ -41,11 +59,13 @@ void parallel_for(size_t count, uint32_t workers, ParallelTask *task, void *cont
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    if (workers > 1 && count > 1)
+        start_on_other_cores(&job, &attributes);
     uint32_t started = 1;
     /* If a thread cannot start, the others take its share. */
     for (; started < workers && started < count && started < MOST_WORKERS; started++) {
         crew[started] = (Worker){.job = &job, .number = started};
-        if (pthread_create(&crew[started].thread, &attributes, work, &crew[started]) != 0)
+        if (pthread_create(&crew[started].thread, &attributes, start_worker, &crew[started]) != 0)
             break;
     }
     pthread_attr_destroy(&attributes);

@@ -185,4 +185,5 @@ IrBlock *parse_define_block(Parser *p, LocalName name);
 void parse_check_forward_references(Parser *p);
 
 /* parse_body.c */
-void parse_body(Parser *p, void *function);
+/* A ParseStep whose context is the IrFunction. */
+void parse_body(Parser *p, void *context);

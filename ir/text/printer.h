@@ -83,9 +83,11 @@ static inline bool print_source(Printer *pr, Bytes lead, IrSpan span)
         buffer_bytes(&pr->text, lead);
         return false;
     }
+    /* A gap of one byte can only be white space, and not reading it spares a cache miss for each node. */
     Piece *last = pr->pieces.count ? &ARRAY_LAST(&pr->pieces) : NULL;
     if (last && last->kind == PIECE_SOURCE && last->at == pr->text.size &&
-        last->span.at + last->span.size + lead.size == span.at && memcmp(text - lead.size, lead.data, lead.size) == 0)
+        last->span.at + last->span.size + lead.size == span.at &&
+        (lead.size == 1 || memcmp(text - lead.size, lead.data, lead.size) == 0))
         last->span.size = span.at + span.size - last->span.at;
     else
         print_source_apart(pr, lead, span);

@@ -14,7 +14,7 @@
 
 static void end_by_signal(int number)
 {
-    output_remove_unfinished();
+    output_remove_unfinished(); // NOLINT(bugprone-signal-handler): written to be called here
     if (number == SIGBUS) {
         static const char message[] = "error: an input file was shortened while it was being read\n";
         _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? 2 : 1);

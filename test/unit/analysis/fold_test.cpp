@@ -26,10 +26,10 @@ class Fold : public ModuleTest
         ModuleTest::TearDown();
     }
 
-    void load(const std::string &text)
+    void load_with_layout(const std::string &text)
     {
         ir_layout_free(&layout);
-        ModuleTest::load(text);
+        load(text);
         ASSERT_TRUE(module);
         ir_layout_init(&layout, module);
     }
@@ -37,7 +37,7 @@ class Fold : public ModuleTest
     // What the last instruction of `body` simplifies to, or "" if it stays.
     std::string simplified(const std::string &body, const std::string &before = "")
     {
-        load(before + "\ndefine void @f(i8 %x, i8 %y, ptr %p) {\n" + body + "\nret void\n}");
+        load_with_layout(before + "\ndefine void @f(i8 %x, i8 %y, ptr %p) {\n" + body + "\nret void\n}");
         const IrValue *value = simplify_inst(&layout, last(), nullptr);
         Buffer text = {};
         if (value)
@@ -67,8 +67,9 @@ class Fold : public ModuleTest
 
 TEST_F(Fold, Layout)
 {
-    load("target datalayout = \"e-p:32:32-p1:64:64:64:32-i64:64-f80:32\"\n"
-         "%s = type { i8, i64, [3 x i16], ptr, x86_fp80 }\n%packed = type <{ i8, i64 }>\n%loop = type opaque");
+    load_with_layout(
+        "target datalayout = \"e-p:32:32-p1:64:64:64:32-i64:64-f80:32\"\n"
+        "%s = type { i8, i64, [3 x i16], ptr, x86_fp80 }\n%packed = type <{ i8, i64 }>\n%loop = type opaque");
     const IrType *plain = ir_struct_find(module, BYTES("s"));
     EXPECT_EQ(ir_field_offset(&layout, plain, 3), 24U);
     EXPECT_EQ(ir_field_at(&layout, plain, 23), 2U);
@@ -95,7 +96,7 @@ TEST_F(Fold, WideIntegers)
 
 TEST_F(Fold, FloatingPointEqualsTheHost)
 {
-    load("");
+    load_with_layout("");
     std::mt19937_64 random(7); // NOLINT(bugprone-random-generator-seed): the test must repeat
     auto any = [&] {
         // Exponents that are close, or near the ends, make rounding hard.
