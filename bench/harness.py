@@ -69,8 +69,16 @@ def peak_megabytes(command: Sequence[Word]) -> float:
     return int(run("time", "--format=\\n%M", *command).split()[-1]) / 1024
 
 
+def remove_output(words: list[str]) -> None:
+    """Otherwise each side would be charged for the file system freeing what the other side wrote."""
+    for flag, path in zip(words, words[1:]):
+        if flag == "-o" and os.path.isfile(path):
+            os.remove(path)
+
+
 def time_once(command: Sequence[Word], cpu_time: bool) -> float:
     words = [str(word) for word in command]
+    remove_output(words)
     discard = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_WRONLY, 0) for descriptor in (1, 2)]
     environment = dict(os.environb)
     start = time.perf_counter()
