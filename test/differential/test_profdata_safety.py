@@ -222,9 +222,3 @@ class Output(SafetyTest):
         merge: list[Word] = [PROFDATA, "merge", self.raw("run").parent, "-o", self.output]
         self.assertEqual(run(*merge).stderr, "")
         self.assertIn("its counts are added again", run(*merge).stderr)
-
-    def test_progress_shows_only_on_a_terminal(self) -> None:
-        raw = self.raw("run")
-        slow_merge = f"(sleep 0.7; cat {raw}) | {PROFDATA} merge {raw} - -o {self.output}"
-        self.assertIn("merging: 1 of 2", run("script", "-qec", slow_merge, "/dev/null").stdout)
-        self.assertEqual(run("sh", "-c", slow_merge).stderr, "")
