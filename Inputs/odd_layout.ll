@@ -22,7 +22,9 @@ named:
   uselistorder label %40, { 1, 0 }
 } declare cc10 void @takes(i32) #77
 
-attributes #4000000000 = { noinline alignstack=16 }
+attributes #4000000000 = { noinline alignstack=16 memory( read, /* ) */
+  argmem: none ; a comment
+) }
 !4000000000 = distinct !{!4000000000} !1 = !{ !"})", ; a ) here too
   null, i32 -1 }
 !list = !{!1} !list = !{!4000000000}

@@ -56,6 +56,33 @@ static uint64_t parse_number_argument(Parser *p, AttrKind kind)
     return number;
 }
 
+static bool may_be_in_argument(int kind)
+{
+    return kind == TOKEN_WORD || kind == TOKEN_INT || kind == TOKEN_INT_TYPE || kind == TOKEN_LABEL ||
+           kind == TOKEN_STRING || kind == ',' || kind == ':' || kind == '|' || kind == '(' || kind == ')';
+}
+
+/* The tokens between the parentheses, with one space for whatever stood between two of them. */
+static Bytes parse_text_argument(Parser *p)
+{
+    Lexer *lex = &p->lex;
+    ARRAY(char) text = {0};
+    lex_next(lex);
+    for (size_t depth = 0; depth || lex->kind != ')'; lex_next(lex)) {
+        if (!may_be_in_argument(lex->kind))
+            lex_fail_punctuation(lex, ')');
+        depth += (size_t)(lex->kind == '(') - (lex->kind == ')');
+        size_t size = (size_t)(lex->end - lex->start);
+        ARRAY_RESERVE(p->scratch, &text, text.count + size + 1);
+        if (text.count && lex->start != lex->previous_end)
+            text.items[text.count++] = ' ';
+        memcpy(text.items + text.count, lex->start, size);
+        text.count += size;
+    }
+    lex_next(lex);
+    return bytes_make(text.items, text.count);
+}
+
 static void parse_argument(Parser *p, Attr *attr)
 {
     Lexer *lex = &p->lex;
@@ -67,9 +94,7 @@ static void parse_argument(Parser *p, Attr *attr)
         attr->type = parse_type(p);
         lex_expect(lex, ')');
     } else if (argument == ATTR_TAKES_TEXT && lex->kind == '(') {
-        const char *first = lex->end;
-        lex_skip_group(lex, &(bool){true});
-        attr->text = bytes_trim(bytes_between(first, lex->previous_end - 1));
+        attr->text = parse_text_argument(p);
     } else if (argument == ATTR_TAKES_TEXT && attr->kind != ATTR_UWTABLE && attr->kind != ATTR_UNKNOWN) {
         lex_fail_punctuation(lex, '(');
     }
