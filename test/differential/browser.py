@@ -23,7 +23,8 @@ def program(name: str) -> str:
 
 class Browser:
     def __init__(self, width: int = 1280, height: int = 800) -> None:
-        flags = ["--headless", "--disable-gpu", "--no-first-run", *OFFLINE]
+        # Through a pipe, since a freshly bootstrapped system cannot even resolve "localhost".
+        flags = ["--headless", "--disable-gpu", "--no-first-run", "--remote-debugging-pipe", *OFFLINE]
         flags += ["--no-sandbox"] if os.geteuid() == 0 else []
         options = {
             "goog:chromeOptions": {"binary": program("chromium"), "args": flags},
