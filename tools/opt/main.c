@@ -8,7 +8,7 @@
 typedef struct {
     const char *output, *passes, *triple;
     IrReadOptions read;
-    bool text, no_output, reprint, verify, verify_each, no_effect;
+    bool text, no_output, reprint, verify, verify_each, no_verify, on_terminal;
 } Args;
 
 #define AT(field) offsetof(Args, field)
@@ -27,8 +27,8 @@ static const Option general_options[] = {
     {"reprint", NULL, OPTION_FLAG, AT(reprint), "print everything anew instead of copying untouched text"},
     {"verify", NULL, OPTION_FLAG, AT(verify), "load and check all of the module, before and after the passes"},
     {"verify-each", NULL, OPTION_FLAG, AT(verify_each), "the same, and between the passes"},
-    {"disable-verify", NULL, OPTION_FLAG, AT(no_effect), "skip those checks, as is the default"},
-    {"f", NULL, OPTION_FLAG, AT(no_effect), "write to a terminal too, as is the default"},
+    {"disable-verify", NULL, OPTION_FLAG, AT(no_verify), "cancel -verify and -verify-each"},
+    {"f", NULL, OPTION_FLAG, AT(on_terminal), "write to a terminal too, which text always is"},
     {"O0", "O1", OPTION_REFUSED, 0, NO_LEVELS},
     {"O2", "O3", OPTION_REFUSED, 0, NO_LEVELS},
     {"Os", "Oz", OPTION_REFUSED, 0, NO_LEVELS},
@@ -127,7 +127,8 @@ int main(int argc, char **argv)
         "  pgo-opt -passes=sample-profile -sample-profile-file=p.prof x.ll -S -o use.ll\n"};
     StringArray inputs = {0};
     tool_parse(&command, groups.items, groups.count, argc, argv, &arena, &inputs);
-    args.verify |= args.verify_each;
+    args.verify_each &= !args.no_verify;
+    args.verify = (args.verify && !args.no_verify) || args.verify_each;
 
     Error err;
     Pipeline pipeline = {0};
