@@ -7,6 +7,7 @@
 #include "support/lines.h"
 #include "support/memory.h"
 #include "support/parallel.h"
+#include "support/tasks.h"
 
 /* About what a thread takes to start. */
 enum { ENTITIES_PER_TASK = 128, TASKS_PER_WORKER = 4 };
@@ -302,36 +303,31 @@ static ParseStep *step_for(Stage stage, const Item *item, uint32_t *at)
 typedef struct {
     Loading *loading;
     Stage stage;
-    FirstError failure;
 } StageRun;
 
-static void run_task(void *context, size_t task, uint32_t worker)
+static bool run_task(void *context, size_t task, uint32_t worker, Arena *scratch, Error *err)
 {
     (void)worker;
-    StageRun *run = context;
+    const StageRun *run = context;
     Loading *loading = run->loading;
-    Arena scratch = {0};
-    Error err;
     size_t end = MIN((task + 1) * ENTITIES_PER_TASK, loading->items.count);
-    for (size_t i = task * ENTITIES_PER_TASK; i < end && !first_error_precedes(&run->failure, i); i++) {
+    for (size_t i = task * ENTITIES_PER_TASK; i < end; i++) {
         Visit visit = {loading, &loading->items.items[i]};
         uint32_t at;
         ParseStep *step = step_for(run->stage, visit.item, &at);
-        if (step && !parse_at(loading->text, at, &scratch, &scratch, step, &visit, &err))
-            first_error_record(&run->failure, i, &err);
-        arena_reset(&scratch);
+        if (step && !parse_at(loading->text, at, scratch, scratch, step, &visit, err))
+            return false;
+        arena_reset(scratch);
     }
-    arena_free(&scratch);
+    return true;
 }
 
 static bool run_stage(Loading *loading, Stage stage, Error *err)
 {
     size_t tasks = (loading->items.count + ENTITIES_PER_TASK - 1) / ENTITIES_PER_TASK;
-    StageRun run = {loading, stage, first_error_into(err)};
-    parallel_for(tasks,
-                 stage < STAGE_HEADS ? 1 : parallel_workers(loading->text->module->threads, tasks / TASKS_PER_WORKER),
-                 run_task, &run);
-    return !first_error_happened(&run.failure);
+    uint32_t workers =
+        stage < STAGE_HEADS ? 1 : parallel_workers(loading->text->module->threads, tasks / TASKS_PER_WORKER);
+    return tasks_run(tasks, workers, run_task, &(StageRun){loading, stage}, err);
 }
 
 static void fail_at_node(Parser *p, void *context)
