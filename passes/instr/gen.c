@@ -9,6 +9,7 @@
 #include "passes/instr/funclets.h"
 #include "passes/instr/gen_globals.h"
 #include "passes/instr/sweep.h"
+#include "passes/instr/verdict.h"
 #include "support/memory.h"
 
 /* A timestamp is eight bytes wide, and a coverage counter one. */
@@ -197,7 +198,7 @@ static IrValue *name_argument(IrModule *module, IrGlobal *variable)
 static void instrument_function(void *opaque, const Turn *turn)
 {
     const Gen *gen = opaque;
-    if (turn_is_exempt(turn) || is_too_warm(turn->function, turn->options))
+    if (instr_is_exempt(turn->function, turn->options) || is_too_warm(turn->function, turn->options))
         return;
     InstrFunction *function = turn_open(turn, &turn->options->plan, &gen->placements, NULL);
     if (!function)

@@ -1,6 +1,5 @@
 #include "passes/instr/sweep.h"
 
-#include "ir/call.h"
 #include "ir/text/write.h"
 #include "passes/instr/inspect.h"
 #include "support/memory.h"
@@ -92,23 +91,6 @@ InstrFunction *turn_open(const Turn *turn, const PlanOptions *options, const Pla
     if (turn->renamer)
         comdat_rename(turn->renamer, function);
     return function;
-}
-
-static bool has_fewer_instructions(const IrFunction *function, uint32_t least)
-{
-    uint32_t count = 0;
-    for (const IrBlock *block = function->first; block && count < least; block = block->next)
-        IR_EACH_INST (inst, block)
-            count += !ir_is_debug_or_probe(inst);
-    return count < least;
-}
-
-bool turn_is_exempt(const Turn *turn)
-{
-    const AttrSet *attrs = turn->function->attrs.function;
-    return attr_has(attrs, ATTR_NOPROFILE) || attr_has(attrs, ATTR_SKIPPROFILE) ||
-           (attr_has(attrs, ATTR_NAKED) && turn->function->global.module->release.naked_not_instrumented) ||
-           has_fewer_instructions(turn->function, turn->options->least_instructions);
 }
 
 void turn_warn(const Turn *turn, const char *format, ...)

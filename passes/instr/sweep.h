@@ -55,8 +55,5 @@ void instr_sweep_end(InstrSweep *sweep, bool show_messages);
 InstrFunction *turn_open(const Turn *turn, const PlanOptions *options, const Placements *placements,
                          const BranchProbOptions *prob_options);
 
-/* Whether the function's attributes or size exempt it from instrumentation. */
-bool turn_is_exempt(const Turn *turn);
-
 /* A warning that starts with the module's name. */
 void turn_warn(const Turn *turn, const char *format, ...) PRINTF_LIKE(2);

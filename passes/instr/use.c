@@ -6,8 +6,7 @@
 #include "passes/hotness.h"
 #include "passes/instr/annotate.h"
 #include "passes/instr/edge_split.h"
-#include "passes/instr/placement.h"
-#include "passes/instr/profile.h"
+#include "passes/instr/verdict.h"
 #include "passes/summary_flag.h"
 #include "support/memory.h"
 #include "support/parallel.h"
@@ -79,24 +78,6 @@ static void warn_unmatched(const Turn *turn, const InstrFunction *function, cons
                             : "");
 }
 
-static bool has_right_size(const Turn *turn, const InstrRecord *record, size_t counter_count)
-{
-    if (record->counter_count != counter_count)
-        turn_warn(
-            turn,
-            "Inconsistent number of counts in %.*s: the profile may be stale or there is a function name collision.",
-            BYTES_ARG(turn->function->global.name));
-    return record->counter_count == counter_count;
-}
-
-static bool all_counters_are(const InstrRecord *record, uint64_t value)
-{
-    for (uint32_t i = 0; i < record->counter_count; i++)
-        if (record->counters[i] != value)
-            return false;
-    return true;
-}
-
 static void set_entry_count(Outcome *outcome, uint64_t count, Heat heat)
 {
     outcome->has_entry_count = true;
@@ -114,103 +95,95 @@ static MdNode *name_node(const Turn *turn, const InstrFunction *function)
     return bytes_equal(md_as_text(name), global->name) ? NULL : md_tuple(global->module, &name, 1);
 }
 
-static void apply_counts(const Use *use, const Turn *turn, InstrFunction *function, const InstrRecord *record)
+static void apply_counts(const Use *use, const Turn *turn, const InstrVerdict *verdict)
 {
     Outcome *outcome = &use->outcomes[turn->index];
+    const InstrCounts *counts = verdict->counts;
     if (turn->options->inspect.view_raw_counts)
-        instr_function_flow(function, 0);
-    const InstrPlan *plan = instr_plan(function, 0);
-    if (!has_right_size(turn, record, plan_total_counters(plan))) {
-        plan_split_edges(plan);
-        return;
-    }
-    const InstrCounts *counts = instr_counts_solve(plan, record->counters);
+        instr_function_flow(verdict->function, 0);
     const Thresholds *thresholds = &use->annotate.thresholds;
     Heat heat = count_is_hot(thresholds, counts->entry)      ? HEAT_HOT
                 : count_is_cold(thresholds, counts->largest) ? HEAT_COLD
                                                              : HEAT_USUAL;
-    outcome->votes = placement_vote(counts, record->counters);
-    set_entry_count(outcome, annotate_counts(turn, &use->annotate, counts, record), heat);
+    outcome->votes = verdict_votes(verdict);
+    set_entry_count(outcome, annotate_counts(turn, &use->annotate, counts, verdict->record), heat);
     if (!turn->options->no_value_profiles)
-        outcome->profile_name = name_node(turn, function);
+        outcome->profile_name = name_node(turn, verdict->function);
 }
 
-/* The counters are all zero, or all say "hot". The edges are split all the same. */
-static void apply_uniform(const Use *use, const Turn *turn, InstrFunction *function, const InstrRecord *record)
+static void carry_out(Use *use, const Turn *turn, const InstrVerdict *verdict)
 {
     Outcome *outcome = &use->outcomes[turn->index];
-    const InstrPlan *plan = instr_plan_for_splits(function);
-    plan_split_edges(plan);
-    if (!has_right_size(turn, record, plan_total_counters(plan)))
-        return;
-    if (!record_has_pseudo_count(record)) {
+    if (verdict->plan && !verdict->counts) /* LLVM splits the edges before it looks at the counters */
+        plan_split_edges(verdict->plan);
+    switch (verdict->kind) {
+    case VERDICT_COUNTED:
+        apply_counts(use, turn, verdict);
+        break;
+    case VERDICT_NEVER_RAN:
         set_entry_count(outcome, 0, use->summary->max_function_count ? HEAT_COLD : HEAT_USUAL);
-        return;
-    }
-    set_entry_count(outcome, use->annotate.thresholds.hot * PSEUDO_HOT_FACTOR, HEAT_HOT);
-    outcome->has_entry_count = outcome->entry_count != 0;
-}
-
-static void apply_record(Use *use, const Turn *turn, InstrFunction *function, const InstrRecord *record)
-{
-    Outcome *outcome = &use->outcomes[turn->index];
-    if (function->coverage) {
-        if (has_right_size(turn, record, function->coverage->counted.count))
-            set_entry_count(outcome, annotate_coverage(turn, function, record), HEAT_USUAL);
-    } else if (record_has_pseudo_count(record) && use->module->release.pseudo_counts_set_attributes) {
-        outcome->heat = record->counters[0] == PSEUDO_COUNT_HOT ? HEAT_PSEUDO_HOT : HEAT_PSEUDO_WARM;
+        break;
+    case VERDICT_COVERAGE:
+        set_entry_count(outcome, annotate_coverage(turn, verdict->function, verdict->record), HEAT_USUAL);
+        break;
+    case VERDICT_PSEUDO_COUNT:
+        outcome->heat = verdict->record->counters[0] == PSEUDO_COUNT_HOT ? HEAT_PSEUDO_HOT : HEAT_PSEUDO_WARM;
         if (attr_has(turn->function->attrs.function, ATTR_COLD)) /* then no other thread is running */
             int_map_put(NULL, &use->warmed, (uintptr_t)turn->function, NULL)->number = turn->index;
-    } else if (all_counters_are(record, 0) || all_counters_are(record, PSEUDO_COUNT_HOT)) {
-        apply_uniform(use, turn, function, record);
-    } else {
-        apply_counts(use, turn, function, record);
+        break;
+    case VERDICT_PSEUDO_ENTRY:
+        set_entry_count(outcome, use->annotate.thresholds.hot * PSEUDO_HOT_FACTOR, HEAT_HOT);
+        outcome->has_entry_count = outcome->entry_count != 0;
+        break;
+    case VERDICT_OTHER_SIZE:
+        turn_warn(
+            turn,
+            "Inconsistent number of counts in %.*s: the profile may be stale or there is a function name collision.",
+            BYTES_ARG(turn->function->global.name));
+        break;
+    case VERDICT_OTHER_HASH:
+    case VERDICT_MISSING:
+        outcome->is_mismatched = verdict->kind == VERDICT_OTHER_HASH;
+        warn_unmatched(turn, verdict->function, &verdict->match);
+        break;
+    case VERDICT_PASSED_OVER:
+    case VERDICT_DAMAGED:
+        break;
     }
 }
 
-/* NULL unless the function has a record. */
-static const InstrRecord *find_record(Use *use, const Turn *turn, InstrFunction *function)
+static InstrVerdict judge(Use *use, const Turn *turn, InstrFunction *function)
 {
     Error err;
-    RecordMatch match = applied_profile_match(&use->profile, function, &err);
-    if (match.result == LOOKUP_FOUND)
-        return match.lookup.record;
-    if (match.result == LOOKUP_DAMAGED)
+    InstrVerdict verdict = instr_verdict(function, &use->profile, 0, &err);
+    if (verdict.kind == VERDICT_DAMAGED)
         first_error_record(&use->failure, turn->index, &err);
-    else
-        warn_unmatched(turn, function, &match);
-    use->outcomes[turn->index].is_mismatched = match.result == LOOKUP_HASH_MISMATCH;
-    return NULL;
+    return verdict;
 }
 
 static void annotate_function(void *opaque, const Turn *turn)
 {
     Use *use = opaque;
-    if (use->module->release.use_skips_exempt_functions && turn_is_exempt(turn))
+    if (instr_use_passes_over(turn->function, use->options))
         return;
     Caller caller = {use, turn->index};
     BranchProbOptions prob_options = {.still_cold = is_still_cold, .context = &caller};
-    InstrFunction *function = turn_open(turn, &use->plan_options, &use->placements, &prob_options);
-    const InstrRecord *record = function ? find_record(use, turn, function) : NULL;
-    if (record)
-        apply_record(use, turn, function, record);
+    InstrVerdict verdict = judge(use, turn, turn_open(turn, &use->plan_options, &use->placements, &prob_options));
+    carry_out(use, turn, &verdict);
 }
 
 /* Edits nothing, so a function with an indirectbr has no vote. */
 static void poll_function(void *opaque, const Turn *turn)
 {
     Use *use = opaque;
+    if (instr_use_passes_over(turn->function, use->options))
+        return;
     IR_EACH_BLOCK (block, turn->function)
         if (ir_opcode(block->last) == OP_INDIRECTBR)
             return;
-    InstrFunction *function =
-        instr_function_open(turn->function, &use->plan_options, &use->placements, NULL, turn->arena);
-    const InstrRecord *record = function ? find_record(use, turn, function) : NULL;
-    if (!record || record_has_pseudo_count(record) || all_counters_are(record, 0))
-        return;
-    const InstrPlan *plan = instr_plan(function, 0);
-    if (plan_total_counters(plan) == record->counter_count)
-        use->outcomes[turn->index].votes = placement_vote(instr_counts_solve(plan, record->counters), record->counters);
+    InstrVerdict verdict =
+        judge(use, turn, instr_function_open(turn->function, &use->plan_options, &use->placements, NULL, turn->arena));
+    use->outcomes[turn->index].votes = verdict_votes(&verdict);
 }
 
 static bool may_lose_cold(const Use *use, const IrFunction *function, Arena *arena)

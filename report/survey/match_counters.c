@@ -1,7 +1,7 @@
-/* Asks pgo-instr-use's own matching and solving about each function. */
+/* Asks pgo-instr-use for its verdict on each function. */
 #include "report/survey/steps.h"
 
-#include "passes/instr/sweep.h"
+#include "passes/instr/verdict.h"
 #include "support/memory.h"
 #include "support/parallel.h"
 
@@ -19,43 +19,25 @@ typedef struct {
     FirstError failure;
 } Matching;
 
-static bool has_real_counts(const InstrFunction *function, const InstrRecord *record)
+static InstrVerdict judge(const ProfileRecords *profile, const SurveyModule *module, IrFunction *ir, uint32_t placement,
+                          Arena *arena, Error *err)
 {
-    return !function->coverage && !record_has_pseudo_count(record);
+    InstrFunction *function = instr_use_passes_over(ir, &profile->instr_options)
+                                  ? NULL
+                                  : instr_function_open(ir, &profile->plan_options, &module->placements, NULL, arena);
+    return instr_verdict(function, &profile->applied, placement, err);
 }
 
-static FunctionCounts solve(const InstrPlan *plan, const InstrRecord *record, const InstrCounts **solved)
+static void take_counts(SurveyFunction *out, const InstrVerdict *verdict, PlacementVotes *sum)
 {
-    *solved = instr_counts_solve(plan, record->counters);
-    return (FunctionCounts){(*solved)->entry, (*solved)->largest};
-}
-
-static void take_counts(SurveyFunction *out, InstrFunction *function, const InstrPlan *plan, PlacementVotes *sum)
-{
-    const InstrRecord *record = out->record->instr;
-    const InstrCounts *counts;
-    out->counts = out->counts_if_moved = solve(plan, record, &counts);
-    PlacementVotes votes = placement_vote(counts, record->counters);
+    const InstrCounts *counts = verdict->counts;
+    uint64_t largest = out->record->largest;
+    out->counts = counts ? (FunctionCounts){counts->entry, counts->largest} : (FunctionCounts){largest, largest};
+    PlacementVotes votes = verdict_votes(verdict);
     placement_votes_add(sum, &votes);
     out->placement_matters = votes.differing;
-    const InstrPlan *other = votes.differing ? instr_plan(function, 1) : NULL;
-    if (other && other->counter_count == plan->counter_count)
-        out->counts_if_moved = solve(other, record, &counts);
-}
-
-static void match_record(SurveyFunction *out, InstrFunction *function, Worker *worker)
-{
-    const InstrRecord *record = out->record ? out->record->instr : NULL;
-    bool ran = record && has_real_counts(function, record) && record_has_counts(record);
-    const InstrPlan *plan = function->coverage ? NULL : ran ? instr_plan(function, 0) : instr_plan_for_splits(function);
-    out->counter_count = plan ? plan_total_counters(plan) : (uint32_t)function->coverage->counted.count;
-    if (!record)
-        return;
-    out->fate = record->counter_count == out->counter_count ? FATE_APPLIED : FATE_CHANGED;
-    if (out->fate == FATE_APPLIED && ran)
-        take_counts(out, function, plan, &worker->votes);
-    else if (out->fate == FATE_APPLIED)
-        out->counts = out->counts_if_moved = (FunctionCounts){out->record->largest, out->record->largest};
+    const InstrCounts *moved = votes.differing ? instr_verdict_on(verdict->function, verdict->record, 1).counts : NULL;
+    out->counts_if_moved = moved ? (FunctionCounts){moved->entry, moved->largest} : out->counts;
 }
 
 /* Of the records that have the function's name, the one whose loss matters most. */
@@ -70,26 +52,38 @@ static ProfileRecord *heaviest_namesake(const ProfileRecords *profile, const Loo
     return heaviest;
 }
 
+/* It may have been instrumented when the profile was collected. */
+static bool note_passed_over(const ProfileRecords *profile, SurveyFunction *out, Arena *arena, Error *err)
+{
+    Lookup lookup = {0};
+    Bytes legacy_name = instr_legacy_name(&survey_ir_function(out)->global, &profile->plan_options.names, arena);
+    if (indexed_find(&profile->applied.indexed, out->name, legacy_name, 0, arena, &lookup, err) == LOOKUP_DAMAGED)
+        return error_prefix(err, "%s", profile->path);
+    out->record = heaviest_namesake(profile, &lookup);
+    out->fate = FATE_EXEMPT;
+    return true;
+}
+
 static bool match_function(const Matching *m, SurveyFunction *out, IrFunction *ir, Worker *worker, Error *err)
 {
     const ProfileRecords *profile = m->profile;
-    InstrFunction *function =
-        instr_function_open(ir, &profile->plan_options, &m->module->placements, NULL, &worker->arena);
-    if (!function) {
-        out->fate = FATE_EXEMPT;
-        return true;
-    }
-    out->hash = function->hash;
-    RecordMatch match = applied_profile_match(&profile->applied, function, err);
-    if (match.result == LOOKUP_DAMAGED)
+    InstrVerdict verdict = judge(profile, m->module, ir, 0, &worker->arena, err);
+    if (verdict.kind == VERDICT_DAMAGED)
         return false;
-    if (match.result == LOOKUP_FOUND)
-        out->record = profile_records_find(profile, match.lookup.record->name_hash, match.lookup.record->hash);
-    match_record(out, function, worker);
-    if (match.result == LOOKUP_HASH_MISMATCH && (out->record = heaviest_namesake(profile, &match.lookup)))
-        out->fate = FATE_CHANGED;
-    if (!out->record && turn_is_exempt(&(Turn){ir, .options = &profile->instr_options}))
+    if (verdict.kind == VERDICT_PASSED_OVER)
+        return note_passed_over(profile, out, &worker->arena, err);
+    out->hash = verdict.function->hash;
+    out->counter_count = verdict_counter_count(&verdict);
+    if (verdict.record)
+        out->record = profile_records_find(profile, verdict.record->name_hash, verdict.record->hash);
+    else if (verdict.kind == VERDICT_OTHER_HASH)
+        out->record = heaviest_namesake(profile, &verdict.match.lookup);
+    if (out->record)
+        out->fate = verdict_applies(&verdict) ? FATE_APPLIED : FATE_CHANGED;
+    else if (instr_is_exempt(ir, &profile->instr_options))
         out->fate = FATE_EXEMPT;
+    if (out->fate == FATE_APPLIED)
+        take_counts(out, &verdict, &worker->votes);
     return true;
 }
 
@@ -137,13 +131,11 @@ bool survey_counts(const Survey *survey, const SurveyFunction *function, Arena *
         return false;
     if (function->fate != FATE_APPLIED || !function->record->instr)
         return true;
-    const SurveyModule *module = function->module;
-    const InstrRecord *record = function->record->instr;
-    InstrFunction *opened = instr_function_open(ir, &survey->profile.plan_options, &module->placements, NULL, arena);
-    const InstrPlan *plan = opened && has_real_counts(opened, record) ? instr_plan(opened, module->placement) : NULL;
-    if (plan && plan_total_counters(plan) == record->counter_count)
-        *out = instr_counts_solve(plan, record->counters);
-    return true;
+    InstrVerdict verdict = judge(&survey->profile, function->module, ir, function->module->placement, arena, err);
+    *out = verdict.counts;
+    if (verdict.kind == VERDICT_NEVER_RAN)
+        *out = instr_counts_solve(verdict.plan, verdict.record->counters);
+    return verdict.kind != VERDICT_DAMAGED;
 }
 
 void survey_unload(const SurveyFunction *function)

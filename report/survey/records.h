@@ -15,9 +15,9 @@ typedef enum {
     FATE_RUST_HASH, /* another Rust hash in the name */
     FATE_RENAMED,
     FATE_UNUSABLE,   /* the module was not compiled for this sample profile */
+    FATE_EXEMPT,     /* a function that is never instrumented; it may have a record from when it was */
     FATE_ABSENT,     /* a record without a function */
     FATE_NO_PROFILE, /* a function without a record */
-    FATE_EXEMPT,     /* a function that is never instrumented */
     FATE_COUNT
 } Fate;
 
