@@ -1,164 +1,37 @@
 #include "passes/remarks_yaml.h"
 
-#include "support/utf8.h"
+#include "support/yaml_write.h"
 
-#include <ctype.h>
-
-enum { KEY_WIDTH = 16, WRAP_COLUMN = 70 };
-
-typedef enum { QUOTE_NONE, QUOTE_SINGLE, QUOTE_DOUBLE } Quoting;
-
-static bool is_one_of(char c, const char *set)
-{
-    return c && strchr(set, c);
-}
-
-static bool is_keyword(Bytes text)
-{
-    /* From "yes" on, only YAML 1.1 readers take them for something other than a string. */
-    static const char *const keywords[] = {"null", "Null", "NULL", "true", "True", "TRUE", "false", "False", "FALSE",
-                                           ".nan", ".NaN", ".NAN", ".inf", ".Inf", ".INF", "yes",   "Yes",   "YES",
-                                           "no",   "No",   "NO",   "on",   "On",   "ON",   "off",   "Off",   "OFF"};
-    for (size_t i = 0; text.size <= 5 && i < COUNT_OF(keywords); i++)
-        if (bytes_equal(text, bytes_of(keywords[i])))
-            return true;
-    return false;
-}
-
-/* Numbers in any base, and dates. */
-static bool looks_numeric(Bytes text)
-{
-    size_t first = text.size > 1 && text.data[0] == '.';
-    if (!isdigit((unsigned char)text.data[first]))
-        return false;
-    for (size_t i = first; i < text.size; i++)
-        if (!isxdigit((unsigned char)text.data[i]) && !is_one_of(text.data[i], "xo._-"))
-            return false;
-    return !bytes_ends_with(text, BYTES(".c")) && !bytes_ends_with(text, BYTES(".cc"));
-}
-
-static Quoting quoting_for(Bytes text, bool in_flow)
-{
-    if (!text.size)
-        return QUOTE_SINGLE;
-    bool quote = is_one_of(text.data[0], "-, \t") || is_one_of(text.data[text.size - 1], " \t") || is_keyword(text) ||
-                 looks_numeric(text);
-    for (size_t i = 0; i < text.size; i++) {
-        unsigned char c = (unsigned char)text.data[i];
-        if (isalnum(c) || c == '_')
-            continue;
-        if ((c < ' ' && c != '\t') || c >= 0x7f)
-            return QUOTE_DOUBLE;
-        quote |= !is_one_of((char)c, in_flow ? "-^. " : "-^., ");
-    }
-    return quote ? QUOTE_SINGLE : QUOTE_NONE;
-}
-
-/* The length of the UTF-8 sequence that starts `text` if YAML may hold it as it is, else 0. */
-static size_t printable_sequence(Bytes text)
-{
-    /* Control characters, line separators, the byte order mark and two non-characters. */
-    static const char *const unfit[] = {"\u2028", "\u2029", "\ufeff", "\xef\xbf\xbe", "\xef\xbf\xbf"};
-    size_t length = utf8_length(text);
-    if (length < 2 || (text.data[0] == '\xc2' && (unsigned char)text.data[1] < 0xa0))
-        return 0;
-    for (size_t i = 0; i < COUNT_OF(unfit); i++)
-        if (bytes_starts_with(text, bytes_of(unfit[i])))
-            return 0;
-    return length;
-}
-
-static void write_escaped(Bytes text, Buffer *out)
-{
-    static const char special[] = "\"\\\a\b\t\n\v\f\r\033", letters[] = "\"\\abtnvfre";
-    while (text.size) {
-        char c = text.data[0];
-        size_t length = c >= ' ' && c < 0x7f ? 1 : printable_sequence(text);
-        if (is_one_of(c, special))
-            buffer_printf(out, "\\%c", letters[strchr(special, c) - special]);
-        else if (length)
-            buffer_append(out, text.data, length);
-        else
-            buffer_printf(out, "\\x%02X", (unsigned char)c);
-        text = bytes_after(text, MAX(length, 1));
-    }
-}
-
-static void write_scalar(Bytes text, bool in_flow, Buffer *out)
-{
-    switch (quoting_for(text, in_flow)) {
-    case QUOTE_NONE:
-        buffer_bytes(out, text);
-        break;
-    case QUOTE_SINGLE:
-        buffer_char(out, '\'');
-        for (size_t i = 0; i < text.size; i++)
-            buffer_repeat(out, text.data[i], text.data[i] == '\'' ? 2 : 1);
-        buffer_char(out, '\'');
-        break;
-    case QUOTE_DOUBLE:
-        buffer_char(out, '"');
-        write_escaped(text, out);
-        buffer_char(out, '"');
-        break;
-    }
-}
-
-static void write_key(const char *indent, const char *key, Buffer *out)
-{
-    size_t length = strlen(key);
-    buffer_text(out, indent);
-    buffer_append(out, key, length);
-    buffer_char(out, ':');
-    buffer_repeat(out, ' ', length < KEY_WIDTH ? KEY_WIDTH - length : 1);
-}
-
-static void write_entry(const char *indent, const char *key, Bytes value, Buffer *out)
-{
-    write_key(indent, key, out);
-    write_scalar(value, false, out);
-    buffer_char(out, '\n');
-}
+enum { WRAP_COLUMN = 70 };
 
 static void write_place(const char *indent, RemarkPlace place, Buffer *out)
 {
     if (!place.known)
         return;
-    size_t line_start = out->size;
-    write_key(indent, "DebugLoc", out);
-    size_t hanging = out->size - line_start + 2;
-    BUFFER_LITERAL(out, "{ File: ");
-    write_scalar(place.file, true, out);
-    for (int is_column = 0; is_column < 2; is_column++) {
-        BUFFER_LITERAL(out, ", ");
-        if (out->size - line_start > WRAP_COLUMN) {
-            buffer_char(out, '\n');
-            line_start = out->size;
-            buffer_repeat(out, ' ', hanging);
-        }
-        buffer_text(out, is_column ? "Column: " : "Line: ");
-        buffer_decimal(out, is_column ? place.column : place.line);
-    }
-    BUFFER_LITERAL(out, " }\n");
+    yaml_write_key(indent, "DebugLoc", out);
+    YamlFlow flow = yaml_flow_open('{', WRAP_COLUMN, out);
+    yaml_flow_next(&flow);
+    BUFFER_LITERAL(out, "File: ");
+    yaml_write_scalar(place.file, true, out);
+    yaml_flow_number(&flow, "Line: ", place.line);
+    yaml_flow_number(&flow, "Column: ", place.column);
+    yaml_flow_close(&flow);
 }
 
 void remark_write_yaml(const Remark *remark, Buffer *out)
 {
     static const char *const tags[] = {"--- !Passed\n", "--- !Missed\n", "--- !Analysis\n"};
     buffer_text(out, tags[remark->kind]);
-    write_entry("", "Pass", bytes_of(remark->pass), out);
-    write_entry("", "Name", bytes_of(remark->name), out);
+    yaml_write_entry("", "Pass", bytes_of(remark->pass), out);
+    yaml_write_entry("", "Name", bytes_of(remark->name), out);
     write_place("", remark_place(remark->location), out);
-    write_entry("", "Function", remark_function_name(remark->function), out);
-    if (remark->has_hotness) {
-        write_key("", "Hotness", out);
-        buffer_decimal(out, remark->hotness);
-        buffer_char(out, '\n');
-    }
+    yaml_write_entry("", "Function", remark_function_name(remark->function), out);
+    if (remark->has_hotness)
+        yaml_write_number("", "Hotness", remark->hotness, out);
     if (remark->arguments.count)
         BUFFER_LITERAL(out, "Args:\n");
     ARRAY_EACH (argument, &remark->arguments) {
-        write_entry("  - ", argument->key, argument->value, out);
+        yaml_write_entry("  - ", argument->key, argument->value, out);
         write_place("    ", argument->place, out);
     }
     BUFFER_LITERAL(out, "...\n");
