@@ -4,33 +4,37 @@
 #include "report/survey/name_parts.h"
 #include "support/sort.h"
 
-void describe_name(json_object *object, Bytes profile_name, Arena *scratch)
+void describe_symbol(JsonWriter *json, Bytes symbol, Arena *scratch)
 {
     ArenaMark mark = arena_mark(scratch);
-    Bytes symbol = name_parts(profile_name).symbol;
-    json_set(object, "name", json_text(demangle(symbol, scratch)));
-    json_set(object, "symbol", json_text(symbol));
-    json_set(object, "profile_name", json_text(profile_name));
+    json_put_text(json, "name", demangle(symbol, scratch));
+    json_put_text(json, "symbol", symbol);
     arena_rewind(scratch, mark);
 }
 
-void describe_place(json_object *object, const SurveyFunction *function)
+void describe_name(JsonWriter *json, Bytes profile_name, Arena *scratch)
 {
-    json_set_string(object, "module", function ? function->module->path : NULL);
-    json_set(object, "file", function ? json_text(function->file) : NULL);
-    json_set(object, "line", function && function->line ? json_object_new_uint64(function->line) : NULL);
+    describe_symbol(json, name_parts(profile_name).symbol, scratch);
+    json_put_text(json, "profile_name", profile_name);
 }
 
-json_object *describe_profile(const ProfileRecords *profile)
+void describe_place(JsonWriter *json, const SurveyFunction *function)
 {
-    json_object *object = json_object_new_object();
-    json_set_string(object, "path", profile->path);
-    json_set_string(object, "kind", profile->is_sampled ? "sample" : "instrumentation");
-    json_set_number(object, "functions", profile->records.count);
-    json_set_number(object, "total_count", profile->total);
-    json_set_number(object, "hot_threshold", profile->thresholds.hot);
-    json_set_number(object, "cold_threshold", profile->thresholds.cold);
-    return object;
+    json_put_string(json, "module", function ? function->module->path : NULL);
+    json_put_text(json, "file", function ? function->file : BYTES(""));
+    json_put_number_if(json, "line", function && function->line, function ? function->line : 0);
+}
+
+void describe_profile(JsonWriter *json, const char *key, const ProfileRecords *profile)
+{
+    JSON_OBJECT (json, key) {
+        json_put_string(json, "path", profile->path);
+        json_put_string(json, "kind", profile->is_sampled ? "sample" : "instrumentation");
+        json_put_number(json, "functions", profile->records.count);
+        json_put_number(json, "total_count", profile->total);
+        json_put_number(json, "hot_threshold", profile->thresholds.hot);
+        json_put_number(json, "cold_threshold", profile->thresholds.cold);
+    }
 }
 
 const char *profile_unit(const ProfileRecords *profile)

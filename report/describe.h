@@ -1,16 +1,18 @@
 /* What all reports say in the same way. */
 #pragma once
 
-#include "report/format/json_fields.h"
 #include "report/format/page.h"
 #include "report/survey/survey.h"
+#include "support/json_writer.h"
 
-/* Sets "name" (demangled), "symbol" and "profile_name". */
-void describe_name(json_object *object, Bytes profile_name, Arena *scratch);
-/* Sets "module", "file" and "line"; all are null for a NULL `function`. */
-void describe_place(json_object *object, const SurveyFunction *function);
-/* "path", "kind", "functions", "total_count", "hot_threshold" and "cold_threshold". */
-json_object *describe_profile(const ProfileRecords *profile);
+/* Writes "name" (demangled) and "symbol". */
+void describe_symbol(JsonWriter *json, Bytes symbol, Arena *scratch);
+/* Writes those and "profile_name". */
+void describe_name(JsonWriter *json, Bytes profile_name, Arena *scratch);
+/* Writes "module", "file" and "line"; all are null for a NULL `function`. */
+void describe_place(JsonWriter *json, const SurveyFunction *function);
+/* Writes an object with "path", "kind", "functions", "total_count", "hot_threshold" and "cold_threshold". */
+void describe_profile(JsonWriter *json, const char *key, const ProfileRecords *profile);
 
 /* "counts" or "samples". */
 const char *profile_unit(const ProfileRecords *profile);

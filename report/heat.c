@@ -67,28 +67,30 @@ void heat_print(const Survey *survey, size_t top, Page *page)
                   page_counted(page, unprofiled, "function"));
 }
 
-json_object *heat_json(const Survey *survey)
+static void describe_function(JsonWriter *json, const Survey *survey, const SurveyFunction *function, Arena *scratch)
+{
+    describe_name(json, function->name, scratch);
+    describe_place(json, function);
+    if (function->heat == FUNCTION_UNPROFILED)
+        return;
+    json_put_number(json, "entry_count", function->counts.entry);
+    json_put_number(json, "largest_count", function->counts.largest);
+    json_put_flag(json, "hot_entry", function->heat == FUNCTION_HOT);
+    json_put_share(json, "percent", function->record->weight, survey->profile.total);
+}
+
+void heat_json(const Survey *survey, JsonWriter *json)
 {
     static const FunctionHeat order[] = {FUNCTION_HOT, FUNCTION_WARM, FUNCTION_COLD, FUNCTION_UNPROFILED};
     Arena arena = {0};
     HeatLists lists = list_by_heat(survey, &arena);
-    json_object *root = json_object_new_object();
-    json_set(root, "profile", describe_profile(&survey->profile));
-    for (size_t i = 0; i < COUNT_OF(order); i++) {
-        json_object *list = json_add_array(root, function_heat_name(order[i]));
-        ARRAY_EACH (each, &lists.of[order[i]]) {
-            const SurveyFunction *function = *each;
-            json_object *object = json_push_object(list);
-            describe_name(object, function->name, &arena);
-            describe_place(object, function);
-            if (function->heat == FUNCTION_UNPROFILED)
-                continue;
-            json_set_number(object, "entry_count", function->counts.entry);
-            json_set_number(object, "largest_count", function->counts.largest);
-            json_set_flag(object, "hot_entry", function->heat == FUNCTION_HOT);
-            json_set_share(object, "percent", function->record->weight, survey->profile.total);
-        }
-    }
+    json_open(json, NULL, '{');
+    describe_profile(json, "profile", &survey->profile);
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        JSON_ARRAY (json, function_heat_name(order[i]))
+            ARRAY_EACH (function, &lists.of[order[i]])
+                JSON_OBJECT (json, NULL)
+                    describe_function(json, survey, *function, &arena);
+    json_close(json, '}');
     arena_free(&arena);
-    return root;
 }

@@ -5,4 +5,4 @@
 
 /* Lists at most `top` of each. */
 void heat_print(const Survey *survey, size_t top, Page *page);
-json_object *heat_json(const Survey *survey);
+void heat_json(const Survey *survey, JsonWriter *json);

@@ -18,16 +18,3 @@ size_t utf8_length(Bytes text)
     bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
     return code >= smallest[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
-
-void utf8_repair(Bytes text, Buffer *out)
-{
-    while (text.size) {
-        size_t valid = 0;
-        for (size_t length; (length = utf8_length(bytes_after(text, valid)));)
-            valid += length;
-        buffer_bytes(out, bytes_first(text, valid));
-        if (valid < text.size)
-            BUFFER_LITERAL(out, "\xef\xbf\xbd");
-        text = bytes_after(text, valid + 1);
-    }
-}

@@ -29,6 +29,9 @@ typedef struct {
 
 void instr_show(const InstrProfile *profile, const ShowOptions *options, Output *output);
 
+/* Lists every function in full, unless `options` select some by name, by count or for having run. */
+void instr_show_json(const InstrProfile *profile, const ShowOptions *options, Output *output);
+
 /* The parts of it that other listings share. */
 
 bool show_selects_name(const ShowOptions *options, Bytes name);

@@ -61,7 +61,7 @@ ProfileDiff *diff_open(const SurveyOptions *options, const char *second_path, co
 void diff_close(ProfileDiff *diff);
 
 void diff_print(const ProfileDiff *diff, size_t top, Page *page);
-json_object *diff_json(const ProfileDiff *diff);
+void diff_json(const ProfileDiff *diff, JsonWriter *json);
 
 static inline double diff_shift(const DiffFunction *function)
 {

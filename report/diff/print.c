@@ -109,54 +109,58 @@ void diff_print(const ProfileDiff *diff, size_t top, Page *page)
         print_flips(diff, top, page);
 }
 
-static void describe_function(json_object *object, const DiffFunction *function, Arena *arena)
+static void describe_function(JsonWriter *json, const DiffFunction *function, Arena *scratch)
 {
-    describe_name(object, newest_name(function), arena);
-    json_set_real(object, "shift", diff_shift(function));
+    describe_name(json, newest_name(function), scratch);
+    json_put_real(json, "shift", diff_shift(function));
     for (int side = 0; side < SIDE_COUNT; side++) {
         const DiffSide *own = &function->side[side];
         if (!own->heat) {
-            json_set(object, side_keys[side], NULL);
+            json_put_null(json, side_keys[side]);
             continue;
         }
-        json_object *fields = json_add_object(object, side_keys[side]);
-        json_set_number(fields, "count", own->weight);
-        json_set_real(fields, "percent", own->percent);
-        json_set_string(fields, "heat", function_heat_name(own->heat));
+        JSON_OBJECT (json, side_keys[side]) {
+            json_put_number(json, "count", own->weight);
+            json_put_real(json, "percent", own->percent);
+            json_put_string(json, "heat", function_heat_name(own->heat));
+        }
     }
 }
 
-static void describe_flip(json_object *object, const FlippedBranch *flip, Arena *arena)
+static void describe_flip(JsonWriter *json, const FlippedBranch *flip, Arena *scratch)
 {
-    describe_name(object, flip->symbol, arena);
-    json_object_object_del(object, "profile_name");
-    json_set(object, "file", json_text(flip->file));
-    json_set(object, "line", flip->line ? json_object_new_uint64(flip->line) : NULL);
-    json_set(object, "column", flip->line ? json_object_new_uint64(flip->column) : NULL);
-    for (int side = 0; side < SIDE_COUNT; side++) {
-        json_object *fields = json_add_object(object, side_keys[side]);
-        json_set(fields, "likeliest", json_text(flip->way[side]));
-        json_set_real(fields, "percent", flip->percent[side]);
-        json_set_number(fields, "count", flip->executions[side]);
-    }
-}
-
-json_object *diff_json(const ProfileDiff *diff)
-{
-    Arena arena = {0};
-    json_object *root = json_object_new_object();
+    describe_symbol(json, flip->symbol, scratch);
+    json_put_text(json, "file", flip->file);
+    json_put_number_if(json, "line", flip->line, flip->line);
+    json_put_number_if(json, "column", flip->line, flip->column);
     for (int side = 0; side < SIDE_COUNT; side++)
-        json_set(root, side_keys[side], describe_profile(&diff->profiles[side]));
-    json_set_real(root, "overlap_percent", diff->overlap);
-    for (Change change = 0; change < CHANGE_COUNT; change++) {
-        json_object *list = json_add_array(root, changes[change].key);
-        ARRAY_EACH (function, &diff->changes[change])
-            describe_function(json_push_object(list), function, &arena);
+        JSON_OBJECT (json, side_keys[side]) {
+            json_put_text(json, "likeliest", flip->way[side]);
+            json_put_real(json, "percent", flip->percent[side]);
+            json_put_number(json, "count", flip->executions[side]);
+        }
+}
+
+void diff_json(const ProfileDiff *diff, JsonWriter *json)
+{
+    Arena scratch = {0};
+    json_open(json, NULL, '{');
+    for (int side = 0; side < SIDE_COUNT; side++)
+        describe_profile(json, side_keys[side], &diff->profiles[side]);
+    json_put_real(json, "overlap_percent", diff->overlap);
+    for (Change change = 0; change < CHANGE_COUNT; change++)
+        JSON_ARRAY (json, changes[change].key)
+            ARRAY_EACH (function, &diff->changes[change])
+                JSON_OBJECT (json, NULL)
+                    describe_function(json, function, &scratch);
+    if (diff->has_modules) {
+        JSON_ARRAY (json, "flipped_branches")
+            ARRAY_EACH (flip, &diff->flipped)
+                JSON_OBJECT (json, NULL)
+                    describe_flip(json, flip, &scratch);
+    } else {
+        json_put_null(json, "flipped_branches");
     }
-    json_object *flips = diff->has_modules ? json_object_new_array() : NULL;
-    json_set(root, "flipped_branches", flips);
-    ARRAY_EACH (flip, &diff->flipped)
-        describe_flip(json_push_object(flips), flip, &arena);
-    arena_free(&arena);
-    return root;
+    json_close(json, '}');
+    arena_free(&scratch);
 }

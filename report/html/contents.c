@@ -10,10 +10,10 @@ int64_t contents_function_number(const Contents *contents, const SurveyFunction 
     return found ? (int64_t)found->number : -1;
 }
 
-void row_add_call(json_object *row, const Contents *contents, const Call *call)
+void put_call_site(JsonWriter *json, const Contents *contents, const Call *call)
 {
-    row_add_signed(row, contents_function_number(contents, call->caller));
-    row_add_number(row, contents_call_position(contents, call));
+    json_put_signed(json, NULL, contents_function_number(contents, call->caller));
+    json_put_number(json, NULL, contents_call_position(contents, call));
 }
 
 static void list_function(Contents *contents, const SurveyFunction *function, const FunctionFlow *flow)

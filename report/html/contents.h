@@ -37,33 +37,12 @@ static inline uint64_t contents_call_position(const Contents *contents, const Ca
     return int_map_find(&contents->call_positions, (uintptr_t)call)->number;
 }
 
-json_object *function_details_json(Contents *contents, const Listed *listed);
-/* Also appends the file's row to `rows`. */
-json_object *source_details_json(SourceFile *file, const SourceOptions *options, json_object *rows, SourceState *state);
-/* After all the details. Takes `file_rows` over. */
-json_object *overview_json(Contents *contents, json_object *file_rows);
+/* Each writes the members of an object. */
+void function_details_json(JsonWriter *json, Contents *contents, const Listed *listed);
+/* Also sets the file's `state`. */
+void source_details_json(JsonWriter *json, SourceFile *file, const SourceOptions *options);
+/* After all the details. */
+void overview_json(JsonWriter *json, Contents *contents);
 
-static inline void row_add_number(json_object *row, uint64_t number)
-{
-    json_object_array_add(row, json_object_new_uint64(number));
-}
-
-static inline void row_add_signed(json_object *row, int64_t number)
-{
-    json_object_array_add(row, json_object_new_int64(number));
-}
-
-static inline void row_add_text(json_object *row, Bytes text)
-{
-    json_object_array_add(row, json_text(text));
-}
-
-static inline json_object *row_add_row(json_object *rows)
-{
-    json_object *row = json_object_new_array_ext(8);
-    json_object_array_add(rows, row);
-    return row;
-}
-
-/* Appends its caller's number and its position there. */
-void row_add_call(json_object *row, const Contents *contents, const Call *call);
+/* Writes its caller's number and its position there. */
+void put_call_site(JsonWriter *json, const Contents *contents, const Call *call);

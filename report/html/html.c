@@ -38,33 +38,36 @@ static bool study_module(void *context, size_t number, uint32_t worker, Arena *s
     return pipeline_run(&pipeline, module, &study->calls[number], arena, err);
 }
 
-/* One line of JSON. Without a "<" in it, no text can end the element or open a comment. */
-static void write_value(Output *output, json_object *value, Buffer *spare)
+/* Moves the JSON to the output, as one line. Without a "<" in it, no text can end the element or open a comment. */
+static void write_line(Output *output, Buffer *json)
 {
-    spare->size = 0;
-    json_print_and_free(value, spare);
-    buffer_char(spare, '\n');
-    for (Bytes rest = buffer_view(spare); rest.size;) {
+    buffer_char(json, '\n');
+    for (Bytes rest = buffer_view(json); rest.size;) {
         output_write(output, bytes_split(&rest, '<'));
         if (rest.size)
             output_write(output, BYTES("\\u003c"));
     }
+    json->size = 0;
 }
 
 static void write_data(Contents *contents, const SourceOptions *options, Output *output, const Diagnostics *diagnostics)
 {
-    Buffer spare = {0};
+    Buffer line = {0};
+    JsonWriter json = {&line};
     output_write(output, BYTES("<script type=\"application/jsonl\" id=\"function-data\">"));
-    ARRAY_EACH (listed, &contents->functions)
-        write_value(output, function_details_json(contents, listed), &spare);
+    ARRAY_EACH (listed, &contents->functions) {
+        JSON_OBJECT (&json, NULL)
+            function_details_json(&json, contents, listed);
+        write_line(output, &line);
+    }
 
     output_write(output, BYTES("</script>\n<script type=\"application/jsonl\" id=\"source-data\">"));
-    json_object *file_rows = json_object_new_array();
     size_t missing = 0;
     ARRAY_EACH (file, &contents->sources.files) {
-        SourceState state;
-        write_value(output, source_details_json(*file, options, file_rows, &state), &spare);
-        missing += state == SOURCE_MISSING;
+        JSON_OBJECT (&json, NULL)
+            source_details_json(&json, *file, options);
+        write_line(output, &line);
+        missing += (*file)->state == SOURCE_MISSING;
     }
     if (missing)
         diagnostics_printf(diagnostics, SEVERITY_NOTE,
@@ -72,9 +75,11 @@ static void write_data(Contents *contents, const SourceOptions *options, Output 
                            contents->sources.files.count);
 
     output_write(output, BYTES("</script>\n<script type=\"application/json\" id=\"overview-data\">"));
-    write_value(output, overview_json(contents, file_rows), &spare);
+    JSON_OBJECT (&json, NULL)
+        overview_json(&json, contents);
+    write_line(output, &line);
     output_write(output, BYTES("</script>"));
-    buffer_free(&spare);
+    buffer_free(&line);
 }
 
 static void write_page(Contents *contents, const SourceOptions *options, Output *output, const Diagnostics *diagnostics)

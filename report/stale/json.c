@@ -2,84 +2,100 @@
 
 #include "report/stale/repairs.h"
 
-static json_object *describe_amount(const Amount *amount, const Amount *total)
+static void describe_amount(JsonWriter *json, const Amount *amount, const Amount *total)
 {
-    json_object *object = json_object_new_object();
-    json_set_number(object, "count", amount->weight);
-    json_set_share(object, "percent", amount->weight, total->weight);
-    json_set_number(object, "functions", amount->functions);
-    json_set_number(object, "hot_functions", amount->hot_functions);
-    json_set_share(object, "hot_percent", amount->hot_functions, total->hot_functions);
-    return object;
+    json_put_number(json, "count", amount->weight);
+    json_put_share(json, "percent", amount->weight, total->weight);
+    json_put_number(json, "functions", amount->functions);
+    json_put_number(json, "hot_functions", amount->hot_functions);
+    json_put_share(json, "hot_percent", amount->hot_functions, total->hot_functions);
 }
 
-static json_object *describe_misreading(const StaleTally *tally)
+static void put_amount(JsonWriter *json, const char *key, const Amount *amount, const Amount *total)
+{
+    JSON_OBJECT (json, key)
+        describe_amount(json, amount, total);
+}
+
+static void put_misreading(JsonWriter *json, const StaleTally *tally)
 {
     const SurveyModule *module = tally->misreader;
-    if (!module)
-        return NULL;
-    json_object *object = describe_amount(&tally->misread, &tally->total);
-    json_set_string(object, "collected_by", placement_name(&module->placements.releases[module->placement]));
-    json_set_number(object, "read_by", module->release.number);
-    json_set_flag(object, "release_is_assumed", module->release_origin == RELEASE_ASSUMED);
-    json_set_number(object, "unbalanced_as_collected", module->votes.unbalanced[module->placement]);
-    json_set_number(object, "unbalanced_as_read", module->votes.unbalanced[!module->placement]);
-    return object;
-}
-
-static void describe_loss(json_object *object, const ProfileRecords *profile, const ProfileRecord *record, Arena *arena)
-{
-    const SurveyFunction *function = record->function;
-    describe_name(object, record->name, arena);
-    json_set_string(object, "cause", fate_key(record->fate));
-    json_set_string(object, "detail", function ? function->detail : NULL);
-    json_set_number(object, "count", record->weight);
-    json_set_share(object, "percent", record->weight, profile->total);
-    json_set_flag(object, "hot", profile_record_is_hot(profile, record));
-    json_set(object, "now", function && !bytes_equal(function->name, record->name) ? json_text(function->name) : NULL);
-    describe_place(object, function);
-}
-
-static void list_functions(json_object *root, const Survey *survey, const StaleTally *tally, Arena *arena)
-{
-    json_object *lost = json_add_array(root, "lost_functions"), *salvaged = json_add_array(root, "salvaged_functions");
-    ARRAY_EACH (record, &survey->profile.records)
-        if (record->fate != FATE_APPLIED && record->weight)
-            describe_loss(json_push_object(record->fate == FATE_SALVAGED ? salvaged : lost), &survey->profile, record,
-                          arena);
-    json_object *unprofiled = json_add_array(root, "unprofiled_functions");
-    SurveyFunctions functions = stale_unprofiled_functions(survey, arena);
-    ARRAY_EACH (function, &functions) {
-        json_object *object = json_push_object(unprofiled);
-        describe_name(object, (*function)->name, arena);
-        json_set_share(object, "code_percent", (*function)->size, tally->code_size);
-        describe_place(object, *function);
+    if (!module) {
+        json_put_null(json, "misread");
+        return;
+    }
+    JSON_OBJECT (json, "misread") {
+        describe_amount(json, &tally->misread, &tally->total);
+        json_put_string(json, "collected_by", placement_name(&module->placements.releases[module->placement]));
+        json_put_number(json, "read_by", module->release.number);
+        json_put_flag(json, "release_is_assumed", module->release_origin == RELEASE_ASSUMED);
+        json_put_number(json, "unbalanced_as_collected", module->votes.unbalanced[module->placement]);
+        json_put_number(json, "unbalanced_as_read", module->votes.unbalanced[!module->placement]);
     }
 }
 
-json_object *stale_json(const Survey *survey, const StringArray *paths)
+static void put_loss(JsonWriter *json, const ProfileRecords *profile, const ProfileRecord *record, Arena *scratch)
+{
+    const SurveyFunction *function = record->function;
+    JSON_OBJECT (json, NULL) {
+        describe_name(json, record->name, scratch);
+        json_put_string(json, "cause", fate_key(record->fate));
+        json_put_string(json, "detail", function ? function->detail : NULL);
+        json_put_number(json, "count", record->weight);
+        json_put_share(json, "percent", record->weight, profile->total);
+        json_put_flag(json, "hot", profile_record_is_hot(profile, record));
+        json_put_text(json, "now", function && !bytes_equal(function->name, record->name) ? function->name : BYTES(""));
+        describe_place(json, function);
+    }
+}
+
+static void list_functions(JsonWriter *json, const Survey *survey, const StaleTally *tally, Arena *arena)
+{
+    const ProfileRecords *profile = &survey->profile;
+    JSON_ARRAY (json, "lost_functions")
+        ARRAY_EACH (record, &profile->records)
+            if (!fate_is_used(record->fate) && record->weight)
+                put_loss(json, profile, record, arena);
+    JSON_ARRAY (json, "salvaged_functions")
+        ARRAY_EACH (record, &profile->records)
+            if (record->fate == FATE_SALVAGED && record->weight)
+                put_loss(json, profile, record, arena);
+    SurveyFunctions functions = stale_unprofiled_functions(survey, arena);
+    JSON_ARRAY (json, "unprofiled_functions")
+        ARRAY_EACH (function, &functions)
+            JSON_OBJECT (json, NULL) {
+                describe_name(json, (*function)->name, arena);
+                json_put_share(json, "code_percent", (*function)->size, tally->code_size);
+                describe_place(json, *function);
+            }
+}
+
+void stale_json(const Survey *survey, const StringArray *paths, JsonWriter *json)
 {
     StaleTally tally = stale_tally(survey);
     Amount lost = {tally.total.weight - tally.applied.weight, tally.total.functions - tally.applied.functions,
                    tally.total.hot_functions - tally.applied.hot_functions};
-    json_object *root = json_object_new_object();
-    json_set(root, "profile", describe_profile(&survey->profile));
-    json_set_number(root, "modules", survey->module_count);
-    json_set_flag(root, "matches_nothing", tally.matches_nothing);
-    json_set(root, "applied", describe_amount(&tally.applied, &tally.total));
-    json_set(root, "lost", describe_amount(&lost, &tally.total));
-    json_object *causes = json_add_object(root, "causes");
-    for (Fate fate = 0; fate < FATE_COUNT; fate++)
-        if (!fate_is_used(fate) && tally.by_fate[fate].weight)
-            json_set(causes, fate_key(fate), describe_amount(&tally.by_fate[fate], &tally.total));
-    json_set(root, "misread", describe_misreading(&tally));
-    json_set(root, "maybe_misread", tally.doubtful.weight ? describe_amount(&tally.doubtful, &tally.total) : NULL);
+    json_open(json, NULL, '{');
+    describe_profile(json, "profile", &survey->profile);
+    json_put_number(json, "modules", survey->module_count);
+    json_put_flag(json, "matches_nothing", tally.matches_nothing);
+    put_amount(json, "applied", &tally.applied, &tally.total);
+    put_amount(json, "lost", &lost, &tally.total);
+    JSON_OBJECT (json, "causes")
+        for (Fate fate = 0; fate < FATE_COUNT; fate++)
+            if (!fate_is_used(fate) && tally.by_fate[fate].weight)
+                put_amount(json, fate_key(fate), &tally.by_fate[fate], &tally.total);
+    put_misreading(json, &tally);
+    if (tally.doubtful.weight)
+        put_amount(json, "maybe_misread", &tally.doubtful, &tally.total);
+    else
+        json_put_null(json, "maybe_misread");
 
     Page texts = {0};
     Repair repair = repair_find(survey, &tally, paths, &texts);
-    json_set_string(root, "repair", repair.command);
-    json_set_share(root, "repair_percent", repair.weight, tally.total.weight);
-    list_functions(root, survey, &tally, &texts.arena);
+    json_put_string(json, "repair", repair.command);
+    json_put_share(json, "repair_percent", repair.weight, tally.total.weight);
+    list_functions(json, survey, &tally, &texts.arena);
+    json_close(json, '}');
     page_free(&texts);
-    return root;
 }

@@ -6,7 +6,7 @@
 
 /* `paths` are the modules as the user named them, for the repair command. */
 void stale_print(const Survey *survey, const StringArray *paths, size_t top, Page *page);
-json_object *stale_json(const Survey *survey, const StringArray *paths);
+void stale_json(const Survey *survey, const StringArray *paths, JsonWriter *json);
 
 /* For both of those. */
 

@@ -1,87 +1,88 @@
 #include "report/why/why.h"
 
-static void add_flags(json_object *object, const Remedy *remedy, Arena *scratch)
+static void put_flags(JsonWriter *json, const Remedy *remedy, Arena *scratch)
 {
-    json_object *flags = json_add_array(object, "flags");
-    for (uint32_t i = 0; remedy && i < remedy->count; i++)
-        json_object_array_add(flags, json_object_new_string(flag_text(remedy->flags[i], scratch)));
+    JSON_ARRAY (json, "flags")
+        for (uint32_t i = 0; remedy && i < remedy->count; i++)
+            json_put_string(json, NULL, flag_text(remedy->flags[i], scratch));
 }
 
-static void set_if_known(json_object *object, const char *key, bool known, uint64_t number)
-{
-    json_set(object, key, known ? json_object_new_uint64(number) : NULL);
-}
-
-static void add_step(json_object *steps, const CallStep *step, StepKind kind, Arena *scratch)
+static void describe_step(JsonWriter *json, const CallStep *step, StepKind kind, Arena *scratch)
 {
     static const char *const names[STEP_COUNT] = {"promotion", "import", "inlining"};
-    json_object *object = json_push_object(steps);
-    json_set_string(object, "step", names[kind]);
-    json_set_flag(object, "done", step->passed);
-    json_set(object, "reason", json_text(bytes_of(step->reason)));
+    json_put_string(json, "step", names[kind]);
+    json_put_flag(json, "done", step->passed);
+    json_put_string(json, "reason", step->reason);
     if (step->has_amounts) {
-        json_set(object, kind == STEP_IMPORT ? "size" : "cost", json_object_new_int64(step->amount));
-        json_set(object, "threshold", json_object_new_int64(step->limit));
+        json_put_signed(json, kind == STEP_IMPORT ? "size" : "cost", step->amount);
+        json_put_signed(json, "threshold", step->limit);
     }
-    add_flags(object, step->check == REMEDY_FAILED ? NULL : step->remedy, scratch);
-    json_set_flag(object, "flags_estimated", step_is_estimate(step));
-    json_set_flag(object, "flags_confirmed", step->check == REMEDY_CONFIRMED);
+    put_flags(json, step->check == REMEDY_FAILED ? NULL : step->remedy, scratch);
+    json_put_flag(json, "flags_estimated", step_is_estimate(step));
+    json_put_flag(json, "flags_confirmed", step->check == REMEDY_CONFIRMED);
 }
 
-static void add_calls(json_object *list, const Calls *calls, Arena *scratch)
+static void describe_call(JsonWriter *json, const Call *call, Arena *scratch)
 {
-    ARRAY_EACH (each, calls) {
-        const Call *call = *each;
-        json_object *object = json_push_object(list);
-        describe_name(json_add_object(object, "caller"), call->caller->name, scratch);
-        describe_name(json_add_object(object, "callee"), call->callee_name, scratch);
-        json_set(object, "from_inlining", call->copied_by ? json_text(call->copied_by->callee_name) : NULL);
-        json_set_string(object, "module", call->module->path);
-        json_set(object, "file", json_text(call->file));
-        set_if_known(object, "line", call->line, call->line);
-        set_if_known(object, "column", call->line, call->column);
-        set_if_known(object, "count", call->has_count, call->count);
-        json_set_flag(object, "inlined", call_is_inlined(call));
-        json_object *steps = json_add_array(object, "steps");
+    JSON_OBJECT (json, "caller")
+        describe_name(json, call->caller->name, scratch);
+    JSON_OBJECT (json, "callee")
+        describe_name(json, call->callee_name, scratch);
+    json_put_text(json, "from_inlining", call->copied_by ? call->copied_by->callee_name : BYTES(""));
+    json_put_string(json, "module", call->module->path);
+    json_put_text(json, "file", call->file);
+    json_put_number_if(json, "line", call->line, call->line);
+    json_put_number_if(json, "column", call->line, call->column);
+    json_put_number_if(json, "count", call->has_count, call->count);
+    json_put_flag(json, "inlined", call_is_inlined(call));
+    JSON_ARRAY (json, "steps")
         for (StepKind kind = 0; kind < STEP_COUNT; kind++)
             if (call->steps[kind])
-                add_step(steps, call->steps[kind], kind, scratch);
-    }
+                JSON_OBJECT (json, NULL)
+                    describe_step(json, call->steps[kind], kind, scratch);
 }
 
-static void add_function(json_object *object, const Explanation *explanation, Arena *scratch)
+static void put_calls(JsonWriter *json, const char *key, const Calls *calls, Arena *scratch)
+{
+    JSON_ARRAY (json, key)
+        ARRAY_EACH (call, calls)
+            JSON_OBJECT (json, NULL)
+                describe_call(json, *call, scratch);
+}
+
+static void describe_function(JsonWriter *json, const Explanation *explanation, Arena *scratch)
 {
     const SurveyFunction *function = explanation->function;
     bool has_counts = explanation->heat != FUNCTION_UNPROFILED && !explanation->lacks_counts;
-    describe_name(object, function->name, scratch);
-    describe_place(object, function);
-    json_set_string(object, "fate",
-                    fate_key(has_counts && explanation->carries_profile ? FATE_APPLIED : function->fate));
-    json_set_string(object, "heat", function_heat_name(explanation->heat));
-    json_set_flag(object, "hot_entry", explanation->heat == FUNCTION_HOT);
-    json_set_flag(object, "never_ran", explanation->never_ran);
-    json_set_flag(object, "dropped_by_link", explanation->is_dead);
-    set_if_known(object, "entry_count", has_counts, explanation->counts.entry);
-    set_if_known(object, "largest_count", has_counts, explanation->counts.largest);
-    set_if_known(object, "entry_count_in_ir", explanation->has_entry_count, explanation->entry_count);
-    json_object *attributes = json_add_array(object, "attributes");
-    ARRAY_EACH (attribute, &explanation->attributes) {
-        json_object *described = json_push_object(attributes);
-        json_set_string(described, "name", attribute->name);
-        json_set_flag(described, "from_profile", attribute->from_profile);
-    }
-    add_flags(object, &explanation->heat_remedy, scratch);
+    describe_name(json, function->name, scratch);
+    describe_place(json, function);
+    json_put_string(json, "fate", fate_key(has_counts && explanation->carries_profile ? FATE_APPLIED : function->fate));
+    json_put_string(json, "heat", function_heat_name(explanation->heat));
+    json_put_flag(json, "hot_entry", explanation->heat == FUNCTION_HOT);
+    json_put_flag(json, "never_ran", explanation->never_ran);
+    json_put_flag(json, "dropped_by_link", explanation->is_dead);
+    json_put_number_if(json, "entry_count", has_counts, explanation->counts.entry);
+    json_put_number_if(json, "largest_count", has_counts, explanation->counts.largest);
+    json_put_number_if(json, "entry_count_in_ir", explanation->has_entry_count, explanation->entry_count);
+    JSON_ARRAY (json, "attributes")
+        ARRAY_EACH (attribute, &explanation->attributes)
+            JSON_OBJECT (json, NULL) {
+                json_put_string(json, "name", attribute->name);
+                json_put_flag(json, "from_profile", attribute->from_profile);
+            }
+    put_flags(json, &explanation->heat_remedy, scratch);
 }
 
-json_object *why_json(const Explanation *explanation)
+void why_json(const Explanation *explanation, JsonWriter *json)
 {
     Arena scratch = {0};
-    json_object *root = json_object_new_object();
-    json_set(root, "profile", describe_profile(&explanation->survey->profile));
-    json_set_flag(root, "thinlto", explanation->is_linked);
-    add_function(json_add_object(root, "function"), explanation, &scratch);
-    add_calls(json_add_array(root, "calls"), &explanation->calls, &scratch);
-    add_calls(json_add_array(root, "callers"), &explanation->callers, &scratch);
+    json_open(json, NULL, '{');
+    describe_profile(json, "profile", &explanation->survey->profile);
+    json_put_flag(json, "thinlto", explanation->is_linked);
+    JSON_OBJECT (json, "function")
+        describe_function(json, explanation, &scratch);
+    put_calls(json, "calls", &explanation->calls, &scratch);
+    put_calls(json, "callers", &explanation->callers, &scratch);
+    json_close(json, '}');
     arena_free(&scratch);
-    return root;
 }

@@ -44,4 +44,4 @@ void why_free(Explanation *explanation);
 
 /* Lists at most `top` calls, and as many callers. */
 void why_print(const Explanation *explanation, size_t top, Page *page);
-json_object *why_json(const Explanation *explanation);
+void why_json(const Explanation *explanation, JsonWriter *json);

@@ -4,8 +4,8 @@
 #include "pgo/instr/merge.h"
 #include "pgo/instr/order.h"
 #include "pgo/instr/read.h"
+#include "pgo/instr/show.h"
 #include "pgo/instr/write.h"
-#include "report/profile_json.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,5 @@
 #include "pgo/instr/show.h"
 #include "pgo/sample/read.h"
-#include "report/profile_json.h"
 #include "tools/common/tool.h"
 #include "tools/flags/release_flag.h"
 #include "tools/profdata/commands.h"

@@ -99,16 +99,10 @@ Page report_page(const ReportArgs *args)
     return (Page){.has_colours = strcmp(args->output, "-") == 0 && isatty(STDOUT_FILENO) && !(no_colour && *no_colour)};
 }
 
-int report_write_page(const ReportArgs *args, const Page *page)
+int report_write_page(const ReportArgs *args, Page *page)
 {
+    if (args->json)
+        page_newline(page);
     Error err;
     return output_write_file(args->output, buffer_view(&page->text), &err) ? 0 : tool_fail(&err);
-}
-
-int report_write_json(const ReportArgs *args, json_object *root)
-{
-    Page page = {0};
-    json_print_and_free(root, &page.text);
-    page_newline(&page);
-    return report_write_page(args, &page);
 }

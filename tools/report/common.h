@@ -35,6 +35,5 @@ Survey *report_survey(const ReportArgs *args, const StringArray *files);
 /* An empty page, with colours if it is going to a terminal. */
 Page report_page(const ReportArgs *args);
 
-/* Both write to the output, and return the exit status. */
-int report_write_page(const ReportArgs *args, const Page *page);
-int report_write_json(const ReportArgs *args, json_object *root);
+/* Ends JSON with a newline, writes the page to the output, and returns the exit status. */
+int report_write_page(const ReportArgs *args, Page *page);

@@ -25,9 +25,10 @@ int diff_main(int argc, char **argv)
     const ProfileDiff *diff = diff_open(&args.survey, words->items[SIDE_AFTER], &modules, &tool_diagnostics, &err);
     if (!diff)
         return tool_fail(&err);
-    if (args.json)
-        return report_write_json(&args, diff_json(diff));
     Page page = report_page(&args);
-    diff_print(diff, report_top(&args), &page);
+    if (args.json)
+        diff_json(diff, &(JsonWriter){&page.text});
+    else
+        diff_print(diff, report_top(&args), &page);
     return report_write_page(&args, &page);
 }

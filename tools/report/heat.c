@@ -15,9 +15,10 @@ int heat_main(int argc, char **argv)
     const OptionGroup groups[] = {report_profile_flag(&args), report_listing_flags(&args)};
     report_parse(&command, &args, groups, COUNT_OF(groups), argc, argv);
     const Survey *survey = report_survey(&args, &args.positional);
-    if (args.json)
-        return report_write_json(&args, heat_json(survey));
     Page page = report_page(&args);
-    heat_print(survey, report_top(&args), &page);
+    if (args.json)
+        heat_json(survey, &(JsonWriter){&page.text});
+    else
+        heat_print(survey, report_top(&args), &page);
     return report_write_page(&args, &page);
 }

@@ -28,10 +28,11 @@ static bool parse_percent(const char *text, double *percent)
 
 static int write_report(const ReportArgs *args, const Survey *survey)
 {
-    if (args->json)
-        return report_write_json(args, stale_json(survey, &args->positional));
     Page page = report_page(args);
-    stale_print(survey, &args->positional, report_top(args), &page);
+    if (args->json)
+        stale_json(survey, &args->positional, &(JsonWriter){&page.text});
+    else
+        stale_print(survey, &args->positional, report_top(args), &page);
     return report_write_page(args, &page);
 }
 

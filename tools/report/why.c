@@ -40,10 +40,11 @@ static const SurveyFunction *find_function(const Survey *survey, const char *que
 
 static int write_report(const ReportArgs *args, const Explanation *explanation)
 {
-    if (args->json)
-        return report_write_json(args, why_json(explanation));
     Page page = report_page(args);
-    why_print(explanation, report_top(args), &page);
+    if (args->json)
+        why_json(explanation, &(JsonWriter){&page.text});
+    else
+        why_print(explanation, report_top(args), &page);
     return report_write_page(args, &page);
 }
 

@@ -60,9 +60,11 @@ TEST_F(SurveyTest, AMovedFunctionIsLost)
     Survey *survey = survey_open(&options, &paths, nullptr, &err);
     ASSERT_NE(survey, nullptr) << err.message;
     EXPECT_EQ(stale_tally(survey).by_fate[FATE_MOVED].weight, 100U);
-    json_object *report = stale_json(survey, &paths);
-    EXPECT_TRUE(json_object_get_boolean(json_object_object_get(report, "matches_nothing")));
-    json_object_put(report);
+    Buffer text = {};
+    JsonWriter json = {&text};
+    stale_json(survey, &paths, &json);
+    EXPECT_TRUE(bytes_contains(buffer_view(&text), BYTES("\"matches_nothing\":true")));
+    buffer_free(&text);
     survey_close(survey);
 }
 
