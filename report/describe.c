@@ -1,7 +1,7 @@
 #include "report/describe.h"
 
-#include "report/format/demangle.h"
-#include "report/survey/name_parts.h"
+#include "pgo/name_parts.h"
+#include "support/demangle.h"
 #include "support/sort.h"
 
 void describe_symbol(JsonWriter *json, Bytes symbol, Arena *scratch)

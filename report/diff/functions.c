@@ -1,7 +1,7 @@
 #include "report/diff/diff.h"
 
-#include "report/survey/files.h"
-#include "report/survey/name_parts.h"
+#include "pgo/name_parts.h"
+#include "support/module_files.h"
 #include "support/saturate.h"
 #include "support/sort.h"
 

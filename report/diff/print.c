@@ -1,6 +1,6 @@
 #include "report/diff/diff.h"
 
-#include "report/survey/name_parts.h"
+#include "pgo/name_parts.h"
 
 #include <math.h>
 

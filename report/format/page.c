@@ -1,7 +1,7 @@
 #include "report/format/page.h"
 
-#include "report/format/demangle.h"
-#include "report/survey/name_parts.h"
+#include "pgo/name_parts.h"
+#include "support/demangle.h"
 #include "support/utf8.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* What the page reads only when a function or a file is opened. */
-#include "report/format/demangle.h"
+#include "pgo/name_parts.h"
 #include "report/html/contents.h"
-#include "report/survey/name_parts.h"
+#include "support/demangle.h"
 #include "support/lines.h"
 #include "support/sort.h"
 

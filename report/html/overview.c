@@ -1,8 +1,8 @@
 /* What the page reads when it opens. */
-#include "report/format/demangle.h"
+#include "pgo/name_parts.h"
 #include "report/html/contents.h"
 #include "report/stale/tally.h"
-#include "report/survey/name_parts.h"
+#include "support/demangle.h"
 
 enum { NAME_WIDTH = 80 };
 

@@ -1,7 +1,7 @@
 #include "report/stale/repairs.h"
 
-#include "report/repair/prefix_map.h"
-#include "report/survey/name_parts.h"
+#include "pgo/name_parts.h"
+#include "pgo/prefix_map.h"
 #include "support/saturate.h"
 #include "support/shell.h"
 

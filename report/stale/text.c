@@ -1,7 +1,7 @@
 #include "report/stale/stale.h"
 
+#include "pgo/name_parts.h"
 #include "report/stale/repairs.h"
-#include "report/survey/name_parts.h"
 
 /* Below this share, a loss is shown as a warning rather than as a fault. */
 enum { MILD_LOSS_PERCENT = 5 };

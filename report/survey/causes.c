@@ -2,8 +2,8 @@
  * the loosest, and each sees only what the earlier ones left. */
 #include "report/survey/steps.h"
 
-#include "report/format/demangle.h"
-#include "report/survey/name_parts.h"
+#include "pgo/name_parts.h"
+#include "support/demangle.h"
 
 enum { LONGEST_PATH_TAIL = 6 };
 

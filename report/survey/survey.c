@@ -1,8 +1,8 @@
 #include "report/survey/steps.h"
 
 #include "ir/read.h"
-#include "report/survey/files.h"
 #include "support/memory.h"
+#include "support/module_files.h"
 #include "support/parallel.h"
 #include "support/tasks.h"
 

@@ -1,7 +1,7 @@
 #include "report/why/find.h"
 
-#include "report/format/demangle.h"
-#include "report/survey/name_parts.h"
+#include "pgo/name_parts.h"
+#include "support/demangle.h"
 #include "support/sort.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 #include "report/why/why.h"
 
-#include "report/format/demangle.h"
 #include "report/stale/tally.h"
+#include "support/demangle.h"
 
 enum { TITLE_WIDTH = 200, MOST_NAMES_IN_A_LINE = 5 };
 

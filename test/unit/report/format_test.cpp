@@ -3,10 +3,10 @@
 #include <string>
 
 extern "C" {
-#include "report/format/demangle.h"
+#include "pgo/name_parts.h"
+#include "pgo/prefix_map.h"
 #include "report/format/page.h"
-#include "report/repair/prefix_map.h"
-#include "report/survey/name_parts.h"
+#include "support/demangle.h"
 #include "support/shell.h"
 }
 

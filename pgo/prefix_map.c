@@ -1,7 +1,7 @@
-#include "report/repair/prefix_map.h"
+#include "pgo/prefix_map.h"
 
 #include "pgo/instr/merge.h"
-#include "report/survey/name_parts.h"
+#include "pgo/name_parts.h"
 #include "support/memory.h"
 
 bool prefix_maps_parse(PrefixMaps *maps, const StringArray *words, Arena *arena, Error *err)

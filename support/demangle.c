@@ -1,4 +1,4 @@
-#include "report/format/demangle.h"
+#include "support/demangle.h"
 
 #include "support/buffer.h"
 

@@ -1,6 +1,6 @@
-#include "report/survey/name_parts.h"
+#include "pgo/name_parts.h"
 
-#include "report/format/demangle.h"
+#include "support/demangle.h"
 
 NameParts name_parts(Bytes name)
 {

@@ -1,4 +1,4 @@
-#include "report/survey/files.h"
+#include "support/module_files.h"
 
 #include "support/sort.h"
 
