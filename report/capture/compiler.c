@@ -1,9 +1,9 @@
 #include "report/capture/compiler.h"
 
 #include "ir/load.h"
-#include "report/capture/process.h"
 #include "support/input.h"
 #include "support/output.h"
+#include "support/process.h"
 #include "support/release.h"
 
 #include <inttypes.h>
@@ -36,23 +36,25 @@ static uint32_t release_in(Bytes version)
     return version_after(version, BYTES("LLVM version: "), &number) ? number : ir_release_of_producer(version);
 }
 
-uint32_t compiler_release(const CompileCommand *command, const char *compiler, const char *folder)
+uint32_t compiler_release(const CompileCommand *command, const char *folder)
 {
+    const char *compiler = compile_command_compiler(command);
     Arena arena = {0};
     const char *note =
         arena_printf(&arena, "%s/.version-%016" PRIx64, folder, compiler_identity(compiler, &arena)).data;
     const char *const ask[] = {compiler, command->is_rustc ? "-vV" : "--version", NULL};
-    Buffer version = {0};
+    Buffer version = {0}, messages = {0};
     Input known;
     Error err;
     int status;
     if (input_open(&known, note, &err))
         buffer_bytes(&version, known.contents);
-    else if (process_run(ask, STDOUT_FILENO, &version, &status, &err) && status == 0)
+    else if (process_run(&(Process){ask, &version, &messages}, &status, &err) && status == 0)
         output_write_file(note, buffer_view(&version), &err);
     uint32_t release = release_in(buffer_view(&version));
     input_close(&known);
     buffer_free(&version);
+    buffer_free(&messages);
     arena_free(&arena);
     return release;
 }

@@ -1,11 +1,16 @@
 #include "report/capture/dumps.h"
 
+#include "support/input.h"
 #include "support/map.h"
 #include "support/output.h"
 
 #include <ctype.h>
 #include <dirent.h>
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool is_top_level_ir(Bytes line)
@@ -22,7 +27,7 @@ static bool is_top_level_ir(Bytes line)
 static bool is_banner(Bytes line)
 {
     bytes_consume(&line, BYTES("; "));
-    return bytes_starts_with(line, BYTES("*** IR Dump Before "));
+    return bytes_starts_with(line, BYTES("*** IR Dump "));
 }
 
 /* Nothing marks the end of a module, so it ends at the first line that cannot belong to it. */
@@ -39,15 +44,18 @@ static Bytes take_module(Bytes *text)
     return bytes_between(start, text->data);
 }
 
-void dumps_split(Bytes text, Arena *arena, BytesArray *modules, Buffer *rest)
+Bytes dump_in_file(Bytes file)
 {
-    while (text.size) {
-        const char *start = text.data;
+    bytes_split(&file, '\n');
+    return file;
+}
+
+Bytes dump_among_messages(Bytes text)
+{
+    while (text.size)
         if (is_banner(bytes_split(&text, '\n')))
-            ARRAY_PUSH(arena, modules, take_module(&text));
-        else
-            buffer_bytes(rest, bytes_between(start, text.data));
-    }
+            return take_module(&text);
+    return text;
 }
 
 /* A module's first line names it. */
@@ -56,20 +64,61 @@ static uint64_t module_identity(Bytes module)
     return hash_bytes(bytes_split(&module, '\n'));
 }
 
-static Bytes unit_prefix(const CompileCommand *command, Arena *arena)
+static const CommandUnit *unit_of(const CompileCommand *command, Bytes module)
 {
-    Bytes name = arena_bytes(arena, bytes_first(command->name, 60));
+    Bytes name = bytes_split(&module, '\n');
+    bytes_consume(&name, BYTES("; ModuleID = '"));
+    ARRAY_EACH (unit, &command->units)
+        if (bytes_equal(bytes_first(name, name.size - 1), unit->source))
+            return unit;
+    return command->units.items;
+}
+
+static Bytes unit_prefix(const CommandUnit *unit, Arena *arena)
+{
+    Bytes name = arena_bytes(arena, bytes_first(unit->name, 60));
     for (char *c = (char *)name.data; *c; c++)
         if (!isalnum((unsigned char)*c) && *c != '-' && (*c != '.' || c == name.data))
             *c = '_';
-    return arena_printf(arena, "%s-%016" PRIx64 "-", name.data, command->identity);
+    return arena_printf(arena, "%s-%016" PRIx64 "-", name.data, unit->identity);
 }
 
-static void remove_other_builds(const char *folder, Bytes unit, Bytes build)
+static double seconds_of(struct timespec time)
 {
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* When the Cargo that runs this process started, by the clock of files; infinity without one. */
+static double start_of_cargo(Arena *arena)
+{
+    enum { FIELDS_FROM_NAME_TO_START = 20 };
+    Input status;
+    Error unknown;
+    if (!getenv("CARGO_CRATE_NAME") ||
+        !input_open(&status, arena_printf(arena, "/proc/%d/stat", getppid()).data, &unknown))
+        return INFINITY;
+    Bytes fields = bytes_after(status.contents, bytes_find_last(status.contents, BYTES(")")));
+    for (int i = 0; i < FIELDS_FROM_NAME_TO_START; i++)
+        bytes_split(&fields, ' ');
+    uint64_t ticks = 0;
+    bool is_known = bytes_parse_u64(bytes_split(&fields, ' '), 10, &ticks);
+    input_close(&status);
+    struct timespec now, since_boot;
+    clock_gettime(CLOCK_REALTIME, &now);
+    clock_gettime(CLOCK_BOOTTIME, &since_boot);
+    return is_known ? seconds_of(now) - seconds_of(since_boot) + (double)ticks / (double)sysconf(_SC_CLK_TCK)
+                    : INFINITY;
+}
+
+/* One run of Cargo may build a crate twice, for the program and for its build scripts, with flags that look alike. */
+static void remove_earlier_builds(const char *folder, Bytes unit, Bytes build, Arena *arena)
+{
+    double start = start_of_cargo(arena);
     DIR *entries = opendir(folder);
+    struct stat status;
     for (const struct dirent *entry; entries && (entry = readdir(entries));)
-        if (bytes_starts_with(bytes_of(entry->d_name), unit) && !bytes_starts_with(bytes_of(entry->d_name), build))
+        if (bytes_starts_with(bytes_of(entry->d_name), unit) && !bytes_starts_with(bytes_of(entry->d_name), build) &&
+            fstatat(dirfd(entries), entry->d_name, &status, 0) == 0 && seconds_of(status.st_mtim) < start)
             unlinkat(dirfd(entries), entry->d_name, 0);
     if (entries)
         closedir(entries);
@@ -79,22 +128,23 @@ bool dumps_keep(const CompileCommand *command, const BytesArray *modules, const 
 {
     /* rustc divides a crate differently from build to build, so the names say which build a module is from. */
     uint64_t build_tag = command->crate_hash;
-    for (size_t i = 0; command->is_rustc && !command->is_incremental && i < modules->count; i++)
-        build_tag += module_identity(modules->items[i]);
+    ARRAY_EACH (module, modules)
+        build_tag += module_identity(*module);
     Arena arena = {0};
-    Bytes unit = unit_prefix(command, &arena);
-    Bytes build = command->is_rustc ? arena_printf(&arena, "%s%08x-", unit.data, (uint32_t)build_tag) : unit;
+    Bytes crate = unit_prefix(command->units.items, &arena);
+    Bytes build = arena_printf(&arena, "%s%08x-", crate.data, (uint32_t)build_tag);
     IntMap seen = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < modules->count; i++) {
-        uint64_t identity = module_identity(modules->items[i]);
+        Bytes module = modules->items[i];
+        Bytes prefix = command->is_rustc ? build : unit_prefix(unit_of(command, module), &arena);
+        uint64_t identity = module_identity(module);
         if (int_set_add(&arena, &seen, identity))
-            ok =
-                output_write_file(arena_printf(&arena, "%s/%s%08x.ll.lz4", folder, build.data, (uint32_t)identity).data,
-                                  modules->items[i], err);
+            ok = output_write_file(
+                arena_printf(&arena, "%s/%s%08x.ll.lz4", folder, prefix.data, (uint32_t)identity).data, module, err);
     }
-    if (ok && command->is_rustc && modules->count)
-        remove_other_builds(folder, unit, build);
+    if (ok && command->is_rustc)
+        remove_earlier_builds(folder, crate, build, &arena);
     arena_free(&arena);
     return ok;
 }

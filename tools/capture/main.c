@@ -1,11 +1,8 @@
 #include "report/capture/capture.h"
+#include "support/process.h"
 #include "tools/common/tool.h"
 
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static const Option options[] = {
     {"dir", NULL, OPTION_STRING, offsetof(CaptureJob, folder), "where to keep the IR; $PGO_CAPTURE_DIR by default"},
@@ -31,32 +28,20 @@ static int compiler_position(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    int first = compiler_position(argc, argv);
-    CaptureJob job = {getenv("PGO_CAPTURE_DIR"), argv + first, NULL, isatty(STDERR_FILENO), &tool_diagnostics};
-    tool_start(&argc, &argv);
-    job.expanded = argv + first;
+    int own_count = compiler_position(argc, argv);
+    CaptureJob job = {getenv("PGO_CAPTURE_DIR"), argv + own_count, &tool_diagnostics};
     Arena arena = {0};
-    tool_parse(&command, &(OptionGroup){"Options", options, &job}, 1, first, argv, &arena, &(StringArray){0});
-    if (!job.words[0] || !job.expanded[0])
+    char **own = ARENA_COPY(&arena, char *, argv, own_count + 1);
+    own[own_count] = NULL;
+    tool_start(&own_count, &own);
+    tool_parse(&command, &(OptionGroup){"Options", options, &job}, 1, own_count, own, &arena, &(StringArray){0});
+    if (!job.words[0])
         tool_exit(tool_failf("no compiler given; --help shows examples"));
     if (!job.folder || !job.folder[0])
         tool_exit(tool_failf("no folder given; use --dir or set PGO_CAPTURE_DIR"));
-
-    /* The compiler gets Ctrl-C too. This process waits for it and tidies up first. */
-    sigset_t all, before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    CaptureResult result = {0};
+    int status;
     Error err;
-    bool ran = capture_run(&job, &result, &err);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    if (!ran)
-        tool_exit(tool_fail(&err));
-    fputs(buffer_c_string(&result.messages), stderr);
-    if (WIFSIGNALED(result.status)) {
-        fflush(stderr);
-        signal(WTERMSIG(result.status), SIG_DFL);
-        raise(WTERMSIG(result.status));
-    }
-    tool_exit(WEXITSTATUS(result.status));
+    if (!capture_run(&job, &status, &err))
+        tool_fail(&err);
+    process_end_as(status);
 }
