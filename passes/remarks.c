@@ -307,9 +307,9 @@ void remarks_join(Remarks *parent, Remarks *fork)
     if (!fork)
         return;
     ARRAY_EACH (held, &fork->held) {
-        if (parent->is_fork)
+        if (parent && parent->is_fork)
             remark_emit(copy_into(parent, *held));
-        else
+        else if (parent)
             deliver(parent->sink, *held);
     }
     arena_free(&fork->arena);

@@ -66,7 +66,8 @@ Output *remarks_take_file(Remarks *remarks);
 
 /* Holds the remarks of one parallel task. Any thread may fork. */
 Remarks *remarks_fork(const Remarks *parent);
-/* Emits what `fork` holds through `parent`, and frees it. Join in task order, while the tasks' modules still exist. */
+/* Emits what `fork` holds through `parent`, and frees it. Join in task order, while the tasks' modules still exist.
+ * Without a parent, the remarks are dropped. */
 void remarks_join(Remarks *parent, Remarks *fork);
 
 /* Whether a pass should work out block counts for remark_set_hotness. */

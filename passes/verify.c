@@ -3,6 +3,7 @@
 #include "analysis/dominators.h"
 #include "ir/text/write.h"
 #include "ir/verify.h"
+#include "passes/sweep.h"
 #include "support/lines.h"
 #include "support/parallel.h"
 
@@ -80,22 +81,18 @@ static void describe_place(const IrInst *inst, Arena *arena, Buffer *place)
     ir_value_text(&function->global.value, NULL, place);
 }
 
-static void verify_body(void *context, IrFunction *function, size_t index, uint32_t worker)
+static bool verify_body(void *state, const BodyVisit *visit, Error *err)
 {
-    (void)worker;
-    Arena arena = {0};
+    (void)state;
     const char *why;
-    const IrInst *faulty = find_fault(function, &arena, &why);
-    if (faulty) {
-        Buffer place = {0};
-        Error err;
-        describe_place(faulty, &arena, &place);
-        error_set(&err, "%s: %s", buffer_c_string(&place), why);
-        first_error_record(context, index, &err);
-        buffer_free(&place);
-    }
-    arena_free(&arena);
-    ir_body_release(function);
+    const IrInst *faulty = find_fault(visit->function, visit->arena, &why);
+    if (!faulty)
+        return true;
+    Buffer place = {0};
+    describe_place(faulty, visit->arena, &place);
+    error_set(err, "%s: %s", buffer_c_string(&place), why);
+    buffer_free(&place);
+    return false;
 }
 
 static void verify_nodes(void *context, size_t task, uint32_t worker)
@@ -112,13 +109,9 @@ static void verify_nodes(void *context, size_t task, uint32_t worker)
 
 bool verify_module(IrModule *module, Error *err)
 {
-    Error load_error;
-    FirstError failure = first_error_into(err);
-    if (!ir_module_each_body(module, verify_body, &failure, &load_error)) {
-        *err = load_error;
+    if (!sweep_bodies(module, &(BodySweep){verify_body, NULL, IR_DEPTH_FULL, THEN_RELEASE}, NULL, err))
         return false;
-    }
     size_t tasks = (module->node_count + NODES_PER_TASK - 1) / NODES_PER_TASK;
     parallel_for(tasks, parallel_workers(module->threads, tasks), verify_nodes, module);
-    return !first_error_happened(&failure) && ir_module_check_metadata(module, err);
+    return ir_module_check_metadata(module, err);
 }

@@ -20,26 +20,31 @@ typedef struct {
     DiagnosticQueue *messages; /* by module */
 } Backends;
 
-static bool optimize(const BackendOptions *options, IrModule *ir, PassContext *context, Error *err)
+static bool optimize(const BackendOptions *options, bool is_linked, IrModule *ir, PassContext context, Error *err)
 {
     IcallOptions icall = options->icall;
-    icall.in_lto = true;
-    context->summary_required = true;
-    if (!icall_run(ir, &icall, &options->hotness, context, err))
-        return false;
-    context->may_retire = true;
-    return inliner_run(ir, &options->inliner, &options->hotness, context, err);
+    icall.in_lto |= is_linked;
+    context.summary_required = true;
+    PassContext not_last = context;
+    not_last.may_retire = false;
+    return icall_run(ir, &icall, &options->hotness, &not_last, err) &&
+           inliner_run(ir, &options->inliner, &options->hotness, &context, err);
 }
 
-static bool transform(const Backends *job, BackendModule *module, BackendStage last, PassContext *context, Error *err)
+bool backend_transform(const BackendInput *input, const BackendOptions *options, BackendStage last,
+                       const PassContext *context, Arena *scratch, Error *err)
 {
-    if (last >= STAGE_PROMOTE && !finalize_promote(module, err))
-        return false;
-    if (last >= STAGE_INTERNALIZE)
-        finalize_internalize(module);
-    if (last >= STAGE_IMPORT && !backend_import(module, job->sources, job->options->import, context->diagnostics, err))
-        return false;
-    return last < STAGE_OPT || !job->options->optimize || optimize(job->options, module->ir, context, err);
+    if (input->index) {
+        BackendModule module = backend_module_begin(input->index, input->number, input->ir, scratch);
+        if (last >= STAGE_PROMOTE && !finalize_promote(&module, err))
+            return false;
+        if (last >= STAGE_INTERNALIZE)
+            finalize_internalize(&module);
+        if (last >= STAGE_IMPORT &&
+            !backend_import(&module, input->sources, options->import, context->diagnostics, err))
+            return false;
+    }
+    return last < STAGE_OPT || !options->optimize || optimize(options, input->index != NULL, input->ir, *context, err);
 }
 
 static bool write_module(const Backends *job, IrModule *ir, const char *path, Error *err)
@@ -58,8 +63,9 @@ static bool produce(const Backends *job, uint32_t number, BackendStage last, Pas
     IrModule *ir = summary_open_module(&job->index->modules[number].summary, err);
     if (!ir)
         return false;
-    BackendModule module = backend_module_begin(job->index, number, ir, scratch);
-    bool ok = transform(job, &module, last, &context, err) && write_module(job, ir, path, err);
+    BackendInput input = {ir, job->index, number, job->sources};
+    context.may_retire = true;
+    bool ok = backend_transform(&input, job->options, last, &context, scratch, err) && write_module(job, ir, path, err);
     ir_module_destroy(ir);
     return ok;
 }

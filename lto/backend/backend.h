@@ -23,6 +23,18 @@ typedef struct {
     RemarkOptions remarks;
 } BackendOptions;
 
+/* One module, and its place in the link. Without an `index` there is no link, and only STAGE_OPT does anything. */
+typedef struct {
+    IrModule *ir;
+    const LinkIndex *index;
+    uint32_t number;
+    ImportSources *sources;
+} BackendInput;
+
+/* Takes a module through the stages up to `last`. This is the order of the passes, for the reports too. */
+bool backend_transform(const BackendInput *input, const BackendOptions *options, BackendStage last,
+                       const PassContext *context, Arena *scratch, Error *err);
+
 /* Modules run in parallel, and their messages come in their order. */
 bool backends_run(const LinkIndex *index, const BackendOptions *options, OutputSet *outputs,
                   const Diagnostics *diagnostics, Error *err);

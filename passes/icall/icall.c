@@ -4,27 +4,19 @@
 #include "analysis/weights.h"
 #include "ir/call.h"
 #include "ir/edit.h"
-#include "ir/text/write.h"
 #include "passes/hotness.h"
 #include "passes/icall/targets.h"
+#include "passes/sweep.h"
 #include "passes/transform/promote_call.h"
 #include "passes/value_profile.h"
 #include "support/saturate.h"
 #include "support/sort.h"
 
 typedef struct {
-    IrLayout layout;
-    Arena scratch;
-} Worker;
-
-typedef struct {
     const IcallOptions *options;
-    const PassContext *context;
     Hotness hotness;
     IntMap targets;
     RemarkPass pass;
-    Worker *workers;
-    Remarks **forks;            /* by function */
     bool is_serial;             /* the flags for bisecting, and a listener, need module order */
     uint32_t sites, promotions; /* only then */
 } Promotion;
@@ -32,9 +24,7 @@ typedef struct {
 /* The work on one function. */
 typedef struct {
     Promotion *shared;
-    IrFunction *function;
-    Worker *worker;
-    Remarks **remarks;
+    const BodyVisit *body;
     KeptFreqs freqs; /* from before any promotion; empty unless remarks need counts */
     uint64_t entry_count;
 } Promoter;
@@ -75,10 +65,9 @@ static Remark *begin_remark(Promoter *promoter, RemarkKind kind, const char *nam
     const Promotion *shared = promoter->shared;
     if (!remark_is_wanted(&shared->pass, kind))
         return NULL;
-    if (!*promoter->remarks)
-        *promoter->remarks = remarks_fork(shared->context->remarks);
-    Remark *remark = remark_begin(*promoter->remarks, &shared->pass, kind, name, promoter->function, call->location);
-    uint64_t entry_freq = kept_freq(&promoter->freqs, promoter->function->first);
+    Remark *remark =
+        remark_begin(promoter->body->remarks, &shared->pass, kind, name, promoter->body->function, call->location);
+    uint64_t entry_freq = kept_freq(&promoter->freqs, promoter->body->function->first);
     if (entry_freq)
         remark_set_hotness(
             remark, block_count_from_freq(promoter->entry_count, entry_freq, kept_freq(&promoter->freqs, call->block)));
@@ -120,7 +109,7 @@ static void look_up_target(const Promoter *promoter, const IrInst *call, IcallTa
         out->obstacles |= ICALL_UNKNOWN_TARGET;
     else if (!ir_has_body(out->function) && !promoter->shared->options->allow_declarations)
         out->obstacles |= ICALL_DECLARED_TARGET;
-    else if ((out->mismatch = promote_call_obstacle(&promoter->worker->layout, call, out->function)))
+    else if ((out->mismatch = promote_call_obstacle(visit_layout(promoter->body), call, out->function)))
         out->obstacles |= ICALL_INCOMPATIBLE;
 }
 
@@ -202,7 +191,7 @@ static void promote_site(Promoter *promoter, IrInst *call, IcallTarget *told)
 {
     Promotion *shared = promoter->shared;
     const IcallOptions *options = shared->options;
-    Arena *scratch = &promoter->worker->scratch;
+    Arena *scratch = promoter->body->arena;
     ValueProfile profile = value_profile_get(call, VALUE_CALL_TARGET, options->max_promotions, false, scratch);
     uint32_t candidates = count_profitable(options, &profile);
     if (!candidates || heat_obstacles(shared, profile.total) || !flags_allow(promoter, call))
@@ -238,7 +227,7 @@ static void promote_site(Promoter *promoter, IrInst *call, IcallTarget *told)
 static void promote_and_tell(Promoter *promoter, IrInst *call)
 {
     const IcallOptions *options = promoter->shared->options;
-    Arena *scratch = &promoter->worker->scratch;
+    Arena *scratch = promoter->body->arena;
     ValueProfile profile = value_profile_get(call, VALUE_CALL_TARGET, UINT32_MAX, false, scratch);
     IcallTarget *targets = ARENA_ARRAY(scratch, IcallTarget, profile.count);
     uint64_t remaining = profile.total;
@@ -257,14 +246,14 @@ static void promote_and_tell(Promoter *promoter, IrInst *call)
 
 static void promote_function(Promoter *promoter)
 {
-    IrFunction *function = promoter->function;
-    Arena *scratch = &promoter->worker->scratch;
+    IrFunction *function = promoter->body->function;
+    Arena *scratch = promoter->body->arena;
     ARRAY(IrInst *) calls = {0};
     IR_EACH_BLOCK (block, function)
         IR_EACH_INST (inst, block)
             if (ir_is_call(inst) && ir_call_is_indirect(inst) && ir_attached(inst, ATTACH_PROF))
                 ARRAY_PUSH(scratch, &calls, inst);
-    if (calls.count && remarks_need_hotness(promoter->shared->context->remarks) &&
+    if (calls.count && remarks_need_hotness(promoter->body->remarks) &&
         entry_count_get(function, &promoter->entry_count)) {
         FlowAnalysis flow = flow_analyse(function, scratch);
         kept_freqs_fill(&promoter->freqs, &flow, scratch);
@@ -275,35 +264,20 @@ static void promote_function(Promoter *promoter)
         else
             promote_site(promoter, *call, NULL);
     }
-    arena_reset(scratch);
 }
 
-static void visit_body(void *context, IrFunction *function, size_t index, uint32_t worker)
+static bool visit_body(void *shared, const BodyVisit *visit, Error *err)
 {
-    Promotion *shared = context;
-    Promoter promoter = {shared, function, &shared->workers[worker], &shared->forks[index]};
-    if (!ir_function_has_attr(function, ATTR_OPTNONE))
-        promote_function(&promoter);
-    if (shared->context->may_retire)
-        ir_body_retire(function);
-}
-
-static bool visit_bodies(Promotion *shared, IrModule *module, Error *err)
-{
-    if (!shared->is_serial)
-        return ir_module_each_body(module, visit_body, shared, err);
-    if (!ir_module_each_body(module, NULL, NULL, err))
-        return false;
-    for (size_t i = 0; i < module->functions.count; i++)
-        if (module->functions.items[i]->state == BODY_LOADED && !module->functions.items[i]->global.removed)
-            visit_body(shared, module->functions.items[i], i, 0);
+    (void)err;
+    if (!ir_function_has_attr(visit->function, ATTR_OPTNONE))
+        promote_function(&(Promoter){shared, visit});
     return true;
 }
 
 bool icall_run(IrModule *module, const IcallOptions *options, const SummaryOptions *summary, PassContext *context,
                Error *err)
 {
-    Promotion shared = {options, context, .pass = remarks_pass(context->remarks, "pgo-icall-prom"),
+    Promotion shared = {options, .pass = remarks_pass(context->remarks, "pgo-icall-prom"),
                         .is_serial = options->cutoff || options->skip || options->listener.hear};
     context->summary_required = true;
     if (options->disabled)
@@ -313,21 +287,9 @@ bool icall_run(IrModule *module, const IcallOptions *options, const SummaryOptio
     remarks_use_thresholds(context->remarks, &shared.hotness.thresholds);
 
     Arena arena = {0};
-    uint32_t workers = ir_module_workers(module);
     shared.targets = icall_targets(module, &options->names, options->in_lto, &arena);
-    shared.forks = ARENA_ZEROED(&arena, Remarks *, module->functions.count);
-    shared.workers = ARENA_ZEROED(&arena, Worker, workers);
-    for (uint32_t i = 0; i < workers; i++)
-        ir_layout_init(&shared.workers[i].layout, module);
-
-    bool succeeded = visit_bodies(&shared, module, err);
-
-    for (size_t i = 0; i < module->functions.count; i++)
-        remarks_join(context->remarks, shared.forks[i]);
-    for (uint32_t i = 0; i < workers; i++) {
-        ir_layout_free(&shared.workers[i].layout);
-        arena_free(&shared.workers[i].scratch);
-    }
+    BodySweep sweep = {visit_body, &shared, IR_DEPTH_FULL, THEN_RETIRE, .in_order = shared.is_serial};
+    bool succeeded = sweep_bodies(module, &sweep, context, err);
     arena_free(&arena);
     return succeeded;
 }

@@ -9,34 +9,34 @@
 /* Large enough that every covered block gets a part of it. */
 enum { COVERED_ENTRY_COUNT = 10000 };
 
-static void set_weights(const Turn *turn, const AnnotateContext *context, IrInst *inst, const uint64_t *counts,
+static void set_weights(const InstrJob *job, const AnnotateContext *context, IrInst *inst, const uint64_t *counts,
                         uint32_t slot_count, uint64_t largest)
 {
     uint64_t divisor = branch_weight_divisor(largest);
-    BranchWeights weights = {ARENA_ARRAY(turn->arena, uint32_t, slot_count), slot_count};
+    BranchWeights weights = {ARENA_ARRAY(job->body.arena, uint32_t, slot_count), slot_count};
     for (uint32_t slot = 0; slot < slot_count; slot++)
         weights.items[slot] = (uint32_t)(divisor == 1 ? counts[slot] : counts[slot] / divisor);
-    misexpect_check(&turn->options->misexpect, &turn->diagnostics, turn->remarks, &context->misexpect_remarks, inst,
-                    weights, turn->arena);
+    misexpect_check(&job->options->misexpect, &job->body.diagnostics, job->body.remarks, &context->misexpect_remarks,
+                    inst, weights, job->body.arena);
     branch_weights_set(inst, weights.items, slot_count);
-    inspect_probability(turn, &context->remarks, inst, weights, counts);
+    inspect_probability(job, &context->remarks, inst, weights, counts);
 }
 
-static void annotate_selects(const Turn *turn, const AnnotateContext *context, const InstrCounts *counts)
+static void annotate_selects(const InstrJob *job, const AnnotateContext *context, const InstrCounts *counts)
 {
     const SiteList *selects = &counts->plan->function->sites.selects;
     for (size_t i = 0; i < selects->count; i++) {
         uint64_t largest = MAX(counts->of_select[i][0], counts->of_select[i][1]);
         if (largest)
-            set_weights(turn, context, selects->items[i].inst, counts->of_select[i], 2, largest);
+            set_weights(job, context, selects->items[i].inst, counts->of_select[i], 2, largest);
     }
 }
 
-static void annotate_branches(const Turn *turn, const AnnotateContext *context, const InstrCounts *counts)
+static void annotate_branches(const InstrJob *job, const AnnotateContext *context, const InstrCounts *counts)
 {
     const InstrPlan *plan = counts->plan;
     const Cfg *cfg = plan->function->cfg;
-    uint64_t *largest = ARENA_ZEROED(turn->arena, uint64_t, plan->node_count);
+    uint64_t *largest = ARENA_ZEROED(job->body.arena, uint64_t, plan->node_count);
     for (uint32_t i = 0; i < plan->edge_count; i++)
         largest[plan->edges[i].source] = MAX(largest[plan->edges[i].source], counts->of_edge[i]);
 
@@ -45,15 +45,15 @@ static void annotate_branches(const Turn *turn, const AnnotateContext *context, 
         if (slot_count < 2 || !counts->of_node[block] || !takes_branch_weights(cfg->blocks[block]->last, plan->release))
             continue;
         if (largest[block] || !plan->release->warns_of_zero_weights)
-            set_weights(turn, context, cfg->blocks[block]->last, counts->of_cfg_edge + cfg->successors.first[block],
+            set_weights(job, context, cfg->blocks[block]->last, counts->of_cfg_edge + cfg->successors.first[block],
                         slot_count, largest[block]);
         else
-            turn_warn(turn, "Profile in %.*s partially ignored, possibly due to the lack of a return path.",
-                      BYTES_ARG(turn->function->global.name));
+            visit_warn(&job->body, "Profile in %.*s partially ignored, possibly due to the lack of a return path.",
+                       BYTES_ARG(job->body.function->global.name));
     }
 }
 
-static void annotate_values(const Turn *turn, const SiteList *sites, const InstrRecord *record, ValueKind kind)
+static void annotate_values(const InstrJob *job, const SiteList *sites, const InstrRecord *record, ValueKind kind)
 {
     static const char *const kind_names[] = {
         [VALUE_CALL_TARGET] = "indirect call target",
@@ -61,10 +61,11 @@ static void annotate_values(const Turn *turn, const SiteList *sites, const Instr
         [VALUE_VTABLE] = "The profiled address point of the vtable",
     };
     if (record->site_count[kind] != sites->count) {
-        turn_warn(turn,
-                  "Inconsistent number of value sites for %s profiling in \"%.*s\", possibly due to the use of a stale "
-                  "profile.",
-                  kind_names[kind], BYTES_ARG(turn->function->global.name));
+        visit_warn(
+            &job->body,
+            "Inconsistent number of value sites for %s profiling in \"%.*s\", possibly due to the use of a stale "
+            "profile.",
+            kind_names[kind], BYTES_ARG(job->body.function->global.name));
         return;
     }
     for (size_t i = 0; i < sites->count; i++) {
@@ -72,20 +73,20 @@ static void annotate_values(const Turn *turn, const SiteList *sites, const Instr
         ValueProfile profile = {site->values, site->count};
         for (uint32_t v = 0; v < site->count; v++)
             profile.total = saturating_add(profile.total, site->values[v].count);
-        value_profile_set(sites->items[i].inst, kind, profile, turn->options->value_limit[kind]);
+        value_profile_set(sites->items[i].inst, kind, profile, job->options->value_limit[kind]);
     }
 }
 
-static void annotate_all_values(const Turn *turn, Sites *sites, const InstrRecord *record)
+static void annotate_all_values(const InstrJob *job, Sites *sites, const InstrRecord *record)
 {
-    const InstrOptions *options = turn->options;
-    annotate_values(turn, &sites->values[VALUE_CALL_TARGET], record, VALUE_CALL_TARGET);
-    annotate_values(turn, &sites->values[VALUE_MEMOP_SIZE], record, VALUE_MEMOP_SIZE);
-    if (!turn->function->global.module->release.vtable_profiles)
+    const InstrOptions *options = job->options;
+    annotate_values(job, &sites->values[VALUE_CALL_TARGET], record, VALUE_CALL_TARGET);
+    annotate_values(job, &sites->values[VALUE_MEMOP_SIZE], record, VALUE_MEMOP_SIZE);
+    if (!job->body.function->global.module->release.vtable_profiles)
         return;
     if (options->profile_vtables || (record->site_count[VALUE_VTABLE] && options->value_limit[VALUE_VTABLE]))
-        sites_add_vtables(sites, turn->arena);
-    annotate_values(turn, &sites->values[VALUE_VTABLE], record, VALUE_VTABLE);
+        sites_add_vtables(sites, job->body.arena);
+    annotate_values(job, &sites->values[VALUE_VTABLE], record, VALUE_VTABLE);
 }
 
 /* Targets of indirectbr count too: duplicating the branch later is likely to make headers of them. */
@@ -135,45 +136,46 @@ static FlowAnalysis flow_from_weights(const InstrFunction *function, bool has_ne
     return flow;
 }
 
-uint64_t annotate_counts(const Turn *turn, const AnnotateContext *context, const InstrCounts *counts,
+uint64_t annotate_counts(const InstrJob *job, const AnnotateContext *context, const InstrCounts *counts,
                          const InstrRecord *record)
 {
     InstrFunction *function = counts->plan->function;
     Annotated annotated = {counts, plan_split_edges(counts->plan), .entry_count = counts->entry};
-    annotate_selects(turn, context, counts);
-    annotate_branches(turn, context, counts);
-    if (!turn->options->no_value_profiles)
-        annotate_all_values(turn, &function->sites, record);
+    annotate_selects(job, context, counts);
+    annotate_branches(job, context, counts);
+    if (!job->options->no_value_profiles)
+        annotate_all_values(job, &function->sites, record);
     annotate_irreducible_headers(counts);
 
-    bool corrects = turn->options->fix_entry_count && function->cfg->walk.count > 1;
-    if (!corrects && !inspects_annotation(turn))
+    bool corrects = job->options->fix_entry_count && function->cfg->walk.count > 1;
+    if (!corrects && !inspects_annotation(job))
         return annotated.entry_count;
     annotated.flow = flow_from_weights(function, plan_split_count(counts->plan) > 0);
-    inspect_counts(turn, &annotated);
+    inspect_counts(job, &annotated);
     if (corrects)
         annotated.entry_count = corrected_entry_count(&annotated);
-    inspect_estimates(turn, &annotated, &context->remarks, &context->thresholds);
+    inspect_estimates(job, &annotated, &context->remarks, &context->thresholds);
     return annotated.entry_count;
 }
 
 /* A block that calls exit is covered though none of its successors is; the estimates cannot show that. */
-static void verify_coverage(const Turn *turn, const InstrFunction *function, const bool *covered, uint64_t entry_count)
+static void verify_coverage(const InstrJob *job, const InstrFunction *function, const bool *covered,
+                            uint64_t entry_count)
 {
     const uint64_t *freqs = flow_from_weights(function, false).freqs->of_block;
     uint32_t wrong = 0;
     for (BlockId block = 0; block < function->cfg->block_count; block++)
         wrong += covered[block] != (block_count_from_freq(entry_count, freqs[0], freqs[block]) != 0);
     if (wrong)
-        turn_warn(turn, "Found inconsistent block coverage for function %.*s in %u blocks.",
-                  BYTES_ARG(turn->function->global.name), wrong);
+        visit_warn(&job->body, "Found inconsistent block coverage for function %.*s in %u blocks.",
+                   BYTES_ARG(job->body.function->global.name), wrong);
 }
 
-uint64_t annotate_coverage(const Turn *turn, const InstrFunction *function, const InstrRecord *record)
+uint64_t annotate_coverage(const InstrJob *job, const InstrFunction *function, const InstrRecord *record)
 {
     const Graph *out = &function->cfg->successors;
-    const bool *covered = block_coverage_infer(function->coverage, record->counters, turn->arena);
-    uint32_t *weights = ARENA_ARRAY(turn->arena, uint32_t, graph_edge_count(out));
+    const bool *covered = block_coverage_infer(function->coverage, record->counters, job->body.arena);
+    uint32_t *weights = ARENA_ARRAY(job->body.arena, uint32_t, graph_edge_count(out));
     for (BlockId block = 0; block < out->node_count; block++) {
         GRAPH_EACH_EDGE (edge, out, block)
             weights[edge] = covered[out->target[edge]] || !covered[block];
@@ -182,7 +184,7 @@ uint64_t annotate_coverage(const Turn *turn, const InstrFunction *function, cons
                                graph_degree(out, block));
     }
     uint64_t entry_count = covered[0] ? COVERED_ENTRY_COUNT : 0;
-    if (turn->options->inspect.verify_freqs)
-        verify_coverage(turn, function, covered, entry_count);
+    if (job->options->inspect.verify_freqs)
+        verify_coverage(job, function, covered, entry_count);
     return entry_count;
 }

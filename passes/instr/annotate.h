@@ -2,7 +2,7 @@
 #pragma once
 
 #include "passes/instr/counts.h"
-#include "passes/instr/sweep.h"
+#include "passes/instr/job.h"
 
 typedef struct {
     Thresholds thresholds;
@@ -11,8 +11,8 @@ typedef struct {
 
 /* Splits the counted critical edges, and adds branch weights, value profiles and the weights of irreducible loops.
  * Returns the function's entry count. */
-uint64_t annotate_counts(const Turn *turn, const AnnotateContext *context, const InstrCounts *counts,
+uint64_t annotate_counts(const InstrJob *job, const AnnotateContext *context, const InstrCounts *counts,
                          const InstrRecord *record);
 
 /* The same for block coverage. `record` has a counter for each counted block. */
-uint64_t annotate_coverage(const Turn *turn, const InstrFunction *function, const InstrRecord *record);
+uint64_t annotate_coverage(const InstrJob *job, const InstrFunction *function, const InstrRecord *record);

@@ -8,7 +8,7 @@
 #include "passes/instr/edge_split.h"
 #include "passes/instr/funclets.h"
 #include "passes/instr/gen_globals.h"
-#include "passes/instr/sweep.h"
+#include "passes/instr/job.h"
 #include "passes/instr/verdict.h"
 #include "support/memory.h"
 
@@ -30,6 +30,7 @@ typedef struct {
 /* One function that is being instrumented. */
 typedef struct {
     const Gen *gen;
+    const BodyVisit *body;
     IrModule *module;
     InstrFunction *function;
     Outcome *outcome;
@@ -84,13 +85,7 @@ static IrValue *as_int64(const Instrumenter *in, IrBuilder *builder, IrValue *va
     if (value->type == type)
         return value;
     IrOpcode opcode = value->type->kind == TYPE_POINTER ? OP_PTRTOINT : value->type->width < 64 ? OP_ZEXT : OP_TRUNC;
-    IrValue *folded = NULL;
-    if (ir_is_constant(value)) {
-        IrLayout layout;
-        ir_layout_init(&layout, in->module);
-        folded = fold_cast(&layout, opcode, value, type);
-        ir_layout_free(&layout);
-    }
+    IrValue *folded = ir_is_constant(value) ? fold_cast(visit_layout(in->body), opcode, value, type) : NULL;
     return folded ? folded : &ir_build(builder, opcode, type, &value, 1, BYTES(""))->value;
 }
 
@@ -195,22 +190,24 @@ static IrValue *name_argument(IrModule *module, IrGlobal *variable)
     return ir_const_expr(module, &shape, operands, COUNT_OF(operands));
 }
 
-static void instrument_function(void *opaque, const Turn *turn)
+static bool instrument_function(void *opaque, const InstrJob *job, Error *err)
 {
+    (void)err;
     const Gen *gen = opaque;
-    if (instr_is_exempt(turn->function, turn->options) || is_too_warm(turn->function, turn->options))
-        return;
-    InstrFunction *function = turn_open(turn, &turn->options->plan, &gen->placements, NULL);
+    if (instr_is_exempt(job->body.function, job->options) || is_too_warm(job->body.function, job->options))
+        return true;
+    InstrFunction *function = instr_job_open(job, &job->options->plan, &gen->placements, NULL);
     if (!function)
-        return;
-    IrModule *module = turn->function->global.module;
-    Instrumenter in = {gen, module, function, &gen->outcomes[turn->index]};
+        return true;
+    IrModule *module = job->body.function->global.module;
+    Instrumenter in = {gen, &job->body, module, function, &gen->outcomes[job->body.index]};
     in.outcome->is_instrumented = true;
-    if (turn->renamer)
-        in.outcome->name_variable = add_name_variable(turn->function, function->name, turn->arena);
+    if (job->renamer)
+        in.outcome->name_variable = add_name_variable(job->body.function, function->name, job->body.arena);
     in.name = name_argument(module, in.outcome->name_variable);
     in.hash = ir_const_int(module, ir_type_int(module, 64), function->hash);
-    instrument(&in, turn->options);
+    instrument(&in, job->options);
+    return true;
 }
 
 /* Workers print the variables' names, so those must be settled beforehand. */
@@ -276,9 +273,7 @@ bool instr_gen_run(IrModule *module, const InstrOptions *options, const PassCont
     if (!options->rename_comdats)
         add_name_variables(&gen, module, &options->plan.names);
 
-    InstrSweep sweep = instr_sweep_begin(module, options, context, instrument_function, &gen);
-    bool ok = instr_sweep_run(&sweep, err);
-    instr_sweep_end(&sweep, ok);
+    bool ok = instr_run_jobs(module, options, &(InstrWork){instrument_function, &gen}, context, err);
     commit(&gen, module, function_count);
     free(gen.outcomes);
     return ok;

@@ -6,10 +6,10 @@
 
 #include <inttypes.h>
 
-static void dump(const Turn *turn, Buffer *text)
+static void dump(const BodyVisit *visit, Buffer *text)
 {
     if (text->size)
-        diagnostics_emit(&turn->diagnostics, SEVERITY_DUMP, buffer_view(text));
+        diagnostics_emit(&visit->diagnostics, SEVERITY_DUMP, buffer_view(text));
     buffer_free(text);
 }
 
@@ -19,13 +19,14 @@ static void print_freqs_with_own_count(const FlowAnalysis *flow, Buffer *out)
     block_freqs_print(flow->cfg, flow->freqs, entry_count_get(flow->cfg->function, &count) ? &count : NULL, out);
 }
 
-static void print_analysis(void *is_freq, const Turn *turn)
+static bool print_analysis(void *is_freq, const BodyVisit *visit, Error *err)
 {
-    const IrFunction *function = turn->function;
+    (void)err;
+    const IrFunction *function = visit->function;
     const Release *release = &function->global.module->release;
     if (!release->printers_show_optnone && attr_has(function->attrs.function, ATTR_OPTNONE))
-        return;
-    FlowAnalysis flow = flow_analyse(turn->function, turn->arena);
+        return true;
+    FlowAnalysis flow = flow_analyse(visit->function, visit->arena);
     Buffer text = {0};
     if (*(bool *)is_freq) {
         buffer_printf(&text, "Printing analysis results of BFI for function '%.*s':\n",
@@ -35,18 +36,15 @@ static void print_analysis(void *is_freq, const Turn *turn)
         buffer_printf(&text, "Printing analysis %s for function '%.*s':\n",
                       release->probability_printer_named ? "'Branch Probability Analysis'" : "results of BPI",
                       BYTES_ARG(function->global.name));
-        branch_probs_print(flow.probs, turn->arena, &text);
+        branch_probs_print(flow.probs, visit->arena, &text);
     }
-    dump(turn, &text);
+    dump(visit, &text);
+    return true;
 }
 
 static bool run_printer(IrModule *module, const PassContext *context, bool is_freq, Error *err)
 {
-    InstrOptions options = instr_default_options();
-    InstrSweep sweep = instr_sweep_begin(module, &options, context, print_analysis, &is_freq);
-    bool ok = instr_sweep_run(&sweep, err);
-    instr_sweep_end(&sweep, ok);
-    return ok;
+    return sweep_bodies(module, &(BodySweep){print_analysis, &is_freq, IR_DEPTH_FULL, THEN_RETIRE}, context, err);
 }
 
 bool print_branch_probs_run(IrModule *module, const PassContext *context, Error *err)
@@ -59,40 +57,41 @@ bool print_block_freqs_run(IrModule *module, const PassContext *context, Error *
     return run_printer(module, context, true, err);
 }
 
-static bool is_chosen(const Turn *turn, bool is_on, const char *name)
+static bool is_chosen(const InstrJob *job, bool is_on, const char *name)
 {
-    return is_on && (!name || !*name || bytes_equal(turn->function->global.name, bytes_of(name)));
+    return is_on && (!name || !*name || bytes_equal(job->body.function->global.name, bytes_of(name)));
 }
 
-static bool prints_probs(const Turn *turn)
+static bool prints_probs(const InstrJob *job)
 {
-    return is_chosen(turn, turn->options->inspect.print_probs, turn->options->inspect.probs_function);
+    return is_chosen(job, job->options->inspect.print_probs, job->options->inspect.probs_function);
 }
 
-static bool prints_freqs(const Turn *turn)
+static bool prints_freqs(const InstrJob *job)
 {
-    return is_chosen(turn, turn->options->inspect.print_freqs, turn->options->inspect.freqs_function);
+    return is_chosen(job, job->options->inspect.print_freqs, job->options->inspect.freqs_function);
 }
 
-void inspect_first_flow(const Turn *turn, const Release *release)
+void inspect_first_flow(const InstrJob *job, const Release *release)
 {
-    if (!prints_probs(turn) && !prints_freqs(turn))
+    if (!prints_probs(job) && !prints_freqs(job))
         return;
-    FlowAnalysis flow = flow_of_cfg(cfg_build(turn->function, turn->arena), &(BranchProbOptions){release}, turn->arena);
+    FlowAnalysis flow =
+        flow_of_cfg(cfg_build(job->body.function, job->body.arena), &(BranchProbOptions){release}, job->body.arena);
     Buffer text = {0};
-    if (prints_probs(turn))
-        branch_probs_print(flow.probs, turn->arena, &text);
-    if (prints_freqs(turn))
+    if (prints_probs(job))
+        branch_probs_print(flow.probs, job->body.arena, &text);
+    if (prints_freqs(job))
         print_freqs_with_own_count(&flow, &text);
-    dump(turn, &text);
+    dump(&job->body, &text);
 }
 
-void inspect_hash(const Turn *turn, const InstrFunction *function)
+void inspect_hash(const InstrJob *job, const InstrFunction *function)
 {
-    const char *traced = turn->options->inspect.traced_hashes;
-    const IrGlobal *global = &turn->function->global;
+    const char *traced = job->options->inspect.traced_hashes;
+    const IrGlobal *global = &job->body.function->global;
     if (traced && strcmp(traced, "-") != 0 && (!*traced || bytes_contains(global->name, bytes_of(traced))))
-        diagnostics_printf(&turn->diagnostics, SEVERITY_DUMP, "Funcname=%.*s, Hash=%" PRIu64 " in building %.*s\n",
+        diagnostics_printf(&job->body.diagnostics, SEVERITY_DUMP, "Funcname=%.*s, Hash=%" PRIu64 " in building %.*s\n",
                            BYTES_ARG(global->name), function->hash, BYTES_ARG(global->module->source_filename));
 }
 
@@ -135,10 +134,10 @@ static void print_raw_counts(const Annotated *annotated, Buffer *out)
     }
 }
 
-static void print_new_probs(const Turn *turn, const Annotated *annotated, Buffer *out)
+static void print_new_probs(const InstrJob *job, const Annotated *annotated, Buffer *out)
 {
-    if (prints_probs(turn))
-        branch_probs_print(annotated->flow.probs, turn->arena, out);
+    if (prints_probs(job))
+        branch_probs_print(annotated->flow.probs, job->body.arena, out);
 }
 
 static void print_new_freqs(const Annotated *annotated, bool is_wanted, Buffer *out)
@@ -153,25 +152,25 @@ static bool checks_estimates(const InstrOptions *options)
 }
 
 /* LLVM prints an analysis each time that it computes one, and so does this. */
-void inspect_counts(const Turn *turn, const Annotated *annotated)
+void inspect_counts(const InstrJob *job, const Annotated *annotated)
 {
-    const InspectOptions *options = &turn->options->inspect;
-    Bytes name = turn->function->global.name;
+    const InspectOptions *options = &job->options->inspect;
+    Bytes name = job->body.function->global.name;
     Buffer text = {0};
-    if (is_chosen(turn, options->view_counts, options->viewed_function)) {
-        print_new_probs(turn, annotated, &text);
-        print_new_freqs(annotated, prints_freqs(turn), &text);
+    if (is_chosen(job, options->view_counts, options->viewed_function)) {
+        print_new_probs(job, annotated, &text);
+        print_new_freqs(annotated, prints_freqs(job), &text);
         buffer_printf(&text, "pgo-view-counts: %.*s\n", BYTES_ARG(name));
         print_new_freqs(annotated, true, &text);
     }
-    if (is_chosen(turn, options->view_raw_counts, options->viewed_function)) {
+    if (is_chosen(job, options->view_raw_counts, options->viewed_function)) {
         buffer_printf(&text, "pgo-view-raw-counts: %.*s\n", BYTES_ARG(name));
         print_raw_counts(annotated, &text);
     }
-    if (checks_estimates(turn->options))
-        print_new_probs(turn, annotated, &text);
-    print_new_freqs(annotated, turn->options->fix_entry_count && prints_freqs(turn), &text);
-    dump(turn, &text);
+    if (checks_estimates(job->options))
+        print_new_probs(job, annotated, &text);
+    print_new_freqs(annotated, job->options->fix_entry_count && prints_freqs(job), &text);
+    dump(&job->body, &text);
 }
 
 /* NULL if the estimate is close enough; else what to add to the remark. */
@@ -187,11 +186,11 @@ static const char *how_estimate_strays(const InspectOptions *options, const Thre
     return larger >= options->verify_cutoff && difference > count / 100 * options->verify_percent ? "" : NULL;
 }
 
-static Remark *begin_verify_remark(const Turn *turn, const Annotated *annotated, const RemarkPass *pass,
+static Remark *begin_verify_remark(const InstrJob *job, const Annotated *annotated, const RemarkPass *pass,
                                    const IrBlock *block)
 {
-    Remark *remark = remark_begin(turn->remarks, pass, REMARK_ANALYSIS, "bfi-verify", turn->function,
-                                  md_attached(turn->function->global.attachments, ATTACH_DBG));
+    Remark *remark = remark_begin(job->body.remarks, pass, REMARK_ANALYSIS, "bfi-verify", job->body.function,
+                                  md_attached(job->body.function->global.attachments, ATTACH_DBG));
     remark_set_hotness(remark, annotated_estimate(annotated, block));
     return remark;
 }
@@ -225,14 +224,14 @@ static void remark_on_function(Remark *remark, uint32_t blocks, uint32_t execute
     remark_emit(remark);
 }
 
-void inspect_estimates(const Turn *turn, const Annotated *annotated, const RemarkPass *pass,
+void inspect_estimates(const InstrJob *job, const Annotated *annotated, const RemarkPass *pass,
                        const Thresholds *thresholds)
 {
-    if (!checks_estimates(turn->options))
+    if (!checks_estimates(job->options))
         return;
     Buffer text = {0};
-    print_new_freqs(annotated, prints_freqs(turn), &text);
-    dump(turn, &text);
+    print_new_freqs(annotated, prints_freqs(job), &text);
+    dump(&job->body, &text);
     if (!remark_is_wanted(pass, REMARK_ANALYSIS))
         return;
 
@@ -242,14 +241,15 @@ void inspect_estimates(const Turn *turn, const Annotated *annotated, const Remar
          blocks++) {
         const IrBlock *block = annotated->blocks[counts->layout[blocks]];
         uint64_t count = counts->of_node[counts->layout[blocks]], estimate = annotated_estimate(annotated, block);
-        const char *how = how_estimate_strays(&turn->options->inspect, thresholds, count, estimate);
+        const char *how = how_estimate_strays(&job->options->inspect, thresholds, count, estimate);
         executed += count != 0;
         strays += how != NULL;
         if (how)
-            remark_on_block(begin_verify_remark(turn, annotated, pass, block), block, count, estimate, how);
+            remark_on_block(begin_verify_remark(job, annotated, pass, block), block, count, estimate, how);
     }
     if (strays)
-        remark_on_function(begin_verify_remark(turn, annotated, pass, turn->function->first), blocks, executed, strays);
+        remark_on_function(begin_verify_remark(job, annotated, pass, job->body.function->first), blocks, executed,
+                           strays);
 }
 
 /* Such as "sgt_i32_Zero". */
@@ -266,16 +266,16 @@ static void describe_comparison(const IrInst *comparison, Buffer *out)
                                                  : "_Const");
 }
 
-void inspect_probability(const Turn *turn, const RemarkPass *pass, const IrInst *inst, BranchWeights weights,
+void inspect_probability(const InstrJob *job, const RemarkPass *pass, const IrInst *inst, BranchWeights weights,
                          const uint64_t *counts)
 {
     const IrInst *comparison = ir_opcode(inst) == OP_BR ? ir_as_inst(ir_operand(inst, 0)) : NULL;
     uint64_t sum = branch_weights_sum(weights), divisor = branch_weight_divisor(sum);
-    if (!turn->options->inspect.remark_probabilities || !comparison || ir_opcode(comparison) != OP_ICMP || !sum ||
+    if (!job->options->inspect.remark_probabilities || !comparison || ir_opcode(comparison) != OP_ICMP || !sum ||
         !remark_is_wanted(pass, REMARK_PASSED))
         return;
     Remark *remark =
-        remark_begin(turn->remarks, pass, REMARK_PASSED, "pgo-instrumentation", turn->function, inst->location);
+        remark_begin(job->body.remarks, pass, REMARK_PASSED, "pgo-instrumentation", job->body.function, inst->location);
     Buffer text = {0};
     describe_comparison(comparison, &text);
     remark_string(remark, "String", buffer_view(&text));

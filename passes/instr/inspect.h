@@ -3,18 +3,18 @@
 
 #include "analysis/weights.h"
 #include "passes/instr/counts.h"
-#include "passes/instr/sweep.h"
+#include "passes/instr/job.h"
 
 /* print<branch-prob> and print<block-freq>. */
 bool print_branch_probs_run(IrModule *module, const PassContext *context, Error *err);
 bool print_block_freqs_run(IrModule *module, const PassContext *context, Error *err);
 
 /* The estimates for the function as it came in. */
-void inspect_first_flow(const Turn *turn, const Release *release);
-void inspect_hash(const Turn *turn, const InstrFunction *function);
+void inspect_first_flow(const InstrJob *job, const Release *release);
+void inspect_hash(const InstrJob *job, const InstrFunction *function);
 
 /* A remark on how often a branch on an integer comparison was taken. `counts` are what the weights were made of. */
-void inspect_probability(const Turn *turn, const RemarkPass *pass, const IrInst *inst, BranchWeights weights,
+void inspect_probability(const InstrJob *job, const RemarkPass *pass, const IrInst *inst, BranchWeights weights,
                          const uint64_t *counts);
 
 /* A function that has just been annotated. */
@@ -31,16 +31,16 @@ static inline uint64_t annotated_estimate(const Annotated *annotated, const IrBl
     return block_count_from_freq(annotated->entry_count, freqs[0], freqs[block_id(block)]);
 }
 
-static inline bool inspects_annotation(const Turn *turn)
+static inline bool inspects_annotation(const InstrJob *job)
 {
-    const InspectOptions *options = &turn->options->inspect;
+    const InspectOptions *options = &job->options->inspect;
     return options->view_counts || options->view_raw_counts || options->print_probs || options->print_freqs ||
-           turn->remarks;
+           job->body.remarks;
 }
 
 /* Before the entry count is corrected. */
-void inspect_counts(const Turn *turn, const Annotated *annotated);
+void inspect_counts(const InstrJob *job, const Annotated *annotated);
 
 /* Afterwards: remarks on the blocks whose estimates stray from their counts. */
-void inspect_estimates(const Turn *turn, const Annotated *annotated, const RemarkPass *pass,
+void inspect_estimates(const InstrJob *job, const Annotated *annotated, const RemarkPass *pass,
                        const Thresholds *thresholds);

@@ -8,8 +8,8 @@
 #include "passes/instr/edge_split.h"
 #include "passes/instr/verdict.h"
 #include "passes/summary_flag.h"
+#include "support/diagnostic_queue.h"
 #include "support/memory.h"
-#include "support/parallel.h"
 
 #include <inttypes.h>
 
@@ -38,7 +38,6 @@ typedef struct {
     AnnotateContext annotate;
     Outcome *outcomes;
     IntMap warmed; /* the functions that a pseudo count has rid of `cold`, with their places */
-    FirstError failure;
 } Use;
 
 typedef struct {
@@ -61,17 +60,17 @@ static bool mutes_mismatch(const WarningOptions *warn, const IrGlobal *global)
     return warn->no_mismatch || (warn->no_comdat_mismatch && is_replaceable);
 }
 
-static void warn_unmatched(const Turn *turn, const InstrFunction *function, const RecordMatch *match)
+static void warn_unmatched(const InstrJob *job, const InstrFunction *function, const RecordMatch *match)
 {
-    const IrGlobal *global = &turn->function->global;
+    const IrGlobal *global = &job->body.function->global;
     bool is_missing = match->result == LOOKUP_MISSING;
-    if (is_missing ? !turn->options->warn.missing_function : mutes_mismatch(&turn->options->warn, global))
+    if (is_missing ? !job->options->warn.missing_function : mutes_mismatch(&job->options->warn, global))
         return;
     Bytes lost = BYTES("");
     if (global->module->release.mismatch_names_lost_count)
-        lost = arena_printf(turn->arena, " up to %" PRIu64 " count discarded", match->lookup.mismatched_sum);
-    turn_warn(
-        turn, "%s %.*s Hash = %" PRIu64 "%s%s",
+        lost = arena_printf(job->body.arena, " up to %" PRIu64 " count discarded", match->lookup.mismatched_sum);
+    visit_warn(
+        &job->body, "%s %.*s Hash = %" PRIu64 "%s%s",
         is_missing ? "no profile data available for function" : "function control flow change detected (hash mismatch)",
         BYTES_ARG(global->name), function->hash, lost.data,
         match->has_old_hash ? "; the profile has its hash from before LLVM 12, which -pgo-instr-old-cfg-hashing accepts"
@@ -86,65 +85,65 @@ static void set_entry_count(Outcome *outcome, uint64_t count, Heat heat)
 }
 
 /* Spelt as the release that collected the profile did, since that is what its call targets are hashes of. */
-static MdNode *name_node(const Turn *turn, const InstrFunction *function)
+static MdNode *name_node(const InstrJob *job, const InstrFunction *function)
 {
-    const IrGlobal *global = &turn->function->global;
+    const IrGlobal *global = &job->body.function->global;
     bool is_legacy =
-        !function->placements->releases[0].semicolon_in_local_names && function->legacy_name.size && !turn->renamer;
+        !function->placements->releases[0].semicolon_in_local_names && function->legacy_name.size && !job->renamer;
     MdField name = md_string_field(is_legacy ? function->legacy_name : function->name);
     return bytes_equal(md_as_text(name), global->name) ? NULL : md_tuple(global->module, &name, 1);
 }
 
-static void apply_counts(const Use *use, const Turn *turn, const InstrVerdict *verdict)
+static void apply_counts(const Use *use, const InstrJob *job, const InstrVerdict *verdict)
 {
-    Outcome *outcome = &use->outcomes[turn->index];
+    Outcome *outcome = &use->outcomes[job->body.index];
     const InstrCounts *counts = verdict->counts;
-    if (turn->options->inspect.view_raw_counts)
+    if (job->options->inspect.view_raw_counts)
         instr_function_flow(verdict->function, 0);
     const Thresholds *thresholds = &use->annotate.thresholds;
     Heat heat = count_is_hot(thresholds, counts->entry)      ? HEAT_HOT
                 : count_is_cold(thresholds, counts->largest) ? HEAT_COLD
                                                              : HEAT_USUAL;
     outcome->votes = verdict_votes(verdict);
-    set_entry_count(outcome, annotate_counts(turn, &use->annotate, counts, verdict->record), heat);
-    if (!turn->options->no_value_profiles)
-        outcome->profile_name = name_node(turn, verdict->function);
+    set_entry_count(outcome, annotate_counts(job, &use->annotate, counts, verdict->record), heat);
+    if (!job->options->no_value_profiles)
+        outcome->profile_name = name_node(job, verdict->function);
 }
 
-static void carry_out(Use *use, const Turn *turn, const InstrVerdict *verdict)
+static void carry_out(Use *use, const InstrJob *job, const InstrVerdict *verdict)
 {
-    Outcome *outcome = &use->outcomes[turn->index];
+    Outcome *outcome = &use->outcomes[job->body.index];
     if (verdict->plan && !verdict->counts) /* LLVM splits the edges before it looks at the counters */
         plan_split_edges(verdict->plan);
     switch (verdict->kind) {
     case VERDICT_COUNTED:
-        apply_counts(use, turn, verdict);
+        apply_counts(use, job, verdict);
         break;
     case VERDICT_NEVER_RAN:
         set_entry_count(outcome, 0, use->summary->max_function_count ? HEAT_COLD : HEAT_USUAL);
         break;
     case VERDICT_COVERAGE:
-        set_entry_count(outcome, annotate_coverage(turn, verdict->function, verdict->record), HEAT_USUAL);
+        set_entry_count(outcome, annotate_coverage(job, verdict->function, verdict->record), HEAT_USUAL);
         break;
     case VERDICT_PSEUDO_COUNT:
         outcome->heat = verdict->record->counters[0] == PSEUDO_COUNT_HOT ? HEAT_PSEUDO_HOT : HEAT_PSEUDO_WARM;
-        if (attr_has(turn->function->attrs.function, ATTR_COLD)) /* then no other thread is running */
-            int_map_put(NULL, &use->warmed, (uintptr_t)turn->function, NULL)->number = turn->index;
+        if (attr_has(job->body.function->attrs.function, ATTR_COLD)) /* then no other thread is running */
+            int_map_put(NULL, &use->warmed, (uintptr_t)job->body.function, NULL)->number = job->body.index;
         break;
     case VERDICT_PSEUDO_ENTRY:
         set_entry_count(outcome, use->annotate.thresholds.hot * PSEUDO_HOT_FACTOR, HEAT_HOT);
         outcome->has_entry_count = outcome->entry_count != 0;
         break;
     case VERDICT_OTHER_SIZE:
-        turn_warn(
-            turn,
+        visit_warn(
+            &job->body,
             "Inconsistent number of counts in %.*s: the profile may be stale or there is a function name collision.",
-            BYTES_ARG(turn->function->global.name));
+            BYTES_ARG(job->body.function->global.name));
         break;
     case VERDICT_OTHER_HASH:
     case VERDICT_MISSING:
         outcome->is_mismatched = verdict->kind == VERDICT_OTHER_HASH;
-        warn_unmatched(turn, verdict->function, &verdict->match);
+        warn_unmatched(job, verdict->function, &verdict->match);
         break;
     case VERDICT_PASSED_OVER:
     case VERDICT_DAMAGED:
@@ -152,65 +151,56 @@ static void carry_out(Use *use, const Turn *turn, const InstrVerdict *verdict)
     }
 }
 
-static InstrVerdict judge(Use *use, const Turn *turn, InstrFunction *function)
-{
-    Error err;
-    InstrVerdict verdict = instr_verdict(function, &use->profile, 0, &err);
-    if (verdict.kind == VERDICT_DAMAGED)
-        first_error_record(&use->failure, turn->index, &err);
-    return verdict;
-}
-
-static void annotate_function(void *opaque, const Turn *turn)
+static bool annotate_function(void *opaque, const InstrJob *job, Error *err)
 {
     Use *use = opaque;
-    if (instr_use_passes_over(turn->function, use->options))
-        return;
-    Caller caller = {use, turn->index};
+    if (instr_use_passes_over(job->body.function, use->options))
+        return true;
+    Caller caller = {use, job->body.index};
     BranchProbOptions prob_options = {.still_cold = is_still_cold, .context = &caller};
-    InstrVerdict verdict = judge(use, turn, turn_open(turn, &use->plan_options, &use->placements, &prob_options));
-    carry_out(use, turn, &verdict);
+    InstrFunction *function = instr_job_open(job, &use->plan_options, &use->placements, &prob_options);
+    InstrVerdict verdict = instr_verdict(function, &use->profile, 0, err);
+    carry_out(use, job, &verdict);
+    return verdict.kind != VERDICT_DAMAGED;
 }
 
 /* Edits nothing, so a function with an indirectbr has no vote. */
-static void poll_function(void *opaque, const Turn *turn)
+static bool poll_function(void *opaque, const BodyVisit *visit, Error *err)
 {
     Use *use = opaque;
-    if (instr_use_passes_over(turn->function, use->options))
-        return;
-    IR_EACH_BLOCK (block, turn->function)
+    if (instr_use_passes_over(visit->function, use->options))
+        return true;
+    IR_EACH_BLOCK (block, visit->function)
         if (ir_opcode(block->last) == OP_INDIRECTBR)
-            return;
-    InstrVerdict verdict =
-        judge(use, turn, instr_function_open(turn->function, &use->plan_options, &use->placements, NULL, turn->arena));
-    use->outcomes[turn->index].votes = verdict_votes(&verdict);
+            return true;
+    InstrFunction *function =
+        instr_function_open(visit->function, &use->plan_options, &use->placements, NULL, visit->arena);
+    InstrVerdict verdict = instr_verdict(function, &use->profile, 0, err);
+    use->outcomes[visit->index].votes = verdict_votes(&verdict);
+    return verdict.kind != VERDICT_DAMAGED;
 }
 
-static bool may_lose_cold(const Use *use, const IrFunction *function, Arena *arena)
+/* Its callers depend on that. */
+static bool may_lose_cold(void *opaque, const IrFunction *function, Arena *arena)
 {
-    if (!ir_has_body(function) || !attr_has(function->attrs.function, ATTR_COLD))
+    const Use *use = opaque;
+    if (!attr_has(function->attrs.function, ATTR_COLD))
         return false;
     const NameOptions *names = &use->plan_options.names;
     Lookup lookup = {0};
-    Error reported_in_its_turn;
+    Error reported_by_its_job;
     indexed_find(&use->profile.indexed, instr_profile_name(&function->global, names, arena),
-                 instr_legacy_name(&function->global, names, arena), 0, arena, &lookup, &reported_in_its_turn);
+                 instr_legacy_name(&function->global, names, arena), 0, arena, &lookup, &reported_by_its_job);
     ARRAY_EACH (record, &lookup.same_name)
         if (record_has_pseudo_count(record))
             return true;
     return false;
 }
 
-/* The functions that others depend on go first. When comdats are renamed, all go in order anyway. */
-static bool annotate_all(Use *use, InstrSweep *sweep, Error *err)
+static bool annotate_all(Use *use, const PassContext *context, Error *err)
 {
-    Arena arena = {0};
-    bool ok = true;
-    for (size_t index = 0; ok && !use->options->rename_comdats && index < sweep->function_count; index++)
-        if (may_lose_cold(use, use->module->functions.items[index], &arena))
-            ok = instr_sweep_early(sweep, index, err);
-    arena_free(&arena);
-    return ok && instr_sweep_run(sweep, err) && !first_error_happened(&use->failure);
+    InstrWork work = {annotate_function, use, IR_DEPTH_FLOW, may_lose_cold};
+    return instr_run_jobs(use->module, use->options, &work, context, err);
 }
 
 static PlacementVotes count_votes(const Use *use)
@@ -221,6 +211,13 @@ static PlacementVotes count_votes(const Use *use)
     return votes;
 }
 
+static uint32_t choose_placement(const Use *use)
+{
+    PlacementVotes votes = count_votes(use);
+    placement_explain(use->module, &use->placements, &votes, use->context.diagnostics);
+    return placement_choose(use->module->release_origin, &votes);
+}
+
 /* Settles on one placement, and forgets the sweep that the votes came from. */
 static void settle_placement(Use *use, uint32_t chosen)
 {
@@ -228,20 +225,6 @@ static void settle_placement(Use *use, uint32_t chosen)
     memset(use->outcomes, 0, use->module->functions.count * sizeof(Outcome));
     free(use->warmed.entries);
     use->warmed = (IntMap){0};
-}
-
-static bool poll_placements(Use *use, Error *err)
-{
-    InstrOptions quiet = instr_default_options();
-    PassContext keeping = {0};
-    InstrSweep sweep = instr_sweep_begin(use->module, &quiet, &keeping, poll_function, use);
-    bool ok = instr_sweep_run(&sweep, err) && !first_error_happened(&use->failure);
-    instr_sweep_end(&sweep, false);
-    PlacementVotes votes = count_votes(use);
-    if (ok)
-        placement_explain(use->module, &use->placements, &votes, use->context.diagnostics);
-    settle_placement(use, placement_choose(use->module->release_origin, &votes));
-    return ok;
 }
 
 /* It can if all bodies can be loaded anew, and nothing else is changed or told meanwhile. */
@@ -260,23 +243,33 @@ static void undo_sweep(Use *use)
             ir_body_clear(*function, BODY_UNLOADED);
 }
 
+/* Annotates by the likelier placement, and again if the counts refute that. */
+static bool annotate_on_a_guess(Use *use, Error *err)
+{
+    DiagnosticQueue held = {0};
+    Diagnostics holding = diagnostic_queue_sink(&held);
+    PassContext context = use->context;
+    context.diagnostics = &holding;
+    bool ok = annotate_all(use, &context, err);
+    uint32_t chosen = ok ? choose_placement(use) : 0;
+    diagnostic_queue_flush(&held, chosen ? NULL : use->context.diagnostics);
+    if (!chosen)
+        return ok;
+    undo_sweep(use);
+    settle_placement(use, chosen);
+    return annotate_all(use, &use->context, err);
+}
+
 static bool annotate_bodies(Use *use, Error *err)
 {
-    if (use->placements.count > 1 && !can_undo_sweep(use) && !poll_placements(use, err))
-        return false;
-    for (;;) {
-        InstrSweep sweep = instr_sweep_begin(use->module, use->options, &use->context, annotate_function, use);
-        bool ok = annotate_all(use, &sweep, err);
-        PlacementVotes votes = count_votes(use);
-        uint32_t chosen = placement_choose(use->module->release_origin, &votes);
-        if (ok)
-            placement_explain(use->module, &use->placements, &votes, use->context.diagnostics);
-        instr_sweep_end(&sweep, ok && chosen == 0);
-        if (!ok || chosen == 0)
-            return ok;
-        undo_sweep(use);
-        settle_placement(use, chosen);
+    if (use->placements.count > 1 && can_undo_sweep(use))
+        return annotate_on_a_guess(use, err);
+    if (use->placements.count > 1) {
+        if (!sweep_bodies(use->module, &(BodySweep){poll_function, use, IR_DEPTH_FLOW}, NULL, err))
+            return false;
+        settle_placement(use, choose_placement(use));
     }
+    return annotate_all(use, &use->context, err);
 }
 
 static void mark_mismatch(IrGlobal *global)
@@ -385,7 +378,7 @@ static bool apply_profile(Use *use, Error *err)
 
 bool instr_use_run(IrModule *module, const InstrOptions *options, PassContext *context, Error *err)
 {
-    Use use = {module, options, *context, .failure = first_error_into(err)};
+    Use use = {module, options, *context};
     use.outcomes = checked_calloc(module->functions.count + 1, sizeof(Outcome));
     bool ok = applied_profile_open(&use.profile, options, &module->release, err) && apply_profile(&use, err);
     applied_profile_close(&use.profile);

@@ -3,18 +3,7 @@
 #include "ir/text/mentions.h"
 #include "passes/sample/state.h"
 #include "passes/sample/verdict.h"
-#include "support/tasks.h"
-
-typedef struct {
-    const Loader *loader;
-    bool *used_elsewhere; /* by id: a local function that some unloaded body uses */
-} Sweep;
-
-static bool run_sweep(Sweep *sweep, FallibleTask *task)
-{
-    const IrModule *module = sweep->loader->module;
-    return tasks_run(module->functions.count, ir_module_workers(module), task, sweep, sweep->loader->err);
-}
+#include "passes/sweep.h"
 
 static bool is_sampled(const SampleBinding *binding, const IrFunction *function)
 {
@@ -22,15 +11,12 @@ static bool is_sampled(const SampleBinding *binding, const IrFunction *function)
            sample_binding_survey(binding, sample_binding_names(binding, function)->called).copies;
 }
 
-/* Also parses the locations that a turn will ask for, while all threads can help. */
-static bool load_if_sampled(void *context, size_t index, uint32_t worker, Arena *scratch, Error *err)
+/* Also parses the locations that a job will ask for, while all threads can help. */
+static bool load_if_sampled(void *state, const BodyVisit *visit, Error *err)
 {
-    (void)worker;
-    (void)scratch;
-    Sweep *sweep = context;
-    const Loader *loader = sweep->loader;
-    IrFunction *function = loader->module->functions.items[index];
-    if (!ir_has_body(function) || function->global.removed || !is_sampled(loader->binding, function))
+    const Loader *loader = state;
+    IrFunction *function = visit->function;
+    if (!is_sampled(loader->binding, function))
         return true;
     if (!ir_body_load(function, err))
         return false;
@@ -44,8 +30,7 @@ static bool load_if_sampled(void *context, size_t index, uint32_t worker, Arena 
 
 bool loader_load_sampled(Loader *loader)
 {
-    Sweep sweep = {loader};
-    return run_sweep(&sweep, load_if_sampled);
+    return sweep_bodies(loader->module, &(BodySweep){load_if_sampled, loader, IR_DEPTH_NONE}, NULL, loader->err);
 }
 
 bool loader_load(Loader *loader, IrFunction *function)
@@ -54,32 +39,28 @@ bool loader_load(Loader *loader, IrFunction *function)
     return !loader->failed;
 }
 
-static void note_mention(void *context, IrFunction *used)
+static void note_mention(void *used_elsewhere, IrFunction *used)
 {
-    const Sweep *sweep = context;
-    __atomic_store_n(&sweep->used_elsewhere[used->global.value.id], true, __ATOMIC_RELAXED);
+    __atomic_store_n((bool *)used_elsewhere + used->global.value.id, true, __ATOMIC_RELAXED);
 }
 
-static bool glance_at_body(void *context, size_t index, uint32_t worker, Arena *scratch, Error *err)
+static bool glance_at_body(void *used_elsewhere, const BodyVisit *visit, Error *err)
 {
-    (void)worker;
-    (void)scratch;
-    Sweep *sweep = context;
-    IrFunction *function = sweep->loader->module->functions.items[index];
-    if (function->state != BODY_UNLOADED || function->global.removed)
-        return true;
-    return text_visit_local_mentions(function, note_mention, sweep) || ir_body_load(function, err);
+    IrFunction *function = visit->function;
+    return function->state != BODY_UNLOADED || text_visit_local_mentions(function, note_mention, used_elsewhere) ||
+           ir_body_load(function, err);
 }
 
 bool loader_count_uses(Loader *loader, GlobalUses *uses)
 {
-    const IrModule *module = loader->module;
-    Sweep sweep = {loader, ARENA_ZEROED(&loader->arena, bool, module->global_limit)};
-    if (!run_sweep(&sweep, glance_at_body))
+    IrModule *module = loader->module;
+    /* By id: the local functions that some unloaded body uses. */
+    bool *used_elsewhere = ARENA_ZEROED(&loader->arena, bool, module->global_limit);
+    if (!sweep_bodies(module, &(BodySweep){glance_at_body, used_elsewhere, IR_DEPTH_NONE}, NULL, loader->err))
         return false;
     global_uses_count_module(uses, module);
     ARRAY_EACH (function, &module->functions)
-        if (sweep.used_elsewhere[(*function)->global.value.id])
+        if (used_elsewhere[(*function)->global.value.id])
             global_uses_note_value(uses, &(*function)->global.value, 1);
     return true;
 }

@@ -30,7 +30,7 @@ static void tally(const Coverage *coverage, const FunctionSamples *samples, Tall
     for (uint32_t i = 0; i < samples->body.count; i++)
         sum->samples = saturating_add(sum->samples, samples->body.items[i].count);
     for (uint32_t i = 0; i < samples->inlinees.count; i++)
-        if (loader_is_hot_inlinee(coverage->loader, coverage->turn, samples->inlinees.items[i].callee))
+        if (loader_is_hot_inlinee(coverage->loader, coverage->job, samples->inlinees.items[i].callee))
             tally(coverage, samples->inlinees.items[i].callee, sum);
 }
 
@@ -39,7 +39,7 @@ static void demand(const Coverage *coverage, uint32_t least_percent, uint64_t us
     uint64_t percent = total ? saturating_mul_div(used, 100, total) : 100;
     if (percent >= least_percent)
         return;
-    const IrFunction *function = coverage->turn->function;
+    const IrFunction *function = coverage->job->function;
     Bytes file = ir_scope_filename(md_attached(function->global.attachments, ATTACH_DBG));
     diagnostics_printf(coverage->loader->context->diagnostics, SEVERITY_WARNING,
                        "%.*s:%" PRIu32 ": %" PRIu64 " of %" PRIu64 " available profile %s (%" PRIu64 "%%) were applied",
@@ -52,7 +52,7 @@ void coverage_check(const Coverage *coverage)
     if (!options->record_coverage && !options->sample_coverage)
         return;
     Tally sum = {0};
-    tally(coverage, coverage->turn->samples, &sum);
+    tally(coverage, coverage->job->samples, &sum);
     demand(coverage, options->record_coverage, sum.used_records, sum.records, "records");
     demand(coverage, options->sample_coverage, coverage->used_samples, sum.samples, "samples");
 }

@@ -6,7 +6,7 @@
 /* Lives in the loader's scratch memory. */
 typedef struct {
     Loader *loader;
-    const Turn *turn;
+    const SampleJob *job;
     IntMap used; /* from a FunctionSamples to an IntMap, the set of its used locations */
     uint64_t used_samples;
 } Coverage;

@@ -129,20 +129,20 @@ static InlineCost decide(EarlyInliner *inliner, const Candidate *candidate)
 
 static void note_change(EarlyInliner *inliner)
 {
-    cost_model_forget(inliner->whole_cost, inliner->turn->function);
-    cost_model_forget(inliner->quick_cost, inliner->turn->function);
+    cost_model_forget(inliner->whole_cost, inliner->job->function);
+    cost_model_forget(inliner->quick_cost, inliner->job->function);
 }
 
 /* Either part of the call's block may become a new one. Its frequency stays with the part before the call. */
 static const InlineOutcome *inline_in_place(EarlyInliner *inliner, IrInst *call)
 {
-    const Turn *turn = inliner->turn;
+    const SampleJob *job = inliner->job;
     const IrBlock *block = call->block, *above = block->previous;
     const InlineOutcome *outcome = inline_call(inliner->workspace, call, &(InlineRequest){.merge_attributes = true});
-    if (turn->frequencies) {
-        uint64_t frequency = kept_freq(turn->frequencies, block);
-        kept_freq_set(turn->frequencies, block, 0, &inliner->loader->scratch);
-        kept_freq_set(turn->frequencies, above ? above->next : turn->function->first, frequency,
+    if (job->frequencies) {
+        uint64_t frequency = kept_freq(job->frequencies, block);
+        kept_freq_set(job->frequencies, block, 0, &inliner->loader->scratch);
+        kept_freq_set(job->frequencies, above ? above->next : job->function->first, frequency,
                       &inliner->loader->scratch);
     }
     return outcome;
@@ -172,7 +172,7 @@ const InlineOutcome *early_try_inline(EarlyInliner *inliner, const Candidate *ca
         return NULL;
     Loader *loader = inliner->loader;
     IrFunction *callee = ir_called_function(candidate->call);
-    InlineDecision decision = {.caller = inliner->turn->function,
+    InlineDecision decision = {.caller = inliner->job->function,
                                .callee = callee,
                                .location = candidate->call->location,
                                .cost = decide(inliner, candidate)};
@@ -202,7 +202,7 @@ const InlineOutcome *early_try_promote(EarlyInliner *inliner, const Candidate *c
     uint32_t limit = inliner->options->max_promotions;
     IrFunction *callee = sample_binding_function(loader->binding, candidate->samples->name);
     if (inliner->options->disabled || !early_can_inline(callee) || !sample_is_requested(callee) ||
-        callee == inliner->turn->function)
+        callee == inliner->job->function)
         return NULL;
     uint64_t guid = hash_md5(callee->global.name);
     if (call_targets_forbid(candidate->call, guid, limit, &loader->scratch) ||
@@ -212,7 +212,7 @@ const InlineOutcome *early_try_promote(EarlyInliner *inliner, const Candidate *c
     Candidate direct = *candidate;
     direct.call = icall_promote(candidate->call, callee, candidate->count, *remaining, false);
     Remark *remark = remark_begin(loader->context->remarks, &inliner->promotion_remarks, REMARK_PASSED, "Promoted",
-                                  inliner->turn->function, candidate->call->location);
+                                  inliner->job->function, candidate->call->location);
     if (remark) {
         icall_describe_promotion(remark, callee, candidate->count, *remaining);
         remark_emit(remark);
@@ -235,9 +235,9 @@ void early_import(EarlyInliner *inliner, const IrInst *call, const FunctionSampl
     bool replayed = early_is_replayed(inliner, call);
     uint64_t hot = thresholds->known ? thresholds->hot : UINT64_MAX;
     if (samples)
-        loader_note_imports(loader, inliner->turn, samples, replayed ? 0 : hot);
+        loader_note_imports(loader, inliner->job, samples, replayed ? 0 : hot);
     else if (replayed)
-        ARRAY_PUSH(&loader->arena, &inliner->turn->imports, hash_md5(ir_called_function(call)->global.name));
+        ARRAY_PUSH(&loader->arena, &inliner->job->imports, hash_md5(ir_called_function(call)->global.name));
 }
 
 void early_decline(EarlyInliner *inliner, IrInst *call, FunctionSamples *samples)
@@ -268,7 +268,7 @@ void early_forget_declined(EarlyInliner *inliner, const IrInst *call)
 void early_remark(const EarlyInliner *inliner, const IrInst *call, const char *name, const char *text,
                   const char *detail)
 {
-    const IrFunction *caller = inliner->turn->function;
+    const IrFunction *caller = inliner->job->function;
     Remark *remark = remark_begin(inliner->loader->context->remarks, &inliner->remarks, REMARK_ANALYSIS, name, caller,
                                   call->location);
     if (!remark)
@@ -295,13 +295,13 @@ static void outline_declined(EarlyInliner *inliner)
     }
 }
 
-bool early_inliner_run(EarlyInliner *inliner, Turn *turn)
+bool early_inliner_run(EarlyInliner *inliner, SampleJob *job)
 {
-    inliner->turn = turn;
+    inliner->job = job;
     inliner->changed = false;
     memset(&inliner->declined, 0, sizeof inliner->declined);
     inliner->declined_places = (IntMap){0};
-    lookup_begin(&inliner->loader->lookup, turn->samples);
+    lookup_begin(&inliner->loader->lookup, job->samples);
     if (inliner->options->prioritized.on)
         early_inline_by_priority(inliner);
     else

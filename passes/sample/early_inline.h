@@ -21,8 +21,8 @@ typedef struct EarlyInliner {
     CostModel *whole_cost, *quick_cost;
     InlineWorkspace *workspace;
 
-    /* Of the turn at hand, in the loader's scratch memory. */
-    Turn *turn;
+    /* Of the job at hand, in the loader's scratch memory. */
+    SampleJob *job;
     bool changed;
     ARRAY(Candidate) declined; /* in order; a NULL call is a gap */
     IntMap declined_places;    /* from a call to its place there, plus one */
@@ -33,7 +33,7 @@ EarlyInliner *early_inliner_create(Loader *loader);
 void early_inliner_destroy(EarlyInliner *inliner);
 
 /* True if anything was inlined. */
-bool early_inliner_run(EarlyInliner *inliner, Turn *turn);
+bool early_inliner_run(EarlyInliner *inliner, SampleJob *job);
 
 /* The two strategies. */
 void early_inline_hot_blocks(EarlyInliner *inliner);
@@ -57,7 +57,7 @@ const InlineOutcome *early_try_promote(EarlyInliner *inliner, const Candidate *c
 /* For a call that cannot be inlined before the thin link. `samples` may be NULL. */
 void early_import(EarlyInliner *inliner, const IrInst *call, const FunctionSamples *samples);
 
-/* The samples of declined calls go to their callees at the end of the turn. The first samples given for a call stay. */
+/* The samples of declined calls go to their callees at the end of the job. The first samples given for a call stay. */
 void early_decline(EarlyInliner *inliner, IrInst *call, FunctionSamples *samples);
 FunctionSamples *early_declined_samples(const EarlyInliner *inliner, const IrInst *call);
 void early_forget_declined(EarlyInliner *inliner, const IrInst *call);

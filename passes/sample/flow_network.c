@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     int64_t cost; /* BLOCKED if there is no room */
     uint32_t to;
-} Way;
+} ArcCost;
 
 typedef struct {
     uint32_t arc, to;
@@ -48,7 +48,7 @@ typedef struct {
     uint32_t node_count, source, sink;
     uint32_t *first_arc;
     Arc *arcs;
-    Way *ways;
+    ArcCost *arc_costs;
 
     int64_t *distance;
     uint32_t *parent_arc;
@@ -64,27 +64,27 @@ typedef struct {
     Branch *branches;
 } Solver;
 
-/* Returns each pipe's backward arc, whose room is the pipe's flow. */
+/* Returns each edge's backward arc, whose room is the edge's flow. */
 static uint32_t *lay_arcs(Solver *s, const FlowNetwork *network, Arena *arena)
 {
     s->first_arc = ARENA_ZEROED(arena, uint32_t, s->node_count + 2);
     uint32_t *next = s->first_arc + 1;
-    for (uint32_t i = 0; i < network->pipe_count; i++) {
-        next[network->pipes[i].from + 1]++;
-        next[network->pipes[i].to + 1]++;
+    for (uint32_t i = 0; i < network->edge_count; i++) {
+        next[network->edges[i].from + 1]++;
+        next[network->edges[i].to + 1]++;
     }
     for (uint32_t n = 0; n < s->node_count; n++)
         next[n + 1] += next[n];
-    s->arcs = ARENA_ARRAY(arena, Arc, 2 * (size_t)network->pipe_count);
-    s->ways = ARENA_ARRAY(arena, Way, 2 * (size_t)network->pipe_count);
-    uint32_t *backward = ARENA_ARRAY(arena, uint32_t, network->pipe_count);
-    for (uint32_t i = 0; i < network->pipe_count; i++) {
-        const FlowPipe *pipe = &network->pipes[i];
-        uint32_t there = next[pipe->from]++, back = next[pipe->to]++;
-        s->arcs[there] = (Arc){pipe->capacity, pipe->cost, pipe->to, back, pipe->capacity == FLOW_UNLIMITED};
-        s->arcs[back] = (Arc){0, -pipe->cost, pipe->from, there, false};
-        s->ways[there] = (Way){pipe->cost, pipe->to};
-        s->ways[back] = (Way){BLOCKED, pipe->from};
+    s->arcs = ARENA_ARRAY(arena, Arc, 2 * (size_t)network->edge_count);
+    s->arc_costs = ARENA_ARRAY(arena, ArcCost, 2 * (size_t)network->edge_count);
+    uint32_t *backward = ARENA_ARRAY(arena, uint32_t, network->edge_count);
+    for (uint32_t i = 0; i < network->edge_count; i++) {
+        const FlowEdge *edge = &network->edges[i];
+        uint32_t there = next[edge->from]++, back = next[edge->to]++;
+        s->arcs[there] = (Arc){edge->capacity, edge->cost, edge->to, back, edge->capacity == FLOW_UNLIMITED};
+        s->arcs[back] = (Arc){0, -edge->cost, edge->from, there, false};
+        s->arc_costs[there] = (ArcCost){edge->cost, edge->to};
+        s->arc_costs[back] = (ArcCost){BLOCKED, edge->from};
         backward[i] = back;
     }
     return backward;
@@ -113,7 +113,7 @@ static int64_t find_path(Solver *s, int64_t least)
     int64_t *distance = s->distance;
     uint32_t *queue = s->queue, *parent_arc = s->parent_arc, *queued = s->queued;
     const uint32_t *first_arc = s->first_arc, mask = s->queue_mask, sink = s->sink;
-    const Way *ways = s->ways;
+    const ArcCost *arc_costs = s->arc_costs;
     for (uint32_t node = 0; node < s->node_count; node++)
         distance[node] = UNREACHED;
     memset(queued, 0, s->node_count * sizeof *queued);
@@ -127,8 +127,8 @@ static int64_t find_path(Solver *s, int64_t least)
             continue;
         /* Without branches, which would be as good as random. */
         for (uint32_t a = first_arc[node], end = first_arc[node + 1]; a < end; a++) {
-            uint32_t to = ways[a].to;
-            int64_t offered = here + ways[a].cost, known = distance[to];
+            uint32_t to = arc_costs[a].to;
+            int64_t offered = here + arc_costs[a].cost, known = distance[to];
             uint32_t better = offered < known;
             distance[to] = MIN(offered, known);
             parent_arc[to] ^= (parent_arc[to] ^ a) & -better;
@@ -158,8 +158,8 @@ static void push(Solver *s, uint32_t arc, int64_t amount)
     Arc *there = &s->arcs[arc], *back = &s->arcs[there->twin];
     there->room -= amount;
     back->room += amount;
-    s->ways[arc].cost = there->room ? there->cost : BLOCKED;
-    s->ways[there->twin].cost = back->room ? back->cost : BLOCKED;
+    s->arc_costs[arc].cost = there->room ? there->cost : BLOCKED;
+    s->arc_costs[there->twin].cost = back->room ? back->cost : BLOCKED;
 }
 
 static void fill_path(Solver *s, int64_t amount)
@@ -332,7 +332,7 @@ void flow_network_solve(FlowNetwork *network, bool spread, Arena *scratch)
 {
     Solver s = {.node_count = network->node_count, .source = network->source, .sink = network->sink};
     const uint32_t *backward = lay_arcs(&s, network, scratch);
-    allocate(&s, 2 * network->pipe_count, scratch);
+    allocate(&s, 2 * network->edge_count, scratch);
     for (int64_t cost, phase = -1; (cost = find_path(&s, phase)) != UNREACHED; phase = cost) {
         if (spread && cost != phase)
             begin_phase(&s);
@@ -341,6 +341,6 @@ void flow_network_solve(FlowNetwork *network, bool spread, Arena *scratch)
             progress = fill_dag(&s, MAX(room / 2, 1));
         fill_path(&s, room);
     }
-    for (uint32_t i = 0; i < network->pipe_count; i++)
-        network->pipes[i].flow = s.arcs[backward[i]].room;
+    for (uint32_t i = 0; i < network->edge_count; i++)
+        network->edges[i].flow = s.arcs[backward[i]].room;
 }

@@ -10,12 +10,12 @@ typedef struct {
     uint32_t from, to;
     int64_t capacity, cost;
     int64_t flow; /* the result */
-} FlowPipe;
+} FlowEdge;
 
 typedef struct {
     uint32_t node_count, source, sink;
-    FlowPipe *pipes; /* their order breaks ties; no cost is negative */
-    uint32_t pipe_count;
+    FlowEdge *edges; /* their order breaks ties; no cost is negative */
+    uint32_t edge_count;
 } FlowNetwork;
 
 /* With `spread`, flow is divided evenly among equally cheap routes. */

@@ -20,7 +20,7 @@ static void pick_calls(EarlyInliner *inliner, const IrBlock *block, Calls *picke
             continue;
         if (loader->lookup.contexts || samples_entry_estimate(samples, false))
             early_decline(inliner, inst, samples);
-        hot |= loader_is_hot_inlinee(loader, inliner->turn, samples);
+        hot |= loader_is_hot_inlinee(loader, inliner->job, samples);
         if (!hot && inliner->options->by_size.on && ir_called_function(inst) && early_is_cheap(inliner, inst))
             ARRAY_PUSH(&loader->scratch, &cheap, inst);
     }
@@ -44,7 +44,7 @@ static bool inline_indirect(EarlyInliner *inliner, IrInst *call)
         Candidate candidate = {call, samples, lookup_entry_estimate(&loader->lookup, samples), 1};
         if (loader->options->thinlto_pre_link)
             early_import(inliner, call, samples);
-        else if (loader_is_hot_inlinee(loader, inliner->turn, samples))
+        else if (loader_is_hot_inlinee(loader, inliner->job, samples))
             inlined |= early_try_promote(inliner, &candidate, remaining, &remaining) != NULL;
     }
     return inlined;
@@ -53,7 +53,7 @@ static bool inline_indirect(EarlyInliner *inliner, IrInst *call)
 static bool inline_one(EarlyInliner *inliner, IrInst *call)
 {
     const IrFunction *callee = ir_called_function(call);
-    if (callee == inliner->turn->function)
+    if (callee == inliner->job->function)
         return false;
     if (ir_call_is_indirect(call))
         return inline_indirect(inliner, call);
@@ -69,7 +69,7 @@ void early_inline_hot_blocks(EarlyInliner *inliner)
     Calls picked = {0};
     for (bool progress = true; progress && !inliner->loader->failed;) {
         progress = false;
-        IR_EACH_BLOCK (block, inliner->turn->function)
+        IR_EACH_BLOCK (block, inliner->job->function)
             pick_calls(inliner, block, &picked);
         /* The last block comes first, but the calls of each block in their order. */
         while (picked.count) {

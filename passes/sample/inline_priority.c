@@ -80,7 +80,7 @@ static void inline_one(Queue *queue, Candidate candidate)
 {
     EarlyInliner *inliner = queue->inliner;
     const IrFunction *callee = ir_called_function(candidate.call);
-    if (callee == inliner->turn->function)
+    if (callee == inliner->job->function)
         return;
     if (ir_call_is_indirect(candidate.call))
         inline_indirect(queue, candidate);
@@ -92,7 +92,7 @@ static void inline_one(Queue *queue, Candidate candidate)
 
 static void measure(Queue *queue)
 {
-    const IrFunction *function = queue->inliner->turn->function;
+    const IrFunction *function = queue->inliner->job->function;
     queue->value_limit = function->value_limit;
     queue->size = 0;
     IR_EACH_BLOCK (block, function)
@@ -103,7 +103,7 @@ static void measure(Queue *queue)
 /* Every new instruction takes a new id, which bounds the growth without counting again. */
 static bool has_room(Queue *queue)
 {
-    uint32_t created = queue->inliner->turn->function->value_limit - queue->value_limit;
+    uint32_t created = queue->inliner->job->function->value_limit - queue->value_limit;
     if ((uint64_t)queue->size + created < queue->size_limit)
         return true;
     if (created)
@@ -115,7 +115,7 @@ void early_inline_by_priority(EarlyInliner *inliner)
 {
     const SampleInlineOptions *options = inliner->options;
     Queue queue = {.inliner = inliner, .loader = inliner->loader, .size_limit = UINT32_MAX};
-    IR_EACH_BLOCK (block, inliner->turn->function)
+    IR_EACH_BLOCK (block, inliner->job->function)
         IR_EACH_INST (inst, block)
             if (ir_is_call(inst))
                 offer(&queue, inst);

@@ -1,15 +1,14 @@
 #include "passes/sample/loader.h"
 
 #include "analysis/weights.h"
-#include "ir/text/write.h"
 #include "passes/sample/early_inline.h"
 #include "passes/sample/order.h"
 #include "passes/sample/probe.h"
 #include "passes/sample/stale.h"
 #include "passes/sample/verdict.h"
 #include "passes/summary_flag.h"
+#include "passes/sweep.h"
 #include "pgo/sample/summarize.h"
-#include "support/parallel.h"
 
 #define UNKNOWN_ENTRY_COUNT UINT64_MAX
 
@@ -31,14 +30,14 @@ bool loader_settle(Loader *loader, IrFunction *function)
 
 /* Without samples, a function is new and of unknown weight, unless it is known to have been in the profiled program and
  * no sample mentions it. */
-static void set_first_entry_count(const Loader *loader, Turn *turn)
+static void set_first_entry_count(const Loader *loader, SampleJob *job)
 {
     const SampleBinding *binding = loader->binding;
-    IrFunction *function = turn->function;
+    IrFunction *function = job->function;
     bool cold =
         loader->options->accurate || attr_find_string(function->attrs.function, BYTES("profile-sample-accurate"));
-    turn->trusts_symbol_list = !cold && loader->options->accurate_for_listed && binding->profile.has_symbol_list;
-    if (turn->trusts_symbol_list)
+    job->trusts_symbol_list = !cold && loader->options->accurate_for_listed && binding->profile.has_symbol_list;
+    if (job->trusts_symbol_list)
         cold = bytes_map_find(&binding->listed, function->global.name) &&
                sample_binding_names(binding, function)->own->id >= binding->file_name_count;
     uint64_t count;
@@ -46,28 +45,28 @@ static void set_first_entry_count(const Loader *loader, Turn *turn)
         entry_count_set(function, cold ? 0 : UNKNOWN_ENTRY_COUNT);
 }
 
-static bool can_apply(const Loader *loader, const Turn *turn)
+static bool can_apply(const Loader *loader, const SampleJob *job)
 {
-    if (!turn->samples || !turn->samples->total)
+    if (!job->samples || !job->samples->total)
         return false;
     if (!loader->binding->profile.traits.probe_based)
-        return sample_function_line(turn->function);
+        return sample_function_line(job->function);
     return loader->options->stale.salvage_stale.on ||
-           sample_binding_is_current(loader->binding, turn->function, turn->samples);
+           sample_binding_is_current(loader->binding, job->function, job->samples);
 }
 
-static void inline_and_weigh(Loader *loader, Turn *turn)
+static void inline_and_weigh(Loader *loader, SampleJob *job)
 {
     bool remarked = remark_is_wanted(&loader->remarks, REMARK_PASSED) ||
                     remark_is_wanted(&loader->misexpect_remarks, REMARK_PASSED) || loader->options->misexpect.warn;
     BranchRemarks remarks = {loader->context->diagnostics, loader->context->remarks, &loader->remarks,
                              &loader->misexpect_remarks};
     if (remarked && remarks_need_hotness(remarks.remarks)) {
-        FlowAnalysis flow = flow_analyse(turn->function, &loader->scratch);
-        remarks.frequencies = turn->frequencies = ARENA_NEW(&loader->scratch, KeptFreqs);
-        kept_freqs_fill(turn->frequencies, &flow, &loader->scratch);
+        FlowAnalysis flow = flow_analyse(job->function, &loader->scratch);
+        remarks.frequencies = job->frequencies = ARENA_NEW(&loader->scratch, KeptFreqs);
+        kept_freqs_fill(job->frequencies, &flow, &loader->scratch);
     }
-    Annotation *annotation = loader_weigh(loader, turn, early_inliner_run(loader->inliner, turn));
+    Annotation *annotation = loader_weigh(loader, job, early_inliner_run(loader->inliner, job));
     if (!annotation)
         return;
     /* Remarks must come in order, so they leave nothing to other threads. */
@@ -75,7 +74,7 @@ static void inline_and_weigh(Loader *loader, Turn *turn)
         annotation_solve(annotation, loader->options, &loader->scratch);
         annotation_write(annotation, loader->options, &remarks, &loader->scratch);
     } else {
-        state_of(loader, turn->function)->pending = annotation;
+        state_of(loader, job->function)->pending = annotation;
         solver_pool_submit(loader->solvers, annotation);
     }
 }
@@ -95,16 +94,16 @@ static IrFunctionArray choose_order(Loader *loader)
     return order;
 }
 
-static void take_turns(void *context, SolverPool *solvers)
+static void run_jobs(void *context, SolverPool *solvers)
 {
     Loader *loader = context;
     loader->solvers = solvers;
     IrFunctionArray order = choose_order(loader);
     for (size_t i = 0; i < order.count && !loader->failed; i++) {
-        Turn turn = {.function = order.items[i], .samples = loader_own_samples(loader, order.items[i])};
-        set_first_entry_count(loader, &turn);
-        if (can_apply(loader, &turn) && loader_settle(loader, turn.function))
-            inline_and_weigh(loader, &turn);
+        SampleJob job = {.function = order.items[i], .samples = loader_own_samples(loader, order.items[i])};
+        set_first_entry_count(loader, &job);
+        if (can_apply(loader, &job) && loader_settle(loader, job.function))
+            inline_and_weigh(loader, &job);
         arena_reset(&loader->scratch);
     }
 }
@@ -114,42 +113,30 @@ static bool strips_probes(const Loader *loader)
     return loader->options->remove_probes && loader->binding->is_probed;
 }
 
-typedef struct {
-    const Loader *loader;
-    Arena *scratch; /* by worker */
-} Finishing;
-
-static void finish_function(void *context, size_t index, uint32_t worker)
+static bool finish_function(void *opaque, const BodyVisit *visit, Error *err)
 {
-    const Finishing *finishing = context;
-    const Loader *loader = finishing->loader;
-    IrFunction *function = loader->module->functions.items[index];
+    (void)err;
+    const Loader *loader = opaque;
+    IrFunction *function = visit->function;
     if (function->state != BODY_LOADED)
-        return;
+        return true;
     const FunctionState *state = state_of(loader, function);
     if (state->pending)
-        annotation_write(state->pending, loader->options, NULL, &finishing->scratch[worker]);
+        annotation_write(state->pending, loader->options, NULL, visit->arena);
     if (state->outlined_entries)
         inline_adjust_entry_count(function, (int64_t)MIN(state->outlined_entries, INT64_MAX));
     if (strips_probes(loader))
         probe_strip_function(function);
-    if (loader->context->may_retire)
-        ir_body_retire(function);
+    return true;
 }
 
 static bool finish(Loader *loader)
 {
-    IrModule *module = loader->module;
-    if (strips_probes(loader)) {
-        if (!ir_module_each_body(module, NULL, NULL, loader->err))
-            return false;
-        probe_strip_descriptors(module);
-    }
-    uint32_t workers = ir_module_workers(module);
-    Finishing finishing = {loader, ARENA_ZEROED(&loader->arena, Arena, workers)};
-    parallel_for(module->functions.count, workers, finish_function, &finishing);
-    for (uint32_t worker = 0; worker < workers; worker++)
-        arena_free(&finishing.scratch[worker]);
+    BodySweep sweep = {finish_function, loader, strips_probes(loader) ? IR_DEPTH_FULL : IR_DEPTH_NONE, THEN_RETIRE};
+    if (!sweep_bodies(loader->module, &sweep, loader->context, loader->err))
+        return false;
+    if (strips_probes(loader))
+        probe_strip_descriptors(loader->module);
     return true;
 }
 
@@ -179,7 +166,7 @@ static bool apply_profile(Loader *loader)
         loader->lookup.contexts = context_tree_build(&binding->profile);
     if (!(loader->inliner = early_inliner_create(loader)))
         return false;
-    solver_pool_run(loader->options, ir_module_workers(loader->module), take_turns, loader);
+    solver_pool_run(loader->options, ir_module_workers(loader->module), run_jobs, loader);
     early_inliner_destroy(loader->inliner);
     return !loader->failed && finish(loader);
 }

@@ -1,4 +1,4 @@
-/* What the parts of the loader share. Functions take their turns on one thread, since each turn changes the profile for
+/* What the parts of the loader share. Functions are weighed in order on one thread, since each changes the profile for
  * those that follow; only solving for counts and writing them out happen in parallel. */
 #pragma once
 
@@ -24,7 +24,7 @@ typedef struct {
     bool failed;
 
     Arena arena;
-    Arena scratch; /* emptied after each turn */
+    Arena scratch; /* emptied after each job */
     SampleLookup lookup;
     Hotness hotness;
     RemarkPass remarks, record_remarks, misexpect_remarks;
@@ -34,14 +34,14 @@ typedef struct {
     struct EarlyInliner *inliner;
 } Loader;
 
-/* One function's turn. */
+/* The work on one function. */
 typedef struct {
     IrFunction *function;
     FunctionSamples *samples;
     bool trusts_symbol_list;
     U64Array imports;       /* GUIDs, in the loader's arena */
     KeptFreqs *frequencies; /* from before inlining, if remarks need them */
-} Turn;
+} SampleJob;
 
 bool loader_load_sampled(Loader *loader);
 
@@ -54,16 +54,16 @@ bool loader_load(Loader *loader, IrFunction *function);
 bool loader_settle(Loader *loader, IrFunction *function);
 
 /* With a symbol list, whatever is not cold counts as hot. */
-static inline bool loader_is_hot_inlinee(const Loader *loader, const Turn *turn, const FunctionSamples *samples)
+static inline bool loader_is_hot_inlinee(const Loader *loader, const SampleJob *job, const FunctionSamples *samples)
 {
     const Thresholds *thresholds = &loader->hotness.thresholds;
-    return turn->trusts_symbol_list ? !count_is_cold(thresholds, samples->total)
-                                    : count_is_hot(thresholds, samples->total);
+    return job->trusts_symbol_list ? !count_is_cold(thresholds, samples->total)
+                                   : count_is_hot(thresholds, samples->total);
 }
 
 /* Takes all that the function's annotation needs from the profile, which may change afterwards. NULL if there is
  * nothing to write. */
-Annotation *loader_weigh(Loader *loader, const Turn *turn, bool inlined);
+Annotation *loader_weigh(Loader *loader, const SampleJob *job, bool inlined);
 
 /* Hands the samples of a call that stays a call to the callee. */
 void loader_outline(Loader *loader, IrFunction *callee, FunctionSamples *samples);
@@ -71,5 +71,5 @@ void loader_outline(Loader *loader, IrFunction *callee, FunctionSamples *samples
 /* The samples that the function is annotated with, or NULL. */
 FunctionSamples *loader_own_samples(Loader *loader, const IrFunction *function);
 
-/* Adds to the turn's imports whatever is hotter than `threshold` in `samples` and defined elsewhere. */
-void loader_note_imports(Loader *loader, Turn *turn, const FunctionSamples *samples, uint64_t threshold);
+/* Adds to the job's imports whatever is hotter than `threshold` in `samples` and defined elsewhere. */
+void loader_note_imports(Loader *loader, SampleJob *job, const FunctionSamples *samples, uint64_t threshold);

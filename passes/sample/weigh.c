@@ -126,19 +126,19 @@ static void weigh_block(Scales *s, Annotation *annotation, const IrBlock *block)
     }
 }
 
-Annotation *loader_weigh(Loader *loader, const Turn *turn, bool inlined)
+Annotation *loader_weigh(Loader *loader, const SampleJob *job, bool inlined)
 {
-    Coverage coverage = {.loader = loader, .turn = turn};
+    Coverage coverage = {.loader = loader, .job = job};
     bool tracked = loader->options->record_coverage || loader->options->sample_coverage ||
                    remark_is_wanted(&loader->record_remarks, REMARK_ANALYSIS);
-    Scales scales = {loader, turn->function, tracked ? &coverage : NULL};
+    Scales scales = {loader, job->function, tracked ? &coverage : NULL};
     Annotation *annotation = ARENA_NEW(&loader->arena, Annotation);
-    annotation->counts = counts_create(cfg_build(turn->function, &loader->arena), &loader->arena);
-    annotation->entry_count = MIN(turn->samples->head, UINT64_MAX - 2) + 1;
-    annotation->imports = turn->imports;
-    annotation->has_samples = turn->imports.count;
-    lookup_begin(&loader->lookup, turn->samples);
-    IR_EACH_BLOCK (block, turn->function)
+    annotation->counts = counts_create(cfg_build(job->function, &loader->arena), &loader->arena);
+    annotation->entry_count = MIN(job->samples->head, UINT64_MAX - 2) + 1;
+    annotation->imports = job->imports;
+    annotation->has_samples = job->imports.count;
+    lookup_begin(&loader->lookup, job->samples);
+    IR_EACH_BLOCK (block, job->function)
         weigh_block(&scales, annotation, block);
     coverage_check(&coverage);
     return annotation->has_samples || inlined ? annotation : NULL;

@@ -2,21 +2,14 @@
 #include "report/survey/steps.h"
 
 #include "passes/instr/verdict.h"
+#include "passes/sweep.h"
 #include "support/memory.h"
-#include "support/parallel.h"
-
-typedef struct {
-    Arena arena;
-    PlacementVotes votes;
-    char padding[64]; /* keeps the workers off one cache line */
-} Worker;
 
 typedef struct {
     const ProfileRecords *profile;
     SurveyModule *module;
     SurveyFunction **by_index;
-    Worker *workers;
-    FirstError failure;
+    PlacementVotes *votes; /* by worker */
 } Matching;
 
 static InstrVerdict judge(const ProfileRecords *profile, const SurveyModule *module, IrFunction *ir, uint32_t placement,
@@ -64,14 +57,17 @@ static bool note_passed_over(const ProfileRecords *profile, SurveyFunction *out,
     return true;
 }
 
-static bool match_function(const Matching *m, SurveyFunction *out, IrFunction *ir, Worker *worker, Error *err)
+static bool match_function(void *state, const BodyVisit *visit, Error *err)
 {
+    const Matching *m = state;
+    SurveyFunction *out = m->by_index[visit->index];
+    IrFunction *ir = visit->function;
     const ProfileRecords *profile = m->profile;
-    InstrVerdict verdict = judge(profile, m->module, ir, 0, &worker->arena, err);
+    InstrVerdict verdict = judge(profile, m->module, ir, 0, visit->arena, err);
     if (verdict.kind == VERDICT_DAMAGED)
         return false;
     if (verdict.kind == VERDICT_PASSED_OVER)
-        return note_passed_over(profile, out, &worker->arena, err);
+        return note_passed_over(profile, out, visit->arena, err);
     out->hash = verdict.function->hash;
     out->counter_count = verdict_counter_count(&verdict);
     if (verdict.record)
@@ -83,18 +79,8 @@ static bool match_function(const Matching *m, SurveyFunction *out, IrFunction *i
     else if (instr_is_exempt(ir, &profile->instr_options))
         out->fate = FATE_EXEMPT;
     if (out->fate == FATE_APPLIED)
-        take_counts(out, &verdict, &worker->votes);
+        take_counts(out, &verdict, &m->votes[visit->worker]);
     return true;
-}
-
-static void visit(void *context, IrFunction *ir, size_t index, uint32_t worker)
-{
-    Matching *m = context;
-    Error err;
-    if (!match_function(m, m->by_index[index], ir, &m->workers[worker], &err))
-        first_error_record(&m->failure, index, &err);
-    arena_reset(&m->workers[worker].arena);
-    ir_body_clear(ir, BODY_UNLOADED);
 }
 
 bool match_counters(const ProfileRecords *profile, SurveyModule *module, Error *err)
@@ -104,7 +90,7 @@ bool match_counters(const ProfileRecords *profile, SurveyModule *module, Error *
         module->placements.count = 1;
     uint32_t worker_count = ir_module_workers(module->ir);
     Matching m = {profile, module, checked_calloc(module->ir->functions.count + 1, sizeof(SurveyFunction *)),
-                  checked_calloc(worker_count, sizeof(Worker)), first_error_into(err)};
+                  checked_calloc(worker_count, sizeof(PlacementVotes))};
     for (size_t i = 0; i < module->function_count; i++) {
         SurveyFunction *function = &module->functions[i];
         Bytes name =
@@ -112,12 +98,10 @@ bool match_counters(const ProfileRecords *profile, SurveyModule *module, Error *
         function->name = bytes_equal(name, function->symbol) ? function->symbol : arena_bytes(&module->arena, name);
         m.by_index[function->index] = function;
     }
-    bool ok = ir_module_each_body(module->ir, visit, &m, err) && !first_error_happened(&m.failure);
-    for (uint32_t worker = 0; worker < worker_count; worker++) {
-        placement_votes_add(&module->votes, &m.workers[worker].votes);
-        arena_free(&m.workers[worker].arena);
-    }
-    free(m.workers);
+    bool ok = sweep_bodies(module->ir, &(BodySweep){match_function, &m, IR_DEPTH_FLOW, THEN_DISCARD}, NULL, err);
+    for (uint32_t worker = 0; worker < worker_count; worker++)
+        placement_votes_add(&module->votes, &m.votes[worker]);
+    free(m.votes);
     free((void *)m.by_index);
     return ok;
 }

@@ -1,7 +1,7 @@
 #include "report/why/pipeline.h"
 
 #include "ir/read.h"
-#include "lto/backend/imports.h"
+#include "lto/backend/backend.h"
 #include "report/why/recorder.h"
 
 static uint32_t module_number(const Recorder *recorder)
@@ -37,29 +37,17 @@ static bool annotate(Recorder *recorder, IrModule *ir, Error *err)
     return ok;
 }
 
-static bool import(Recorder *recorder, IrModule *ir, Error *err)
+static bool run_backend(Recorder *recorder, uint64_t *allowance, IrModule *ir, Error *err)
 {
-    const ProgramLink *link = recorder->link;
-    if (!link->index)
-        return true;
-    BackendModule module = backend_module_begin(link->index, module_number(recorder), ir, &recorder->scratch);
-    if (!finalize_promote(&module, err))
-        return false;
-    finalize_internalize(&module);
-    return backend_import(&module, link->sources, (BackendImportOptions){0}, NULL, err);
-}
-
-static bool optimize(Recorder *recorder, uint64_t *allowance, IrModule *ir, Error *err)
-{
-    PipelineOptions options = *recorder->options;
-    options.icall.in_lto |= recorder->link->index != NULL;
+    const PipelineOptions *given = recorder->options;
+    BackendOptions options = {
+        .optimize = true, .hotness = given->summary, .icall = given->icall, .inliner = given->inliner};
     options.icall.sampled |= recorder->program->survey->profile.is_sampled;
     options.icall.listener = recorder_of_promotion(recorder);
     options.inliner.listener = recorder_of_inlining(recorder);
     options.inliner.listener.allowance = allowance;
-    PassContext context = {.summary_required = true};
-    return icall_run(ir, &options.icall, &options.summary, &context, err) &&
-           inliner_run(ir, &options.inliner, &options.summary, &context, err);
+    BackendInput input = {ir, recorder->link->index, module_number(recorder), recorder->link->sources};
+    return backend_transform(&input, &options, STAGE_OPT, &(PassContext){0}, &recorder->scratch, err);
 }
 
 bool pipeline_run(const Pipeline *pipeline, const SurveyModule *module, Calls *calls, Arena *arena, Error *err)
@@ -70,8 +58,7 @@ bool pipeline_run(const Pipeline *pipeline, const SurveyModule *module, Calls *c
         return false;
     bool ok = annotate(&recorder, ir, err) &&
               (!pipeline->inspect || pipeline->inspect(pipeline->context, module, ir, err)) &&
-              import(&recorder, ir, err) && optimize(&recorder, pipeline->allowance, ir, err) &&
-              ir_module_check_metadata(ir, err);
+              run_backend(&recorder, pipeline->allowance, ir, err) && ir_module_check_metadata(ir, err);
     ir_module_destroy(ir);
     recorder_free(&recorder);
     return ok;

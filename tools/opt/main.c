@@ -1,6 +1,7 @@
 #include "ir/read.h"
 #include "ir/text/write.h"
 #include "ir/triple.h"
+#include "passes/sweep.h"
 #include "passes/verify.h"
 #include "tools/common/tool.h"
 #include "tools/opt/pipeline.h"
@@ -75,14 +76,6 @@ static bool write_module(IrModule *module, const char *path, Error *err)
     return output && output_end(output, ir_write_text(module, output, err), err);
 }
 
-static void release_body(void *context, IrFunction *function, size_t index, uint32_t worker)
-{
-    (void)context;
-    (void)index;
-    (void)worker;
-    ir_body_release(function);
-}
-
 static bool transform(const Args *args, const char *path, const Pipeline *pipeline, PassContext *context, Error *err)
 {
     IrModule *module = ir_read_file(path, args->read, err);
@@ -102,7 +95,7 @@ static bool transform(const Args *args, const char *path, const Pipeline *pipeli
     }
     if (!args->no_output)
         return write_module(module, args->output, err);
-    return (pipeline->count || ir_module_each_body(module, release_body, NULL, err)) &&
+    return (pipeline->count || sweep_bodies(module, &(BodySweep){.then = THEN_RELEASE}, NULL, err)) &&
            ir_module_check_metadata(module, err);
 }
 
