@@ -14,7 +14,7 @@ include(cmake/Layers.cmake)
 # A folder sees the headers of the folders that it lists, and no others.
 pgokit_layer(support base_libraries Threads::Threads ${IBERTY} m)
 pgokit_layer(summary support)
-pgokit_layer(pgo summary)
+pgokit_layer(pgo summary ${YAML_ARCHIVE})
 pgokit_layer(object support elf_library)
 pgokit_layer(ir support)
 pgokit_layer(analysis ir)

@@ -9,5 +9,8 @@ function(pgokit_libraries target)
 endfunction()
 pgokit_libraries(base_libraries liblz4 libxxhash libmd zlib)
 pgokit_libraries(elf_library libelf zlib)
+# Archives, because every run would pay for loading a shared library that few runs need.
+pkg_check_modules(YAML REQUIRED yaml-0.1)
+find_library(YAML_ARCHIVE libyaml.a HINTS ${YAML_LIBRARY_DIRS} REQUIRED)
 pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c)
 find_library(IBERTY iberty REQUIRED)

@@ -37,3 +37,12 @@ Bytes profile_name_mangled_part(Bytes name, char separator)
     }
     return name;
 }
+
+Bytes name_without_suffixes(Bytes name)
+{
+    Bytes unique = BYTES(".__uniq.");
+    size_t start = bytes_find(name, unique);
+    start = start == BYTES_NOT_FOUND ? 0 : start + unique.size;
+    size_t dot = bytes_find(bytes_after(name, start), BYTES("."));
+    return dot == BYTES_NOT_FOUND || start + dot == 0 ? name : bytes_first(name, start + dot);
+}

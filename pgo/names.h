@@ -32,3 +32,6 @@ Bytes profile_name(Arena *arena, Bytes symbol, bool is_local, Bytes source_file,
 
 /* The part of a profile name that is a mangled C++ symbol, or all of it if there is none. */
 Bytes profile_name_mangled_part(Bytes name, char separator);
+
+/* Without the suffixes that passes append, but with the one that makes a local name unique. */
+Bytes name_without_suffixes(Bytes name);

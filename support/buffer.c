@@ -49,6 +49,12 @@ void buffer_signed_decimal(Buffer *buffer, int64_t value)
     buffer_decimal(buffer, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
 }
 
+void buffer_hex(Buffer *buffer, Bytes bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++)
+        buffer_printf(buffer, "%02x", (uint8_t)bytes.data[i]);
+}
+
 void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments)
 {
     va_list again;

@@ -75,6 +75,8 @@ static inline Bytes buffer_view(const Buffer *buffer)
 void buffer_uleb(Buffer *buffer, uint64_t value);
 void buffer_decimal(Buffer *buffer, uint64_t value);
 void buffer_signed_decimal(Buffer *buffer, int64_t value);
+/* Two lower-case digits for each byte. */
+void buffer_hex(Buffer *buffer, Bytes bytes);
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 void buffer_vprintf(Buffer *buffer, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
 

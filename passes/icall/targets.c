@@ -1,19 +1,11 @@
 #include "passes/icall/targets.h"
 
+#include "pgo/names.h"
+
 typedef struct {
     Bytes name;
     IrFunction *function;
 } NamedFunction;
-
-/* Without the suffixes that passes append, but with the one that makes a local name unique. */
-static Bytes original_name(Bytes name)
-{
-    Bytes unique = BYTES(".__uniq.");
-    size_t start = bytes_find(name, unique);
-    start = start == BYTES_NOT_FOUND ? 0 : start + unique.size;
-    size_t dot = bytes_find(bytes_after(name, start), BYTES("."));
-    return dot == BYTES_NOT_FOUND || start + dot == 0 ? name : bytes_first(name, start + dot);
-}
 
 static void add_target(IntMap *targets, NamedFunction named, Arena *arena)
 {
@@ -46,7 +38,7 @@ IntMap icall_targets(const IrModule *module, const NameOptions *names, bool in_l
     ARRAY_EACH (named, &all)
         add_target(&targets, *named, arena);
     ARRAY_EACH (named, &all) {
-        Bytes original = original_name(named->name);
+        Bytes original = name_without_suffixes(named->name);
         if (original.size != named->name.size)
             add_target(&targets, (NamedFunction){original, named->function}, arena);
     }

@@ -21,7 +21,8 @@ static bool check_format(Bytes file, Error *err)
     case INSTR_FORMAT_EMPTY:
         return error_set(err, "the profile is empty");
     case INSTR_FORMAT_RAW_MEMORY:
-        return error_set(err, "memory profiles are not supported");
+        return error_set(err, "this is a raw memory profile; merge it first: "
+                              "pgo-profdata merge FILE --profiled-binary=PROGRAM -o FILE.profdata");
     case INSTR_FORMAT_UNKNOWN:
         break;
     }
@@ -103,7 +104,7 @@ bool indexed_open(IndexedProfile *profile, Bytes file, Arena *arena, Error *err)
                          profile->version, INDEXED_NEWEST_VERSION);
     cursor_u64(&cursor); /* unused */
     uint64_t hash_type = cursor_u64(&cursor), table_offset = cursor_u64(&cursor);
-    read_offset_since(&cursor, profile, INDEXED_SINCE_MEMORY_PROFILE);
+    profile->memory_offset = read_offset_since(&cursor, profile, INDEXED_SINCE_MEMORY_PROFILE);
     profile->binary_ids_offset = read_offset_since(&cursor, profile, INDEXED_SINCE_BINARY_IDS);
     profile->traces_offset = read_offset_since(&cursor, profile, INDEXED_SINCE_TRACES);
     profile->vtable_names_offset = read_offset_since(&cursor, profile, INDEXED_SINCE_VTABLES);

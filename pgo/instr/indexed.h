@@ -33,7 +33,7 @@ typedef struct {
     uint64_t bucket_count;
     const uint8_t *buckets;
     size_t records_start, records_end;
-    uint64_t binary_ids_offset, traces_offset, vtable_names_offset; /* 0 if absent; not checked yet */
+    uint64_t memory_offset, binary_ids_offset, traces_offset, vtable_names_offset; /* 0 if absent; not checked yet */
     const NameRemapper *remapper;
     char name_separator;
 } IndexedProfile;

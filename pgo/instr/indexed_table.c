@@ -107,7 +107,7 @@ static void mark_reversals(IndexedTable *table)
     free(names);
 }
 
-static size_t final_bucket_count(size_t names)
+size_t table_final_bucket_count(size_t names)
 {
     size_t count = 1;
     while (names > 2 && count <= names * 4 / 3)
@@ -143,7 +143,7 @@ IndexedTable indexed_table_build(const InstrRecordArray *records, const Release 
     IndexedTable table = {.entries = unordered};
     group_by_name(&table, records, release, record_size, arena);
     mark_reversals(&table);
-    table.bucket_count = final_bucket_count(table.entry_count);
+    table.bucket_count = table_final_bucket_count(table.entry_count);
     fill_buckets(&table, arena);
     free(unordered);
     return table;

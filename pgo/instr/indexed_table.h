@@ -26,6 +26,9 @@ typedef uint64_t RecordSize(const InstrRecord *record, uint32_t version);
 IndexedTable indexed_table_build(const InstrRecordArray *records, const Release *release, RecordSize *record_size,
                                  Arena *arena);
 
+/* How many buckets LLVM leaves in a table of that many names. */
+size_t table_final_bucket_count(size_t names);
+
 static inline size_t table_bucket_start(const IndexedTable *table, size_t bucket)
 {
     return bucket ? table->bucket_ends[bucket - 1] : 0;

@@ -1,10 +1,11 @@
-/* The file is: header, summaries, records, hash table, binary ids, vtable names, traces. Sizes are worked out first,
- * so that it can be written from start to end, to a pipe too. */
+/* The file is: header, summaries, records, hash table, memory profile, binary ids, vtable names, traces. Sizes are
+ * worked out first, so that it can be written from start to end, to a pipe too. */
 #include "pgo/instr/indexed.h"
 #include "pgo/instr/indexed_table.h"
 #include "pgo/instr/sections.h"
 #include "pgo/instr/value_data.h"
 #include "pgo/instr/writers.h"
+#include "pgo/memory/section_write.h"
 #include "support/output_parallel.h"
 #include "support/parallel.h"
 
@@ -21,7 +22,7 @@ typedef struct {
 
 /* Offsets in the file. */
 typedef struct {
-    uint64_t table, binary_ids, vtable_names, traces;
+    uint64_t table, memory, binary_ids, vtable_names, traces;
 } Offsets;
 
 static uint64_t record_size(const InstrRecord *record, uint32_t version)
@@ -113,7 +114,7 @@ static void write_header(const Writer *writer, const Offsets *offsets, Buffer *o
     const uint64_t first[] = {INDEXED_MAGIC, writer->version | writer->profile->variant, 0, 0, offsets->table};
     write_words(first, COUNT_OF(first), out);
     if (writer->version >= INDEXED_SINCE_MEMORY_PROFILE)
-        buffer_le64(out, 0);
+        buffer_le64(out, offsets->memory);
     if (writer->version >= INDEXED_SINCE_BINARY_IDS)
         buffer_le64(out, offsets->binary_ids);
     if (writer->version >= INDEXED_SINCE_TRACES)
@@ -149,25 +150,25 @@ static void end_section(size_t start, Buffer *out)
     buffer_repeat(out, 0, -size % WORD);
 }
 
-/* `out` starts at the table. */
-static void write_sections(const Writer *writer, Offsets *offsets, Buffer *out)
+/* `out` starts at the offset `start`. */
+static void write_sections(const Writer *writer, uint64_t start, Offsets *offsets, Buffer *out)
 {
     const InstrProfile *profile = writer->profile;
     if (writer->version >= INDEXED_SINCE_BINARY_IDS) {
-        offsets->binary_ids = offsets->table + out->size;
+        offsets->binary_ids = start + out->size;
         buffer_extend(out, WORD);
         binary_ids_write(&profile->binary_ids, out);
-        end_section(offsets->binary_ids - offsets->table, out);
+        end_section(offsets->binary_ids - start, out);
     }
     if (writer->version >= INDEXED_SINCE_VTABLES) {
-        offsets->vtable_names = offsets->table + out->size;
+        offsets->vtable_names = start + out->size;
         buffer_extend(out, WORD);
         name_section_write(profile->vtable_names.items, profile->vtable_names.count, out);
-        end_section(offsets->vtable_names - offsets->table, out);
+        end_section(offsets->vtable_names - start, out);
     }
     if (!(profile->variant & VARIANT_TEMPORAL))
         return;
-    offsets->traces = offsets->table + out->size;
+    offsets->traces = start + out->size;
     buffer_le64(out, profile->traces.count);
     buffer_le64(out, profile->traces_seen);
     ARRAY_EACH (trace, &profile->traces) {
@@ -183,24 +184,33 @@ bool indexed_write(const InstrProfile *profile, const WriteOptions *options, Out
     parallel_for(2, parallel_workers(options->threads, profile->records.count / RECORDS_PER_WORKER), prepare_part,
                  &writer);
 
-    Buffer header = {0}, tail = {0};
+    Buffer header = {0}, buckets = {0}, tail = {0};
+    MemorySectionWriter memory = {0};
     Offsets offsets = {0};
     write_header(&writer, &offsets, &header);
     uint64_t records_end = header.size;
-    bool ok = write_buckets(&writer.table, &records_end, &tail, err);
+    bool ok = write_buckets(&writer.table, &records_end, &buckets, err);
+    offsets.table = records_end + -records_end % WORD;
+    if (ok && profile->memory_sum) {
+        offsets.memory = offsets.table + buckets.size;
+        ok = memory_section_plan(&memory, profile->memory_sum, offsets.memory, err);
+    }
     if (ok) {
         static const char padding[WORD];
-        offsets.table = records_end + -records_end % WORD;
-        write_sections(&writer, &offsets, &tail);
+        write_sections(&writer, offsets.table + buckets.size + memory.size, &offsets, &tail);
         header.size = 0;
         write_header(&writer, &offsets, &header);
         output_write(output, buffer_view(&header));
         output_write_items(output, writer.table.entry_count, options->threads, write_entries, &writer);
         output_write(output, bytes_make(padding, offsets.table - records_end));
+        output_write(output, buffer_view(&buckets));
+        ok = memory_section_write(&memory, output, err);
         output_write(output, buffer_view(&tail));
     }
     buffer_free(&header);
+    buffer_free(&buckets);
     buffer_free(&tail);
+    memory_section_writer_free(&memory);
     buffer_free(&writer.summaries);
     arena_free(&writer.table_arena);
     return ok;

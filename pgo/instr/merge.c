@@ -1,6 +1,7 @@
 #include "pgo/instr/merge.h"
 
 #include "pgo/instr/list_order.h"
+#include "pgo/memory/sum.h"
 #include "support/memory.h"
 #include "support/saturate.h"
 
@@ -152,8 +153,6 @@ static void add_traces(Merger *merger, const InstrProfile *profile, uint64_t wei
 static bool adopt_variant(Merger *merger, const InstrProfile *profile, const char *name, Error *err)
 {
     InstrProfile *sum = &merger->sum;
-    if (profile->variant & VARIANT_MEMORY_PROFILE)
-        return error_set(err, "%s: memory profiles (MemProf) are not supported, and merging would drop this one", name);
     /* A profile without records has no counters to misread. */
     if (!merger->layout_example) {
         sum->variant = profile->records.count ? sum->variant & ~VARIANT_LAYOUT : sum->variant;
@@ -207,9 +206,17 @@ static void adopt_records(Merger *merger, InstrProfile *profile, const Source *s
     add_records(merger, sum->records.items, count, source, true);
 }
 
+static bool add_memory(Merger *merger, const MemoryProfile *memory, uint64_t weight, Error *err)
+{
+    if (!merger->sum.memory_sum)
+        merger->sum.memory_sum = memory_sum_create(merger->options.keep_all_memory_stats ? STATS_ALL : STATS_OF_HEAT);
+    return memory_sum_add(merger->sum.memory_sum, memory, weight, err);
+}
+
 bool merger_add(Merger *merger, InstrProfile *profile, const char *name, uint64_t weight, Error *err)
 {
-    bool ok = adopt_variant(merger, profile, name, err);
+    bool ok = adopt_variant(merger, profile, name, err) &&
+              (!profile->memory || add_memory(merger, profile->memory, weight, err));
     if (ok) {
         InstrProfile *sum = &merger->sum;
         Source source = {name, weight, note_placement(merger, profile, name)};

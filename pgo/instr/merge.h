@@ -6,6 +6,7 @@
 
 typedef struct {
     bool keep_vtable_names;
+    bool keep_all_memory_stats; /* otherwise only those that the compiler reads */
     uint64_t max_traces, max_trace_length;
     const Release *reader; /* may be NULL; if it would misread the raw inputs, a note says so */
 } MergeOptions;

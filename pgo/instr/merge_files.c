@@ -52,7 +52,10 @@ static void read_file(void *context, size_t index, size_t slot_number)
     slot->known.contains = is_known_program;
     slot->known.context = job;
     slot->known.met.count = 0;
-    ReadOptions options = {.threads = job->threads_per_file, .refuse_huge_counters = true, .known = &slot->known};
+    ReadOptions options = {.threads = job->threads_per_file,
+                           .refuse_huge_counters = true,
+                           .known = &slot->known,
+                           .binaries = job->options->binaries};
     slot->ok = instr_profile_load(&slot->profile, job->files[index].path, &options, &slot->err);
 }
 

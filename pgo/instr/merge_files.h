@@ -2,6 +2,7 @@
  * neither the result nor the messages depend on the number of threads, and memory does not grow with the inputs. */
 #pragma once
 
+#include "pgo/binaries.h"
 #include "pgo/instr/merge.h"
 #include "pgo/weighted_file.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     MergeOptions merge;
     uint32_t threads;     /* 0 means one per core */
     bool skip_unreadable; /* leave such a file out whole, with a warning, instead of failing */
+    Binaries *binaries;   /* may be NULL */
 } MergeFilesOptions;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "pgo/instr/profile.h"
 
+#include "pgo/memory/sum.h"
 #include "support/memory.h"
 
 #include <stdio.h>
@@ -14,6 +15,7 @@ void instr_profile_free(InstrProfile *profile)
     free(profile->vtable_names.items);
     free(profile->target_names.items);
     free(profile->traces.items);
+    memory_sum_free(profile->memory_sum);
     arena_free(&profile->arena);
     input_close(&profile->input);
     *profile = (InstrProfile){0};

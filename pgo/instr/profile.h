@@ -23,7 +23,9 @@ typedef struct {
     BytesArray binary_ids, vtable_names;
     BytesArray target_names; /* call targets that a text file spells out; they need not have records */
     ARRAY(Trace) traces;
-    uint64_t traces_seen; /* how many runs the traces were drawn from */
+    uint64_t traces_seen;         /* how many runs the traces were drawn from */
+    struct MemoryProfile *memory; /* that of a file, or NULL */
+    struct MemorySum *memory_sum; /* that of a merge, or NULL */
 
     Arena arena;
     ARRAY(void *) blocks;

@@ -117,9 +117,10 @@ bool raw_layout_read(Bytes file, size_t offset, RawLayout *layout, Error *err)
     layout->rest = bytes_after(file, walk.offset);
     if (!check_complete(&walk, err))
         return false;
-    if (sizes.function_count == 0 && (sizes.counter_count > 0 || (layout->variant & VARIANT_DEBUG_INFO_CORRELATED)))
-        return error_set(err, "the profile has counters but no functions: debug-info and binary correlation "
-                              "(-profile-correlate) are not supported");
+    if (sizes.function_count > 0 && (layout->variant & VARIANT_DEBUG_INFO_CORRELATED))
+        return error_set(err, "only part of the program was built with -profile-correlate=debug-info");
+    layout->is_correlated = sizes.function_count == 0 && sizes.counter_count > 0;
+    layout->function_size = layout->is_correlated ? sizeof(RawFunction) : layout->function_size;
     return true;
 }
 
@@ -138,6 +139,8 @@ static uint64_t next_pointer(const RawLayout *layout, const char **at)
 RawFunction raw_function(const RawLayout *layout, size_t index)
 {
     const char *at = layout->functions.data + index * layout->function_size;
+    if (layout->is_correlated)
+        return *(const RawFunction *)at;
     RawFunction function = {raw_u64(layout, at), raw_u64(layout, at + 8)};
     at += 16;
     /* A relative pointer counts from its own record, and the header's addresses from the first record. */

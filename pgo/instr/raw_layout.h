@@ -19,6 +19,7 @@ typedef struct {
     uint32_t version;
     uint64_t variant;
     bool big_endian;
+    bool is_correlated; /* its functions and names are in the program; see pgo/binaries.h */
     size_t pointer_size, counter_size;
 
     Bytes binary_ids, functions, counters, bitmaps, names, vtables, vtable_names;

@@ -267,6 +267,25 @@ static bool adopt_variant(Reader *r, Error *err)
     return true;
 }
 
+/* Reads the binary ids. If the functions and their names are in the program, gets them from there. */
+static bool identify_program(Reader *r, Error *err)
+{
+    const BytesArray *ids = &r->profile->binary_ids;
+    size_t first_id = ids->count;
+    if (!binary_ids_read(r->layout.binary_ids, r->layout.big_endian, r->profile, err))
+        return false;
+    if (!r->layout.is_correlated)
+        return true;
+    Binaries *binaries = r->options->binaries;
+    if (!binaries)
+        return error_set(err,
+                         "the profile has counters but no functions, as -profile-correlate leaves those in the "
+                         "program; merge it with --%s=PROGRAM",
+                         r->layout.variant & VARIANT_DEBUG_INFO_CORRELATED ? "debug-info" : "binary-file");
+    return binaries->find_functions(binaries, first_id < ids->count ? ids->items[first_id] : BYTES(""), &r->layout,
+                                    err);
+}
+
 /* Moves `offset` on to the next profile in the file. */
 static bool read_one_profile(Reader *r, size_t *offset, Error *err)
 {
@@ -278,8 +297,8 @@ static bool read_one_profile(Reader *r, size_t *offset, Error *err)
     r->name_at_address = (IntMap){0};
     r->vtables.count = 0;
     r->huge_record = NULL;
-    if (!adopt_variant(r, err) || !binary_ids_read(r->layout.binary_ids, r->layout.big_endian, r->profile, err) ||
-        !read_records(r, err) || !read_names(r, err) || !check_huge_counter(r, err))
+    if (!identify_program(r, err) || !adopt_variant(r, err) || !read_records(r, err) || !read_names(r, err) ||
+        !check_huge_counter(r, err))
         return false;
     for (*offset = file.size - cursor_left(&r->values); *offset < file.size && file.data[*offset] == 0;)
         ++*offset;

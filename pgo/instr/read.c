@@ -1,5 +1,6 @@
 #include "pgo/instr/readers.h"
 
+#include "pgo/memory/readers.h"
 #include "pgo/sample/read.h"
 #include "support/cursor.h"
 
@@ -38,9 +39,9 @@ static bool read_format(InstrProfile *profile, const char *name, const ReadOptio
     case INSTR_FORMAT_INDEXED:
         return indexed_read(profile, name, options, err);
     case INSTR_FORMAT_TEXT:
-        return text_read(profile, name, options, err);
+        return memory_is_yaml(file) ? memory_yaml_read(profile, name, err) : text_read(profile, name, options, err);
     case INSTR_FORMAT_RAW_MEMORY:
-        return error_set(err, "%s: memory profiles (MemProf) are not supported", name);
+        return memory_raw_read(profile, options->binaries, err) || error_prefix(err, "%s", name);
     case INSTR_FORMAT_UNKNOWN:
         break;
     }
@@ -56,7 +57,7 @@ bool instr_profile_read(InstrProfile *profile, Input input, const char *name, co
     if (read_format(profile, name, options, err))
         return true;
     bool is_binary = profile->format == INSTR_FORMAT_RAW || profile->format == INSTR_FORMAT_INDEXED;
-    if (!is_binary && profile->records.count == 0 && sample_is_profile(input.contents))
+    if (!is_binary && !profile->memory && profile->records.count == 0 && sample_is_profile(input.contents))
         error_set(err, "%s: this is a sample profile; use --sample", name);
     instr_profile_free(profile);
     return false;

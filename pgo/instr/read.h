@@ -1,6 +1,7 @@
 /* Reads a whole instrumentation profile, in any format, and checks all of it. */
 #pragma once
 
+#include "pgo/binaries.h"
 #include "pgo/instr/profile.h"
 
 /* Lets a merge skip the costliest part of a binary file, its names, when it has met the same program before. */
@@ -17,6 +18,7 @@ typedef struct {
     bool trust_name_hashes;    /* those stored in an indexed file; enough for a listing */
     const Diagnostics *diagnostics;
     KnownPrograms *known; /* the raw records of a known program have name hashes but empty names */
+    Binaries *binaries;   /* for correlated and raw memory profiles; may be NULL */
 } ReadOptions;
 
 /* Errors name the file. After a failure the profile is empty. An empty file has INSTR_FORMAT_EMPTY and no records. */

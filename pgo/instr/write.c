@@ -2,6 +2,7 @@
 #include "pgo/instr/list_order.h"
 #include "pgo/instr/sections.h"
 #include "pgo/instr/writers.h"
+#include "pgo/memory/fit.h"
 #include "pgo/names.h"
 #include "support/sort.h"
 
@@ -103,6 +104,8 @@ bool instr_profile_write(InstrProfile *profile, const WriteOptions *options, con
         return false;
     fit_records(profile, &options->release, diagnostics);
     fit_sections(profile, options, diagnostics);
+    if (!memory_fit(profile, options, diagnostics, err))
+        return false;
     return options->as_text ? text_write(profile, options, diagnostics, output, err)
                             : check_vtable_names(profile, err) && indexed_write(profile, options, output, err);
 }

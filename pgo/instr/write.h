@@ -8,7 +8,9 @@
 typedef struct {
     bool as_text; /* otherwise indexed */
     Release release;
-    uint32_t threads; /* 0 means one per core */
+    uint32_t threads;        /* 0 means one per core */
+    bool has_memory_version; /* otherwise the release and the contents choose it */
+    uint32_t memory_version;
 } WriteOptions;
 
 /* No two records may have the same name and hash. First puts the profile into the shape that the format and the
