@@ -17,7 +17,7 @@ static UseEffect effect_of_argument(const IrInst *call, uint32_t index)
         return (UseEffect){0};
     if (intrinsic == INTRINSIC_LAUNDER_INVARIANT_GROUP || intrinsic == INTRINSIC_STRIP_INVARIANT_GROUP)
         return (UseEffect){.passes_on = true};
-    bool is_bulk = intrinsic >= INTRINSIC_MEMCPY && intrinsic <= INTRINSIC_MEMSET_INLINE;
+    bool is_bulk = ir_intrinsic_is(intrinsic, COPIES_MEMORY | SETS_MEMORY | ELEMENTWISE_ATOMIC);
     if (is_bulk && call->call->argument_count == 4 && ir_is_one(ir_operand(call, 3)) &&
         ir_type_is_int(ir_operand(call, 3)->type, 1))
         return (UseEffect){.escapes = true};

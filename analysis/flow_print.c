@@ -2,7 +2,7 @@
 
 #include "analysis/scaled.h"
 #include "analysis/weights.h"
-#include "ir/text/write.h"
+#include "ir/describe.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -47,15 +47,9 @@ static IrValue *returned_parameter(const IrInst *call)
 
 IrValue *pointer_returned_argument(const IrInst *call)
 {
-    switch (ir_called_intrinsic(call)) {
-    case INTRINSIC_LAUNDER_INVARIANT_GROUP:
-    case INTRINSIC_STRIP_INVARIANT_GROUP:
-    case INTRINSIC_PTRMASK:
-    case INTRINSIC_THREADLOCAL_ADDRESS:
-        return call->call->argument_count ? ir_operand(call, 0) : NULL;
-    default:
+    if (!ir_intrinsic_is(ir_called_intrinsic(call), RETURNS_POINTER))
         return returned_parameter(call);
-    }
+    return call->call->argument_count ? ir_operand(call, 0) : NULL;
 }
 
 /* What a cast or an alias stands for, or NULL. */
@@ -128,11 +122,11 @@ static bool allocation_size(const IrInst *call, uint64_t *size)
     if (!attr)
         return false;
     *size = 1;
-    for (Bytes text = attr->text; text.size;) {
-        uint64_t index;
-        if (!bytes_parse_u64(bytes_trim(bytes_split(&text, ',')), 10, &index) || index >= call->call->argument_count)
+    uint32_t indices[] = {(uint32_t)(attr->number >> ATTR_PAIR_SHIFT), (uint32_t)attr->number};
+    for (size_t i = 0; i < COUNT_OF(indices) && (i == 0 || indices[i] != UINT32_MAX); i++) {
+        if (indices[i] >= call->call->argument_count)
             return false;
-        const IrValue *factor = ir_operand(call, (uint32_t)index);
+        const IrValue *factor = ir_operand(call, indices[i]);
         if (factor->kind != VALUE_INT || factor->type->width > 64 ||
             __builtin_mul_overflow(*size, ir_int_value(factor), size))
             return false;

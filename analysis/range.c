@@ -97,24 +97,12 @@ bool range_always(IrPredicate predicate, Range left, Range right)
     return range_contains(range_inverse(range_allowed(predicate_inverse(predicate), right)), left);
 }
 
-static Bits read_bound(Bytes text)
-{
-    text = bytes_trim(text);
-    bool negative = bytes_consume(&text, BYTES("-"));
-    Bits value = 0;
-    for (size_t i = 0; i < text.size; i++)
-        value = value * 10 + (Bits)(text.data[i] - '0');
-    return negative ? -value : value;
-}
-
 Range range_of_attr(const Attr *attr, uint32_t width)
 {
     if (!attr)
         return range_full(width);
-    Bytes text = bytes_trim(attr->text);
-    bytes_split(&text, ' ');
-    Bits low = read_bound(bytes_split(&text, ','));
-    Range range = range_between(low, read_bound(text), width);
+    Range range =
+        range_between(bits_of(ir_const_part(attr->bounds, 0)), bits_of(ir_const_part(attr->bounds, 1)), width);
     range.is_empty = !range.low && !range.high;
     return range;
 }
@@ -131,23 +119,12 @@ Range range_of_node(const MdNode *node, uint32_t width)
     return range;
 }
 
-static void write_bound(Bits value, uint32_t width, Buffer *out)
+Attr range_as_attr(IrModule *module, Range range)
 {
-    if (value & bits_sign(width)) {
-        buffer_char(out, '-');
-        value = -value & bits_mask(width);
-    }
-    char digits[40], *first = digits + sizeof digits;
-    do
-        *--first = (char)('0' + value % 10);
-    while (value /= 10);
-    buffer_bytes(out, bytes_between(first, digits + sizeof digits));
-}
-
-void range_attr_text(Range range, Buffer *out)
-{
-    buffer_printf(out, "i%u ", range.width);
-    write_bound(range.is_empty ? 0 : range.low, range.width, out);
-    BUFFER_LITERAL(out, ", ");
-    write_bound(range.is_empty ? 0 : range.high, range.width, out);
+    Bits ends[] = {range.is_empty ? 0 : range.low, range.is_empty ? 0 : range.high};
+    IrValue *bounds[2];
+    for (size_t i = 0; i < COUNT_OF(bounds); i++)
+        bounds[i] = ir_const_number(module, ir_type_int(module, range.width),
+                                    (uint64_t[]){(uint64_t)ends[i], (uint64_t)(ends[i] >> 64)}, 2);
+    return (Attr){.kind = ATTR_RANGE, .bounds = attr_bounds(module, bounds, COUNT_OF(bounds))};
 }

@@ -3,7 +3,6 @@
 
 #include "analysis/predicate.h"
 #include "ir/module.h"
-#include "support/buffer.h"
 
 typedef __uint128_t Bits;
 
@@ -80,5 +79,4 @@ bool range_always(IrPredicate predicate, Range left, Range right);
 /* Of a `range` attribute or of `!range`. Everything, if that is NULL or cannot be read. */
 Range range_of_attr(const Attr *attr, uint32_t width);
 Range range_of_node(const MdNode *node, uint32_t width);
-/* What stands between the attribute's parentheses. */
-void range_attr_text(Range range, Buffer *out);
+Attr range_as_attr(IrModule *module, Range range);

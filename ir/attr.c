@@ -1,5 +1,6 @@
 #include "ir/attr.h"
 
+#include "ir/constant.h"
 #include "ir/module.h"
 #include "support/sort.h"
 
@@ -26,6 +27,11 @@ AttrArgument attr_argument(AttrKind kind)
     return kinds[kind].argument;
 }
 
+const IrValue *attr_bounds(IrModule *module, IrValue *const *bounds, uint32_t count)
+{
+    return ir_const_compound(module, VALUE_AGGREGATE, ir_type_array(module, bounds[0]->type, count), bounds, count);
+}
+
 static inline bool attr_less(const Attr *a, const Attr *b)
 {
     return a->kind != b->kind ? a->kind < b->kind : bytes_compare(a->key, b->key) < 0;
@@ -46,8 +52,8 @@ static bool same_attrs(const void *object, const void *key)
         return false;
     for (size_t i = 0; i < run->count; i++) {
         const Attr *a = &set->items[i], *b = &run->items[i];
-        if (a->kind != b->kind || a->number != b->number || a->type != b->type || !bytes_equal(a->key, b->key) ||
-            !bytes_equal(a->text, b->text))
+        if (a->kind != b->kind || a->number != b->number || a->type != b->type || a->bounds != b->bounds ||
+            !bytes_equal(a->key, b->key) || !bytes_equal(a->text, b->text))
             return false;
     }
     return true;
@@ -80,7 +86,7 @@ const AttrSet *attr_set(IrModule *module, Attr *items, size_t count)
         const Attr *attr = &items[i];
         if (i + 1 < count && !attr_less(attr, attr + 1))
             continue;
-        hash = hash_mix(hash, attr->kind + (attr->number << 8) + (uintptr_t)attr->type);
+        hash = hash_mix(hash, attr->kind + (attr->number << 8) + (uintptr_t)attr->type + (uintptr_t)attr->bounds);
         if (attr->key.size | attr->text.size)
             hash = hash_mix(hash + hash_bytes(attr->key), hash_bytes(attr->text));
         if (run.count != i)

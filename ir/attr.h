@@ -13,20 +13,78 @@ typedef enum {
     ATTR_STRING,  /* "key" or "key"="text" */
 } AttrKind;
 
-typedef enum { ATTR_TAKES_NONE, ATTR_TAKES_TYPE, ATTR_TAKES_NUMBER, ATTR_TAKES_TEXT } AttrArgument;
+typedef enum {
+    ATTR_TAKES_NONE,
+    ATTR_TAKES_TYPE,
+    ATTR_TAKES_NUMBER, /* a count of bytes */
+    ATTR_TAKES_BITS,   /* a number too, packed as described below */
+    ATTR_TAKES_BOUNDS,
+    ATTR_TAKES_TEXT,
+} AttrArgument;
 
 typedef struct {
     AttrKind kind;
-    uint64_t number; /* in bytes, for alignments too */
+    uint64_t number;
     const IrType *type;
+    const IrValue *bounds; /* see attr_bounds */
     Bytes key;
-    Bytes text; /* a string's value, or what stands between the parentheses: "argmem: read", "i32 0, 5" */
+    Bytes text; /* a string's value, or whatever an unknown attribute has between parentheses */
 } Attr;
+
+/* The numbers of the attributes that take bits:
+ *   allockind      alloc, realloc, free, uninitialized, zeroed, aligned, from the lowest bit up
+ *   allocsize      a pair: the argument that gives the size, and that for the count or else UINT32_MAX
+ *   captures       an IrCapture for the result, and above it one for everything else
+ *   memory         an IrAccess for each IrMemoryLocation. Those that a release lacks have the access of MEMORY_OTHER.
+ *   nofpclass      the classes of llvm.is.fpclass
+ *   uwtable        an IrUnwindTable
+ *   vscale_range   a pair: the least and the greatest */
+enum { ATTR_PAIR_SHIFT = 32, CAPTURE_BITS = 4, ACCESS_BITS = 2, ALL_ALLOCATION_KINDS = 63, ALL_FLOAT_CLASSES = 1023 };
+
+typedef enum { UNWIND_SYNC = 1, UNWIND_ASYNC } IrUnwindTable;
+typedef enum { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE, ACCESS_ANY } IrAccess;
+
+typedef enum {
+    MEMORY_ARGUMENTS,
+    MEMORY_INACCESSIBLE,
+    MEMORY_ERRNO,
+    MEMORY_OTHER,
+    MEMORY_TARGET_0,
+    MEMORY_TARGET_1,
+    MEMORY_LOCATION_COUNT
+} IrMemoryLocation;
+
+/* What a callee may do with a pointer. */
+typedef enum {
+    CAPTURE_NULLNESS = 1,
+    CAPTURE_ADDRESS = 2 | CAPTURE_NULLNESS,
+    CAPTURE_READ_PROVENANCE = 4,
+    CAPTURE_PROVENANCE = 8 | CAPTURE_READ_PROVENANCE,
+    CAPTURE_ALL = CAPTURE_ADDRESS | CAPTURE_PROVENANCE,
+} IrCapture;
+
+static inline IrAccess memory_access(uint64_t memory, unsigned location)
+{
+    return (IrAccess)(memory >> ACCESS_BITS * location & ACCESS_ANY);
+}
+
+static inline uint64_t memory_with_access(uint64_t memory, unsigned location, IrAccess access)
+{
+    return memory ^ (uint64_t)(memory_access(memory, location) ^ access) << ACCESS_BITS * location;
+}
+
+static inline uint64_t memory_everywhere(IrAccess access)
+{
+    return ((UINT64_C(1) << ACCESS_BITS * MEMORY_LOCATION_COUNT) - 1) / ACCESS_ANY * access;
+}
+
+/* One constant for `count` integers of one type: the low and the high bound of each range. See ir_const_part. */
+const IrValue *attr_bounds(IrModule *module, IrValue *const *bounds, uint32_t count);
 
 typedef struct {
     uint64_t present[2]; /* a bit for each AttrKind */
     uint32_t count;
-    uint32_t group; /* its #N as function attributes, or IR_NO_NUMBER until the writer gives it one */
+    uint32_t group; /* its number in the input; else IR_NO_NUMBER, and the writer's to use */
     Attr items[];   /* sorted by kind, then key */
 } AttrSet;
 

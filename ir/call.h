@@ -37,8 +37,7 @@ static inline bool ir_is_intrinsic_call(const IrInst *inst)
 /* A call of llvm.dbg.*, which older releases use in place of debug records. */
 static inline bool ir_is_debug_call(const IrInst *inst)
 {
-    IrIntrinsic intrinsic = ir_called_intrinsic(inst);
-    return intrinsic >= INTRINSIC_DBG_ADDR && intrinsic <= INTRINSIC_DBG_VALUE;
+    return ir_intrinsic_is(ir_called_intrinsic(inst), DEBUG_INFO);
 }
 
 /* Neither kind of call becomes code. */

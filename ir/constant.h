@@ -97,5 +97,8 @@ IrValue *ir_const_element(IrModule *module, const IrValue *aggregate, uint64_t i
 uint32_t ir_const_part_count(const IrValue *constant);
 IrValue *ir_const_part(const IrValue *constant, uint32_t index);
 
+/* As in LLVM, metadata lets go of a global that is deleted: writers ask this of the values in it. */
+bool ir_names_removed_global(const IrValue *value);
+
 /* Looks through bitcasts, address space casts and GEPs whose indices are all zero, constant or not. */
 IrValue *ir_strip_pointer_casts(const IrValue *value);

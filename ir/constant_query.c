@@ -1,5 +1,6 @@
 /* Looking into constants. */
 #include "ir/constant.h"
+#include "ir/global.h"
 
 #include "ir/function.h"
 
@@ -89,4 +90,14 @@ IrValue *ir_strip_pointer_casts(const IrValue *value)
     for (int steps = 0; steps < IR_MAX_NESTING && value->type->kind == TYPE_POINTER && keeps_address(value); steps++)
         value = ir_operand((const IrInst *)value, 0);
     return (IrValue *)value;
+}
+
+bool ir_names_removed_global(const IrValue *value)
+{
+    if (ir_as_global(value))
+        return ir_as_global(value)->removed;
+    for (uint32_t i = 0; ir_is_constant(value) && i < ir_const_part_count(value); i++)
+        if (ir_names_removed_global(ir_const_part(value, i)))
+            return true;
+    return false;
 }

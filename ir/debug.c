@@ -37,7 +37,7 @@ IrLocation ir_location(const MdNode *node)
             location.inlined_at = md_as_node(field);
             break;
         case KEY_IS_IMPLICIT_CODE:
-            location.is_implicit = bytes_equal(md_as_text(field), BYTES("true"));
+            location.is_implicit = md_as_number(field) != 0;
             break;
         case KEY_ATOM_GROUP:
             location.atom_group = md_as_number(field);
@@ -63,7 +63,7 @@ MdNode *ir_location_node(IrModule *module, IrLocation location, bool distinct)
     if (location.inlined_at)
         fields[count++] = md_keyed(KEY_INLINED_AT, md_node_field(location.inlined_at));
     if (location.is_implicit)
-        fields[count++] = md_keyed(KEY_IS_IMPLICIT_CODE, md_word_field(BYTES("true")));
+        fields[count++] = md_keyed(KEY_IS_IMPLICIT_CODE, md_bool_field(true));
     if (location.atom_group)
         fields[count++] = md_keyed(KEY_ATOM_GROUP, md_number_field(location.atom_group));
     if (location.atom_rank)

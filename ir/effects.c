@@ -12,39 +12,18 @@ static IrEffects everywhere(IrAccess access)
     return (IrEffects){access, access, access};
 }
 
-static IrAccess access_named(Bytes word)
+static IrEffects effects_of_memory(uint64_t memory)
 {
-    if (bytes_equal(word, BYTES("none")))
-        return ACCESS_NONE;
-    if (bytes_equal(word, BYTES("read")))
-        return ACCESS_READ;
-    return bytes_equal(word, BYTES("write")) ? ACCESS_WRITE : ACCESS_ANY;
-}
-
-/* "read, argmem: readwrite": a default, then its exceptions. */
-static IrEffects read_memory_attribute(Bytes text)
-{
-    IrEffects effects = everywhere(ACCESS_NONE);
-    while (text.size) {
-        Bytes rest = bytes_split(&text, ',');
-        Bytes place = bytes_trim(bytes_split(&rest, ':'));
-        IrAccess access = access_named(rest.size ? bytes_trim(rest) : place);
-        if (!rest.size)
-            effects = everywhere(access);
-        else if (bytes_equal(place, BYTES("argmem")))
-            effects.arguments = access;
-        else if (bytes_equal(place, BYTES("inaccessiblemem")))
-            effects.inaccessible = access;
-        else
-            effects.other |= access;
-    }
+    IrEffects effects = {memory_access(memory, MEMORY_ARGUMENTS), memory_access(memory, MEMORY_INACCESSIBLE)};
+    for (unsigned location = MEMORY_ERRNO; location < MEMORY_LOCATION_COUNT; location++)
+        effects.other |= memory_access(memory, location);
     return effects;
 }
 
 static IrEffects stated_effects(const AttrSet *attrs)
 {
     if (attr_has(attrs, ATTR_MEMORY))
-        return read_memory_attribute(attr_find(attrs, ATTR_MEMORY)->text);
+        return effects_of_memory(attr_find(attrs, ATTR_MEMORY)->number);
     IrEffects effects = everywhere(attr_has(attrs, ATTR_READNONE)    ? ACCESS_NONE
                                    : attr_has(attrs, ATTR_READONLY)  ? ACCESS_READ
                                    : attr_has(attrs, ATTR_WRITEONLY) ? ACCESS_WRITE
@@ -63,77 +42,11 @@ static IrEffects stated_effects(const AttrSet *attrs)
 /* For the intrinsics that always return, what holds even if their declaration says nothing. */
 static bool implied_effects(IrIntrinsic intrinsic, IrEffects *effects)
 {
-    switch (intrinsic) {
-    case INTRINSIC_ABS:
-    case INTRINSIC_BITREVERSE:
-    case INTRINSIC_BSWAP:
-    case INTRINSIC_CEIL:
-    case INTRINSIC_COPYSIGN:
-    case INTRINSIC_CTLZ:
-    case INTRINSIC_CTPOP:
-    case INTRINSIC_CTTZ:
-    case INTRINSIC_DBG_ADDR:
-    case INTRINSIC_DBG_ASSIGN:
-    case INTRINSIC_DBG_DECLARE:
-    case INTRINSIC_DBG_LABEL:
-    case INTRINSIC_DBG_VALUE:
-    case INTRINSIC_DONOTHING:
-    case INTRINSIC_EH_TYPEID_FOR:
-    case INTRINSIC_EXPECT:
-    case INTRINSIC_EXPECT_WITH_PROBABILITY:
-    case INTRINSIC_FABS:
-    case INTRINSIC_FLOOR:
-    case INTRINSIC_FMA:
-    case INTRINSIC_FMULADD:
-    case INTRINSIC_FSHL:
-    case INTRINSIC_FSHR:
-    case INTRINSIC_IS_CONSTANT:
-    case INTRINSIC_OBJECTSIZE:
-    case INTRINSIC_PTRMASK:
-    case INTRINSIC_SADD_SAT:
-    case INTRINSIC_SADD_WITH_OVERFLOW:
-    case INTRINSIC_SCMP:
-    case INTRINSIC_SMAX:
-    case INTRINSIC_SMIN:
-    case INTRINSIC_SMUL_WITH_OVERFLOW:
-    case INTRINSIC_SQRT:
-    case INTRINSIC_SSUB_SAT:
-    case INTRINSIC_SSUB_WITH_OVERFLOW:
-    case INTRINSIC_STRIP_INVARIANT_GROUP:
-    case INTRINSIC_THREADLOCAL_ADDRESS:
-    case INTRINSIC_UADD_SAT:
-    case INTRINSIC_UADD_WITH_OVERFLOW:
-    case INTRINSIC_UCMP:
-    case INTRINSIC_UMAX:
-    case INTRINSIC_UMIN:
-    case INTRINSIC_UMUL_WITH_OVERFLOW:
-    case INTRINSIC_USUB_SAT:
-    case INTRINSIC_USUB_WITH_OVERFLOW:
-        *effects = everywhere(ACCESS_NONE);
-        return true;
-    case INTRINSIC_LIFETIME_END:
-    case INTRINSIC_LIFETIME_START:
-    case INTRINSIC_INVARIANT_END:
-    case INTRINSIC_INVARIANT_START:
-    case INTRINSIC_MEMCPY:
-    case INTRINSIC_MEMCPY_INLINE:
-    case INTRINSIC_MEMMOVE:
-        *effects = (IrEffects){.arguments = ACCESS_ANY};
-        return true;
-    case INTRINSIC_MEMSET:
-    case INTRINSIC_MEMSET_INLINE:
-        *effects = (IrEffects){.arguments = ACCESS_WRITE};
-        return true;
-    case INTRINSIC_ASSUME:
-    case INTRINSIC_EXPERIMENTAL_NOALIAS_SCOPE_DECL:
-    case INTRINSIC_LAUNDER_INVARIANT_GROUP:
-    case INTRINSIC_PSEUDOPROBE:
-    case INTRINSIC_SIDEEFFECT:
-        *effects = (IrEffects){.inaccessible = ACCESS_ANY};
-        return true;
-    default:
-        return false;
-    }
+    *effects = (IrEffects){.arguments = ir_intrinsic_is(intrinsic, ONLY_ARGUMENT_MEMORY) ? ACCESS_ANY
+                                        : ir_intrinsic_is(intrinsic, SETS_MEMORY)        ? ACCESS_WRITE
+                                                                                         : ACCESS_NONE,
+                           .inaccessible = ir_intrinsic_is(intrinsic, ONLY_HIDDEN_MEMORY) ? ACCESS_ANY : ACCESS_NONE};
+    return ir_intrinsic_is(intrinsic, NO_MEMORY | ONLY_ARGUMENT_MEMORY | SETS_MEMORY | ONLY_HIDDEN_MEMORY);
 }
 
 IrEffects ir_function_effects(const IrFunction *function)
@@ -164,34 +77,14 @@ IrEffects ir_call_effects(const IrInst *call)
     return intersect(effects, stated_effects(call->call->attrs.function));
 }
 
-static IrCapture capture_named(Bytes word)
-{
-    if (bytes_equal(word, BYTES("none")))
-        return 0;
-    if (bytes_equal(word, BYTES("address_is_null")))
-        return CAPTURE_NULLNESS;
-    if (bytes_equal(word, BYTES("address")))
-        return CAPTURE_ADDRESS;
-    return bytes_equal(word, BYTES("read_provenance")) ? CAPTURE_READ_PROVENANCE : CAPTURE_PROVENANCE;
-}
-
-/* "address, ret: address, provenance": what follows "ret:" is for the result alone. */
 static IrCaptures stated_captures(const AttrSet *attrs)
 {
     if (attr_has(attrs, ATTR_NOCAPTURE))
         return (IrCaptures){0, 0};
     if (!attr_has(attrs, ATTR_CAPTURES))
         return (IrCaptures){CAPTURE_ALL, CAPTURE_ALL};
-    IrCaptures captures = {0, 0};
-    bool for_result = false;
-    for (Bytes text = attr_find(attrs, ATTR_CAPTURES)->text; text.size;) {
-        Bytes word = bytes_trim(bytes_split(&text, ','));
-        for_result |= bytes_consume(&word, BYTES("ret:"));
-        *(for_result ? &captures.result : &captures.elsewhere) |= capture_named(bytes_trim(word));
-    }
-    if (!for_result)
-        captures.result = captures.elsewhere;
-    return captures;
+    uint64_t number = attr_find(attrs, ATTR_CAPTURES)->number;
+    return (IrCaptures){number & CAPTURE_ALL, (uint8_t)(number >> CAPTURE_BITS)};
 }
 
 IrCaptures ir_argument_captures(const IrInst *call, uint32_t index)

@@ -4,8 +4,6 @@
 
 #include "ir/call.h"
 
-typedef enum { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE, ACCESS_ANY } IrAccess;
-
 typedef struct {
     uint8_t arguments, inaccessible, other; /* each an IrAccess */
 } IrEffects;
@@ -20,14 +18,6 @@ IrEffects ir_function_effects(const IrFunction *function);
 IrEffects ir_call_effects(const IrInst *call);
 
 /* What the attributes of a parameter let the callee do with the pointer. */
-typedef enum {
-    CAPTURE_NULLNESS = 1,
-    CAPTURE_ADDRESS = 2 | CAPTURE_NULLNESS,
-    CAPTURE_READ_PROVENANCE = 4,
-    CAPTURE_PROVENANCE = 8 | CAPTURE_READ_PROVENANCE,
-    CAPTURE_ALL = CAPTURE_ADDRESS | CAPTURE_PROVENANCE,
-} IrCapture;
-
 typedef struct {
     uint8_t result, elsewhere; /* each a set of IrCapture */
 } IrCaptures;

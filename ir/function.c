@@ -15,8 +15,8 @@ void ir_function_set_attrs(IrFunction *function, const AttrSet *attrs)
 void ir_body_clear(IrFunction *function, IrBodyState state)
 {
     arena_free(&function->arena);
-    free(function->rendered);
-    function->rendered = NULL;
+    free(function->retired);
+    function->retired = NULL;
     function->state = state;
     function->first = function->last = NULL;
     function->value_limit = function->argument_count;
@@ -59,6 +59,22 @@ void ir_body_release(IrFunction *function)
 {
     if (function->state == BODY_LOADED && !function->edited)
         ir_body_clear(function, BODY_UNLOADED);
+}
+
+void ir_body_retire(IrFunction *function)
+{
+    if (function->state != BODY_LOADED)
+        return;
+    const IrWriter *writer = &function->global.module->writer;
+    void *retired = writer->retire_body ? writer->retire_body(function) : NULL;
+    ir_body_clear(function, BODY_RETIRED);
+    function->retired = retired;
+}
+
+bool ir_body_glance(const IrFunction *function, IrMentionVisitor *visit, void *context)
+{
+    const IrLoader *loader = &function->global.module->loader;
+    return loader->glance && loader->glance(loader->state, function, visit, context);
 }
 
 void ir_renumber(IrFunction *function)

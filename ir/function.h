@@ -30,7 +30,7 @@ typedef enum {
     BODY_NONE, /* a declaration */
     BODY_UNLOADED,
     BODY_LOADED,
-    BODY_RETIRED, /* only its text is left: see ir_body_retire */
+    BODY_RETIRED, /* only what the writer needs is left: see ir_body_retire */
 } IrBodyState;
 
 struct IrFunction {
@@ -59,7 +59,7 @@ struct IrFunction {
     uint32_t name_suffix;
     BytesMap names;
     struct IrBlockAddress *block_addresses;
-    struct RenderedBody *rendered; /* one heap block */
+    void *retired; /* the writer's, in one heap block */
 };
 
 static inline IrFunction *ir_as_function(const IrValue *value)
@@ -97,13 +97,23 @@ bool ir_body_load(IrFunction *function, Error *err);
 /* Frees a loaded body if it is unedited; it can be loaded again. */
 void ir_body_release(IrFunction *function);
 
+/* Hands a loaded body to the module's writer, if it has one, and frees it for good. The last pass calls this from its
+ * workers, so that only one body per thread is in memory. The header may still change; no global may be renamed or, if
+ * unnamed, removed. */
+void ir_body_retire(IrFunction *function);
+
+/* Visits the functions with local linkage that an unloaded body's instructions use, some of them repeatedly, many times
+ * quicker than loading it. False if only loading the body can tell whether there are more. For any thread. */
+typedef void IrMentionVisitor(void *context, IrFunction *used);
+bool ir_body_glance(const IrFunction *function, IrMentionVisitor *visit, void *context);
+
 /* Makes the function a declaration, and changes nothing else in its header. */
 void ir_body_delete(IrFunction *function);
 
 /* Gives a declaration an empty, loaded body. */
 void ir_body_begin(IrFunction *function);
 
-/* Frees the body, loaded or retired, and sets the state. For the functions above and the writer. */
+/* Frees the body, loaded or retired, and sets the state. For the functions above. */
 void ir_body_clear(IrFunction *function, IrBodyState state);
 
 /* Makes ids dense again, in layout order. */

@@ -1,13 +1,13 @@
 #include "ir/intrinsic.h"
 
-enum { COLD = 1, NORETURN = 2, THROWS = 4 };
+static const Bytes names[] = {
+#define INTRINSIC(constant, name, properties) [INTRINSIC_##constant] = BYTES_INIT(name),
+#include "ir/intrinsics.def"
+};
 
-static const struct {
-    Bytes name;
-    unsigned implied;
-} intrinsics[] = {
-    [INTRINSIC_OTHER] = {{0}, THROWS},
-#define INTRINSIC(constant, name, implied) {BYTES_INIT(name), implied},
+const uint32_t ir_intrinsic_properties[] = {
+    [INTRINSIC_OTHER] = MAY_THROW,
+#define INTRINSIC(constant, name, properties) [INTRINSIC_##constant] = (properties),
 #include "ir/intrinsics.def"
 };
 
@@ -25,9 +25,9 @@ IrIntrinsic ir_intrinsic_named(Bytes name)
 {
     if (!bytes_consume(&name, BYTES("llvm.")))
         return INTRINSIC_NONE;
-    for (size_t i = INTRINSIC_OTHER + 1; i < COUNT_OF(intrinsics); i++) {
+    for (size_t i = INTRINSIC_OTHER + 1; i < COUNT_OF(names); i++) {
         Bytes rest = name;
-        if (bytes_consume(&rest, intrinsics[i].name) &&
+        if (bytes_consume(&rest, names[i]) &&
             (rest.size == 0 || (bytes_consume(&rest, BYTES(".")) && starts_with_type(rest))))
             return (IrIntrinsic)i;
     }
@@ -36,8 +36,7 @@ IrIntrinsic ir_intrinsic_named(Bytes name)
 
 bool ir_intrinsic_implies(IrIntrinsic intrinsic, AttrKind kind)
 {
-    unsigned implied = intrinsics[intrinsic].implied;
     if (kind == ATTR_NOUNWIND)
-        return intrinsic != INTRINSIC_NONE && !(implied & THROWS);
-    return (kind == ATTR_COLD && implied & COLD) || (kind == ATTR_NORETURN && implied & NORETURN);
+        return intrinsic != INTRINSIC_NONE && !ir_intrinsic_is(intrinsic, MAY_THROW);
+    return ir_intrinsic_is(intrinsic, kind == ATTR_COLD ? IS_COLD : kind == ATTR_NORETURN ? NEVER_RETURNS : 0);
 }

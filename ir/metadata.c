@@ -5,11 +5,6 @@
 
 static const MdContent empty_tuple = {.kind = MD_TUPLE};
 
-static bool has_text(MdField field)
-{
-    return field.kind == MD_STRING || field.kind == MD_WORD;
-}
-
 /* A node's content before it has a place of its own. */
 typedef struct {
     IrModule *module;
@@ -27,7 +22,7 @@ static MdContent *copy_content(Arena *arena, const Draft *draft)
     content->count = draft->count;
     for (uint32_t i = 0; i < draft->count; i++) {
         MdField field = draft->fields[i];
-        if (has_text(field) && !ir_module_holds(draft->module, md_as_text(field)))
+        if (field.kind == MD_STRING && !ir_module_holds(draft->module, md_as_text(field)))
             field.text = arena_copy(arena, field.text, field.size);
         content->fields[i] = field;
     }
@@ -97,9 +92,22 @@ bool md_is_int_constant(MdField field)
 
 uint64_t md_as_number(MdField field)
 {
-    if (field.kind == MD_UNSIGNED || field.kind == MD_SIGNED)
+    if (field.kind == MD_UNSIGNED || field.kind == MD_SIGNED || field.kind == MD_BOOL)
         return field.number;
     return md_is_int_constant(field) ? ir_int_value(field.value) : 0;
+}
+
+MdField md_wide_field(const IrValue *integer)
+{
+    uint32_t width = integer->type->width, last = ir_word_count(width) - 1, unused = -width % 64;
+    const uint64_t *words = ((const IrNumber *)integer)->words;
+    int64_t top = (int64_t)(words[last] << unused) >> unused, fill = top < 0 ? -1 : 0;
+    bool fits = last == 0 || (top == fill && (top == 0 || words[0] >> 63));
+    for (uint32_t i = 1; i < last; i++)
+        fits &= words[i] == (uint64_t)fill;
+    if (!fits)
+        return md_field(MD_WIDE, (uintptr_t)integer, 0);
+    return top < 0 ? md_signed_field(ir_int_signed(integer)) : md_number_field(words[0]);
 }
 
 MdField md_int_field(IrModule *module, uint32_t width, uint64_t value)
@@ -111,7 +119,7 @@ bool md_fields_equal(MdField a, MdField b)
 {
     if (a.kind != b.kind || a.key != b.key)
         return false;
-    return has_text(a) ? bytes_equal(md_as_text(a), md_as_text(b)) : a.kind == MD_NULL || a.number == b.number;
+    return a.kind == MD_STRING ? bytes_equal(md_as_text(a), md_as_text(b)) : a.kind == MD_NULL || a.number == b.number;
 }
 
 static bool same_node(const void *object, const void *key)
@@ -139,7 +147,7 @@ MdNode *md_uniqued(IrModule *module, MdNodeKind kind, const MdField *fields, uin
     uint64_t hash = hash_mix(kind, 0);
     for (uint32_t i = 0; i < count; i++) {
         MdField field = fields[i];
-        hash = hash_mix(hash, has_text(field)         ? hash_bytes(md_as_text(field))
+        hash = hash_mix(hash, field.kind == MD_STRING ? hash_bytes(md_as_text(field))
                               : field.kind == MD_NULL ? 0
                                                       : field.number);
     }

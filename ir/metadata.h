@@ -30,10 +30,11 @@ typedef enum {
     MD_NULL,
     MD_NODE,
     MD_STRING,
-    MD_VALUE, /* a constant */
-    MD_UNSIGNED,
-    MD_SIGNED, /* only for a negative number */
-    MD_WORD,   /* printed as it is: true, DW_TAG_member, DIFlagPublic | DIFlagArtificial, a number past 64 bits */
+    MD_VALUE,    /* a constant */
+    MD_UNSIGNED, /* also tags, flags and the operations of a DIExpression: see ir/dwarf.h */
+    MD_SIGNED,   /* only for a negative number */
+    MD_BOOL,
+    MD_WIDE, /* a number past 64 bits, as a signed constant in `value` */
 } MdFieldKind;
 
 typedef struct {
@@ -57,7 +58,7 @@ typedef struct {
 
 struct MdNode {
     uintptr_t content; /* an MdContent; until it is loaded, the IrModule with the lowest bit set */
-    uint32_t number;   /* its !N, or IR_NO_NUMBER until the writer gives it one */
+    uint32_t number;   /* its number in the input; else IR_NO_NUMBER, and the writer's to use */
     IrSpan source;     /* all of "!N = ..."; while `size` is 0, `at` is the loader's to use */
 };
 
@@ -99,13 +100,12 @@ static inline MdNode *md_as_node(MdField field)
     return field.kind == MD_NODE ? field.node : NULL;
 }
 
-/* Of a string or a word. */
 static inline Bytes md_as_text(MdField field)
 {
-    return field.kind == MD_STRING || field.kind == MD_WORD ? bytes_make(field.text, field.size) : bytes_make(NULL, 0);
+    return field.kind == MD_STRING ? bytes_make(field.text, field.size) : bytes_make(NULL, 0);
 }
 
-/* Of a number or an integer constant (zero-extended). */
+/* Of a number, a truth value or an integer constant (zero-extended). */
 uint64_t md_as_number(MdField field);
 bool md_is_int_constant(MdField field);
 
@@ -125,9 +125,9 @@ static inline MdField md_string_field(Bytes text)
     return md_field(MD_STRING, (uintptr_t)text.data, text.size);
 }
 
-static inline MdField md_word_field(Bytes text)
+static inline MdField md_bool_field(bool value)
 {
-    return md_field(MD_WORD, (uintptr_t)text.data, text.size);
+    return md_field(MD_BOOL, value, 0);
 }
 
 static inline MdField md_value_field(const IrValue *constant)
@@ -139,6 +139,14 @@ static inline MdField md_number_field(uint64_t number)
 {
     return md_field(MD_UNSIGNED, number, 0);
 }
+
+static inline MdField md_signed_field(int64_t number)
+{
+    return md_field(number < 0 ? MD_SIGNED : MD_UNSIGNED, (uint64_t)number, 0);
+}
+
+/* The number that an integer constant is, read as signed, in the first kind of field that holds it. */
+MdField md_wide_field(const IrValue *integer);
 
 /* The constant `iWIDTH value`. */
 MdField md_int_field(IrModule *module, uint32_t width, uint64_t value);

@@ -5,6 +5,7 @@
 #include "support/array.h"
 #include "support/input.h"
 #include "support/intern.h"
+#include "support/output.h"
 #include "support/release.h"
 
 #include <pthread.h>
@@ -22,7 +23,18 @@ typedef struct {
     /* The result lives in `scratch`, as may the text that it points at. */
     const MdContent *(*load_node)(void *state, const MdNode *node, Arena *scratch, Error *err);
     void (*destroy)(void *state);
+    /* Optional: see ir_body_glance. */
+    bool (*glance)(void *state, const IrFunction *function, IrMentionVisitor *visit, void *context);
 } IrLoader;
+
+/* What turns the module into text or bitcode. It alone gives numbers to values, types, attributes and new metadata. */
+typedef struct {
+    /* All that `write` needs of a body, in one heap block, with gaps for the numbers that depend on the rest of the
+     * module. Called from several threads. */
+    void *(*retire_body)(IrFunction *function);
+    /* Every body has been retired. */
+    bool (*write)(IrModule *module, Output *output, Error *err);
+} IrWriter;
 
 typedef enum { RELEASE_ASSUMED, RELEASE_FROM_INPUT, RELEASE_FROM_USER } IrReleaseOrigin;
 
@@ -33,10 +45,12 @@ struct IrModule {
     const char *path; /* for messages */
     Input input;
     IrLoader loader;
+    IrWriter writer;            /* none until ir_choose_writer */
     const Diagnostics *watcher; /* optional; told how far a job on all bodies is */
     uint32_t threads;           /* as requested; 0 means one per core */
 
-    Release release;
+    Release release; /* whose rules the passes follow */
+    Release dialect; /* whose words and records are read and written: the same, unless bitcode names its own */
     IrReleaseOrigin release_origin;
     bool typed_pointers;
     uint32_t program_address_space; /* where functions are unless they say otherwise */

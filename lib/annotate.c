@@ -1,5 +1,5 @@
 #include "ir/read.h"
-#include "ir/text/write.h"
+#include "ir/write.h"
 #include "objects.h"
 #include "passes/instr/use.h"
 
@@ -10,6 +10,7 @@ char *pgokit_annotate(PgokitContext *context, const PgokitProfile *profile, cons
     IrModule *ir = ir_read_bytes("<module>", bytes_make(module, module_size), reading, &context->err);
     if (!ir)
         return NULL;
+    ir_choose_writer(ir, IR_FORMAT_TEXT);
     InstrOptions options = instr_default_options();
     options.profile_path = profile->name;
     options.profile_contents = profile->file.contents;
@@ -17,7 +18,7 @@ char *pgokit_annotate(PgokitContext *context, const PgokitProfile *profile, cons
 
     Buffer text = {0};
     Output *output = output_to_buffer(&text);
-    bool ok = instr_use_run(ir, &options, &pass, &context->err) && ir_write_text(ir, output, &context->err);
+    bool ok = instr_use_run(ir, &options, &pass, &context->err) && ir_write(ir, output, &context->err);
     output_discard(output);
     ir_module_destroy(ir);
     if (!ok) {

@@ -1,6 +1,5 @@
 #include "passes/sweep.h"
 
-#include "ir/text/write.h"
 #include "support/diagnostic_queue.h"
 #include "support/memory.h"
 

@@ -1,7 +1,7 @@
 #include "passes/verify.h"
 
 #include "analysis/dominators.h"
-#include "ir/text/write.h"
+#include "ir/describe.h"
 #include "ir/verify.h"
 #include "passes/sweep.h"
 #include "support/lines.h"

@@ -15,6 +15,8 @@ foreach(folder ${folders})
   add_test(NAME unit-${folder} COMMAND unit-${folder})
 endforeach()
 
+target_link_libraries(unit-ir PRIVATE ir-text ir-bitcode)
+
 # One test per folder of lit/, and one per file of differential/.
 file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/lit lit/*)
 list(FILTER areas EXCLUDE REGEX "\\.|^Inputs$|^__pycache__$")

@@ -7,28 +7,9 @@ enum { MAX_SPREAD_DEPTH = 2 };
 static bool is_transparent(const IrInst *call)
 {
     IrIntrinsic intrinsic = ir_called_intrinsic(call);
-    switch (intrinsic) {
-    case INTRINSIC_ABS:
-    case INTRINSIC_CTLZ:
-    case INTRINSIC_CTTZ:
+    if (ir_intrinsic_is(intrinsic, HAS_POISON_FLAG))
         return match_zero(ir_operand(call, call->call->argument_count > 0));
-    case INTRINSIC_BITREVERSE:
-    case INTRINSIC_BSWAP:
-    case INTRINSIC_CTPOP:
-    case INTRINSIC_SADD_SAT:
-    case INTRINSIC_SADD_WITH_OVERFLOW:
-    case INTRINSIC_SMUL_WITH_OVERFLOW:
-    case INTRINSIC_SSUB_SAT:
-    case INTRINSIC_SSUB_WITH_OVERFLOW:
-    case INTRINSIC_UADD_SAT:
-    case INTRINSIC_UADD_WITH_OVERFLOW:
-    case INTRINSIC_UMUL_WITH_OVERFLOW:
-    case INTRINSIC_USUB_SAT:
-    case INTRINSIC_USUB_WITH_OVERFLOW:
-        return true;
-    default:
-        return match_extreme(intrinsic);
-    }
+    return ir_intrinsic_is(intrinsic, PASSES_POISON);
 }
 
 bool facts_creates_poison(const IrInst *inst)

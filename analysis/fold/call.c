@@ -21,37 +21,10 @@ Bytes fold_intrinsic_stem(const IrFunction *intrinsic)
 /* The number of arguments of an integer intrinsic that works lane by lane, or 0. */
 static uint32_t integer_arity(IrIntrinsic intrinsic)
 {
-    switch (intrinsic) {
-    case INTRINSIC_BITREVERSE:
-    case INTRINSIC_BSWAP:
-    case INTRINSIC_CTPOP:
-        return 1;
-    case INTRINSIC_ABS:
-    case INTRINSIC_CTLZ:
-    case INTRINSIC_CTTZ:
-    case INTRINSIC_SADD_SAT:
-    case INTRINSIC_SADD_WITH_OVERFLOW:
-    case INTRINSIC_SCMP:
-    case INTRINSIC_SMAX:
-    case INTRINSIC_SMIN:
-    case INTRINSIC_SMUL_WITH_OVERFLOW:
-    case INTRINSIC_SSUB_SAT:
-    case INTRINSIC_SSUB_WITH_OVERFLOW:
-    case INTRINSIC_UADD_SAT:
-    case INTRINSIC_UADD_WITH_OVERFLOW:
-    case INTRINSIC_UCMP:
-    case INTRINSIC_UMAX:
-    case INTRINSIC_UMIN:
-    case INTRINSIC_UMUL_WITH_OVERFLOW:
-    case INTRINSIC_USUB_SAT:
-    case INTRINSIC_USUB_WITH_OVERFLOW:
-        return 2;
-    case INTRINSIC_FSHL:
-    case INTRINSIC_FSHR:
-        return 3;
-    default:
-        return 0;
-    }
+    return ir_intrinsic_is(intrinsic, OF_1_INTEGER)    ? 1
+           : ir_intrinsic_is(intrinsic, OF_2_INTEGERS) ? 2
+           : ir_intrinsic_is(intrinsic, OF_3_INTEGERS) ? 3
+                                                       : 0;
 }
 
 /* Reverses the order of groups of `size` bits. */

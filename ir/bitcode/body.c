@@ -91,7 +91,7 @@ void body_metadata_operand(BodyReader *b, uint64_t number, IrMdOperand *operand)
 
 void body_expect_address_uses(BodyReader *b)
 {
-    if (!b->loader->release.lazy_block_addresses)
+    if (!b->module->dialect.lazy_block_addresses)
         return; /* the address is then the oldest use, as ir_load_order_uses assumes */
     ARRAY_EACH (value, &b->table.values)
         if ((*value)->kind == VALUE_BLOCK_ADDRESS && ((IrBlockAddress *)*value)->function == b->function)

@@ -170,13 +170,13 @@ static bool read_outline(BitcodeLoader *loader, Error *err)
     if (outline->module_count > 1)
         return error_set(err, "the file holds %u modules; build it with -fno-split-lto-unit", outline->module_count);
     ir_load_set_release(module, outline->release);
-    loader->release = release_traits(outline->release ? outline->release : module->release.number);
+    module->dialect = release_traits(outline->release ? outline->release : module->release.number);
     module->source_filename = outline->source_filename;
     module->triple = outline->triple;
     module->data_layout = outline->data_layout;
     if (outline->release)
         module->data_layout =
-            bitcode_upgrade_layout(outline->data_layout, outline->triple, &loader->release, &loader->arena);
+            bitcode_upgrade_layout(outline->data_layout, outline->triple, &module->dialect, &loader->arena);
     module->assembly = outline->assembly;
     if (module->assembly.size && !bytes_ends_with(module->assembly, BYTES("\n")))
         module->assembly = arena_printf(&loader->arena, "%s\n", module->assembly.data);
@@ -203,7 +203,9 @@ bool bitcode_load(IrModule *module, Error *err)
     Arena scratch = {0};
     bool ok = survey_blocks(loader, err) && link_module(loader, &scratch, err);
     arena_free(&scratch);
-    if (ok && !loader->outline.release)
+    if (ok && !loader->outline.release) {
         ir_load_set_release(module, ir_release_named_by(module));
+        module->dialect = module->release;
+    }
     return ok;
 }

@@ -1,8 +1,6 @@
 /* Attribute groups, each of which belongs to one position of a function, and the lists that combine them. */
 #include "ir/bitcode/loader.h"
 
-#include "ir/bitcode/attr_text.h"
-
 #include <inttypes.h>
 
 /* By their numbers in bitcode. */
@@ -127,7 +125,6 @@ typedef struct {
     const BitcodeLoader *loader;
     BitReader *r;
     uint32_t next;
-    Buffer text;
 } GroupReader;
 
 static uint64_t take(GroupReader *g)
@@ -143,46 +140,68 @@ static Bytes take_string(GroupReader *g)
     return bit_text_between(g->r, first, g->next - 1, g->r->arena);
 }
 
-static void take_range(GroupReader *g, uint64_t width)
+static const IrValue *take_bounds(GroupReader *g, uint64_t ranges)
 {
-    IrValue *bounds[2];
-    bitcode_read_range(g->loader->module, g->r, width, &g->next, bounds);
-    attr_text_bounds(bounds[0], bounds[1], &g->text);
+    uint64_t width = take(g);
+    if (ranges == 0 || ranges > g->r->count)
+        return NULL;
+    IrValue **bounds = ARENA_ARRAY(g->r->arena, IrValue *, 2 * ranges);
+    for (uint64_t i = 0; i < ranges; i++)
+        bitcode_read_range(g->loader->module, g->r, width, &g->next, &bounds[2 * i]);
+    return attr_bounds(g->loader->module, bounds, (uint32_t)(2 * ranges));
 }
 
-static void take_range_list(GroupReader *g)
+/* A record has only the locations of its release. Its top byte is 1 if errno is among them. */
+static bool read_memory(uint64_t *number, const Release *release)
 {
-    uint64_t count = take(g), width = take(g);
-    for (uint64_t i = 0; i < count && !g->r->fault; i++) {
-        buffer_text(&g->text, i ? ", (" : "(");
-        take_range(g, width);
-        buffer_char(&g->text, ')');
+    uint64_t version = *number >> 56, bits = *number << 8 >> 8;
+    unsigned other = version ? MEMORY_OTHER : MEMORY_ERRNO;
+    unsigned count = version && release->target_memory_locations ? MEMORY_LOCATION_COUNT : other + 1;
+    *number = memory_everywhere(memory_access(bits, other));
+    for (unsigned i = 0; i < count; i++)
+        *number = memory_with_access(*number, i, memory_access(bits, i));
+    return version <= 1 && !(bits >> ACCESS_BITS * count);
+}
+
+/* False if the attribute cannot have this number. */
+static bool take_number(GroupReader *g, Attr *attr)
+{
+    uint64_t number = attr->number = take(g);
+    switch (attr->kind) {
+    case ATTR_ALIGN:
+    case ATTR_ALIGNSTACK:
+        return __builtin_popcountll(number) == 1;
+    case ATTR_ALLOCKIND:
+        return number <= ALL_ALLOCATION_KINDS;
+    case ATTR_CAPTURES:
+        return !(number >> 2 * CAPTURE_BITS) && !(number & ~(number << 1) & 0xaa); /* a whole implies its part */
+    case ATTR_MEMORY:
+        return read_memory(&attr->number, &g->loader->module->dialect);
+    case ATTR_NOFPCLASS:
+        return number && number <= ALL_FLOAT_CLASSES;
+    case ATTR_UWTABLE:
+        return number == UNWIND_SYNC || number == UNWIND_ASYNC;
+    default:
+        return attr_argument(attr->kind) == ATTR_TAKES_NUMBER || attr_argument(attr->kind) == ATTR_TAKES_BITS;
     }
 }
 
 /* False if the form does not suit the attribute. */
 static bool take_argument(GroupReader *g, uint64_t form, Attr *attr)
 {
-    AttrArgument expected = attr_argument(attr->kind);
-    uint64_t number = form == FORM_NUMBER || form == FORM_TYPE || form == FORM_RANGE ? take(g) : 0;
     switch (form) {
     case FORM_PLAIN:
-        return expected == ATTR_TAKES_NONE || attr->kind == ATTR_UWTABLE;
+        attr->number = attr->kind == ATTR_UWTABLE ? UNWIND_ASYNC : 0;
+        return attr_argument(attr->kind) == ATTR_TAKES_NONE || attr->kind == ATTR_UWTABLE;
     case FORM_NUMBER:
-        if (expected != ATTR_TAKES_NUMBER)
-            return attr_text_from_number(attr->kind, number, &g->loader->release, &g->text);
-        attr->number = number;
-        return (attr->kind != ATTR_ALIGN && attr->kind != ATTR_ALIGNSTACK) || __builtin_popcountll(number) == 1;
+        return take_number(g, attr);
     case FORM_TYPE:
-        attr->type = bitcode_type(g->loader, g->r, number);
-        return expected == ATTR_TAKES_TYPE;
+        attr->type = bitcode_type(g->loader, g->r, take(g));
+        return attr_argument(attr->kind) == ATTR_TAKES_TYPE;
     case FORM_RANGE:
-        buffer_printf(&g->text, "i%" PRIu64 " ", number);
-        take_range(g, number);
-        return attr->kind == ATTR_RANGE;
     case FORM_RANGE_LIST:
-        take_range_list(g);
-        return attr->kind == ATTR_INITIALIZES;
+        attr->bounds = take_bounds(g, form == FORM_RANGE ? 1 : take(g));
+        return attr->bounds && attr->kind == (form == FORM_RANGE ? ATTR_RANGE : ATTR_INITIALIZES);
     default:
         return false;
     }
@@ -200,13 +219,10 @@ static Attr take_attribute(GroupReader *g)
     }
     uint64_t code = take(g);
     attr.kind = code < COUNT_OF(kinds) ? kinds[code] : ATTR_NONE;
-    g->text.size = 0;
     if (attr.kind == ATTR_NONE)
         bit_fail(g->r, "unknown attribute %" PRIu64, code);
     else if (!take_argument(g, form, &attr))
         bit_fail(g->r, "attribute %s has an invalid argument", attr_name(attr.kind));
-    if (g->text.size)
-        attr.text = arena_bytes(g->r->arena, buffer_view(&g->text));
     return attr;
 }
 
@@ -226,7 +242,6 @@ static void read_groups(const BitcodeLoader *loader, BitReader *r, IntMap *group
         Group group = {(uint32_t)position, attr_set(loader->module, attrs.items, attrs.count)};
         int_map_put(r->arena, groups, number, NULL)->pointer = ARENA_COPY(r->arena, Group, &group, 1);
     }
-    buffer_free(&g.text);
 }
 
 static AttrList read_list(BitcodeLoader *loader, BitReader *r, const IntMap *groups)

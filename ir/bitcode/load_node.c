@@ -1,18 +1,16 @@
-/* One metadata node, from its record to the fields that text would have. */
+/* One metadata node, from its record to its fields. */
 #include "ir/bitcode/loader.h"
 
 #include "ir/bitcode/node_layout.h"
-#include "ir/text/write.h"
+#include "ir/dwarf.h"
 
 enum {
     ENUMERATOR_IS_UNSIGNED = 2,
     ENUMERATOR_WIDTH = 1,
     FIXED_POINT_KIND = 7,
     KIND_RATIONAL = 2,
-    SUBPROGRAM_FLAGS = 9,
-    VIRTUALITY_BITS = 3
+    SUBPROGRAM_FLAGS = 9
 };
-enum { OPERATION_CONSTS = 0x11 };
 
 typedef struct {
     const BitcodeLoader *loader;
@@ -37,16 +35,6 @@ static MdField string(const NodeReader *n, uint64_t operand)
     return field;
 }
 
-static MdField signed_field(int64_t value)
-{
-    return md_field(value < 0 ? MD_SIGNED : MD_UNSIGNED, (uint64_t)value, 0);
-}
-
-static MdField bool_field(bool value)
-{
-    return md_word_field(value ? BYTES("true") : BYTES("false"));
-}
-
 static MdField wide_number(const NodeReader *n, uint64_t width, bool is_unsigned, uint64_t first, uint64_t count)
 {
     IrModule *module = n->loader->module;
@@ -57,14 +45,7 @@ static MdField wide_number(const NodeReader *n, uint64_t width, bool is_unsigned
     /* Words are stored without their sign, so one more bit makes any of them positive. */
     IrValue *value = bitcode_wide_integer(
         module, n->r, ir_type_int(module, (uint32_t)width + (is_unsigned && width > 64)), first, count);
-    if (width <= 64)
-        return is_unsigned ? md_number_field(ir_int_value(value)) : signed_field(ir_int_signed(value));
-    Buffer text = {0};
-    ir_value_text(value, NULL, &text);
-    MdField field = md_word_field(arena_bytes(n->r->arena, buffer_view(&text)));
-    buffer_free(&text);
-    uint64_t number;
-    return bytes_parse_u64(md_as_text(field), 10, &number) ? md_number_field(number) : field;
+    return is_unsigned && width <= 64 ? md_number_field(ir_int_value(value)) : md_wide_field(value);
 }
 
 static MdField ratio_part(const NodeReader *n, const FieldLayout *field)
@@ -89,7 +70,7 @@ static MdField size_field(const NodeReader *n, uint64_t operand)
 static MdField bound(const NodeReader *n, uint64_t operand)
 {
     MdField field = reference(n, operand);
-    return md_is_int_constant(field) ? signed_field(ir_int_signed(field.value)) : field;
+    return md_is_int_constant(field) ? md_signed_field(ir_int_signed(field.value)) : field;
 }
 
 static MdField generic_bound(const NodeReader *n, uint64_t operand)
@@ -100,23 +81,15 @@ static MdField generic_bound(const NodeReader *n, uint64_t operand)
         BitReader r;
         bit_revisit(&r, n->r->stream, &owner->metadata, n->r->arena);
         if (bit_record_at(&r, owner->base + owner->expression_places.items[slot->index]) && r.count == 3 &&
-            r.operands[1] == OPERATION_CONSTS)
-            return signed_field((int64_t)r.operands[2]);
+            r.operands[1] == DW_OP_CONSTS)
+            return md_signed_field((int64_t)r.operands[2]);
     }
     return reference(n, operand);
 }
 
-static MdField language(const NodeReader *n, uint64_t operand)
-{
-    const Release *release = &n->loader->release;
-    if (operand >> 63)
-        return md_keyed(KEY_SOURCE_LANGUAGE_NAME, dwarf_word(WORDS_LANGUAGE_NAME, operand << 1 >> 1, release));
-    return dwarf_word(WORDS_LANGUAGE, operand, release);
-}
-
 static MdField accessor(const NodeReader *n, const FieldLayout *field)
 {
-    uint64_t operand = n->r->operands[field->operand ^ n->loader->release.swaps_property_accessors];
+    uint64_t operand = n->r->operands[field->operand ^ n->loader->module->dialect.swaps_property_accessors];
     return operand ? string(n, operand) : hidden;
 }
 
@@ -148,18 +121,12 @@ static MdField read_field(const NodeReader *n, const FieldLayout *field, uint64_
     case FIELD_NUMBER:
         return md_number_field(value);
     case FIELD_SIGNED:
-        return signed_field((int32_t)value);
+        return md_signed_field((int32_t)value);
     case FIELD_PLUS_ONE:
         return md_number_field(value - 1);
     case FIELD_BOOL:
     case FIELD_PACKED_BOOL:
-        return bool_field(value);
-    case FIELD_WORD:
-        return dwarf_word(field->words, value, &n->loader->release);
-    case FIELD_FLAGS:
-        return dwarf_flags((uint32_t)value, r->arena);
-    case FIELD_SUBPROGRAM_FLAGS:
-        return dwarf_subprogram_flags((uint32_t)value, r->arena);
+        return md_bool_field(value);
     case FIELD_SIZE:
         return size_field(n, value);
     case FIELD_BOUND:
@@ -167,9 +134,9 @@ static MdField read_field(const NodeReader *n, const FieldLayout *field, uint64_
     case FIELD_GENERIC_BOUND:
         return generic_bound(n, value);
     case FIELD_LANGUAGE:
-        return language(n, value);
+        return md_keyed(value >> 63 ? KEY_SOURCE_LANGUAGE_NAME : KEY_LANGUAGE, md_number_field(value << 1 >> 1));
     case FIELD_VIRTUAL_INDEX:
-        return value || (r->operands[SUBPROGRAM_FLAGS] & VIRTUALITY_BITS) ? md_number_field(value) : hidden;
+        return value || (r->operands[SUBPROGRAM_FLAGS] & SP_VIRTUALITY) ? md_number_field(value) : hidden;
     case FIELD_ENUMERATOR:
         return wide_number(n, r->operands[ENUMERATOR_WIDTH], r->operands[0] & ENUMERATOR_IS_UNSIGNED, field->operand,
                            MAX(r->count, field->operand) - field->operand);
@@ -217,7 +184,8 @@ static MdContent *read_node(const NodeReader *n)
         read_references(n, 0, content->fields);
     } else if (layout->kind == DI_EXPRESSION) {
         content->count = r->count - 1;
-        dwarf_expression(r->operands + 1, content->count, &n->loader->release, r->arena, content->fields);
+        for (uint32_t i = 0; i < content->count; i++)
+            content->fields[i] = md_number_field(r->operands[i + 1]);
     } else if (layout->fields) {
         content->count = read_fields(n, content->fields);
     }

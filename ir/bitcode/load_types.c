@@ -15,7 +15,7 @@ const IrType *bitcode_missing_type(const BitcodeLoader *loader, BitReader *r, ui
 static void declare_types(BitcodeLoader *loader, BitReader *r)
 {
     IrModule *module = loader->module;
-    module->typed_pointers = loader->release.typed_pointers_by_default;
+    module->typed_pointers = module->dialect.typed_pointers_by_default;
     Bytes name = {0};
     while (bit_next_record(r)) {
         if (r->code == BC_TYPE_STRUCT_NAME)

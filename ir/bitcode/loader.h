@@ -57,7 +57,6 @@ typedef struct {
     IrModule *module;
     Arena arena;
     BitcodeOutline outline;
-    Release release; /* that of the records, whichever the user chose for the passes */
     ARRAY(const IrType *) types;
     ARRAY(AttrList) attribute_lists;
     ARRAY(AttachmentKind) attachment_kinds;

@@ -1,8 +1,7 @@
 #include "ir/bitcode/node_layout.h"
 
 #include "ir/bitcode/codes.h"
-
-enum { TAG_STRING_TYPE = 0x12, TAG_BASE_TYPE = 0x24, TAG_TEMPLATE_VALUE = 0x30, MACRO_START_FILE = 3 };
+#include "ir/dwarf.h"
 
 static const FieldLayout location[] = {
     {KEY_LINE, 1, FIELD_NUMBER, .always = true},
@@ -25,7 +24,7 @@ static const FieldLayout location_in_place[] = {
 };
 
 static const FieldLayout generic_debug[] = {
-    {KEY_TAG, 1, FIELD_WORD, WORDS_TAG, .always = true},
+    {KEY_TAG, 1, FIELD_NUMBER, .always = true},
     {KEY_HEADER, 3, FIELD_STRING},
     {KEY_OPERANDS, 4, FIELD_REST, .always = true},
 };
@@ -51,42 +50,42 @@ static const FieldLayout enumerator[] = {
 };
 
 static const FieldLayout basic_type[] = {
-    {KEY_TAG, 1, FIELD_WORD, WORDS_TAG, .usual = TAG_BASE_TYPE},
+    {KEY_TAG, 1, FIELD_NUMBER, .usual = DW_TAG_BASE_TYPE},
     {KEY_NAME, 2, FIELD_STRING},
     {KEY_SIZE, 3, FIELD_SIZE},
     {KEY_ALIGN, 4, FIELD_NUMBER},
     {KEY_DATA_SIZE, 8, FIELD_NUMBER},
-    {KEY_ENCODING, 5, FIELD_WORD, WORDS_ENCODING},
+    {KEY_ENCODING, 5, FIELD_NUMBER},
     {KEY_NUM_EXTRA_INHABITANTS, 7, FIELD_NUMBER},
-    {KEY_FLAGS, 6, FIELD_FLAGS},
+    {KEY_FLAGS, 6, FIELD_NUMBER},
 };
 
 static const FieldLayout fixed_point_type[] = {
-    {KEY_TAG, 1, FIELD_WORD, WORDS_TAG, .usual = TAG_BASE_TYPE},
+    {KEY_TAG, 1, FIELD_NUMBER, .usual = DW_TAG_BASE_TYPE},
     {KEY_NAME, 2, FIELD_STRING},
     {KEY_SIZE, 3, FIELD_SIZE},
     {KEY_ALIGN, 4, FIELD_NUMBER},
-    {KEY_ENCODING, 5, FIELD_WORD, WORDS_ENCODING},
-    {KEY_FLAGS, 6, FIELD_FLAGS},
-    {KEY_KIND, 7, FIELD_WORD, WORDS_FIXED_POINT, .always = true},
+    {KEY_ENCODING, 5, FIELD_NUMBER},
+    {KEY_FLAGS, 6, FIELD_NUMBER},
+    {KEY_KIND, 7, FIELD_NUMBER, .always = true},
     {KEY_FACTOR, 8, FIELD_SIGNED},
     {KEY_NUMERATOR, 9, FIELD_RATIO},
     {KEY_DENOMINATOR, 9, FIELD_RATIO},
 };
 
 static const FieldLayout string_type[] = {
-    {KEY_TAG, 1, FIELD_WORD, WORDS_TAG, .usual = TAG_STRING_TYPE},
+    {KEY_TAG, 1, FIELD_NUMBER, .usual = DW_TAG_STRING_TYPE},
     {KEY_NAME, 2, FIELD_STRING},
     {KEY_STRING_LENGTH, 3, FIELD_REFERENCE},
     {KEY_STRING_LENGTH_EXPRESSION, 4, FIELD_REFERENCE},
     {KEY_STRING_LOCATION_EXPRESSION, 5, FIELD_REFERENCE},
     {KEY_SIZE, 6, FIELD_SIZE},
     {KEY_ALIGN, 7, FIELD_NUMBER},
-    {KEY_ENCODING, 8, FIELD_WORD, WORDS_ENCODING},
+    {KEY_ENCODING, 8, FIELD_NUMBER},
 };
 
 static const FieldLayout derived_type[] = {
-    {KEY_TAG, 1, FIELD_WORD, WORDS_TAG, .always = true},
+    {KEY_TAG, 1, FIELD_NUMBER, .always = true},
     {KEY_NAME, 2, FIELD_STRING},
     {KEY_SCOPE, 5, FIELD_REFERENCE},
     {KEY_FILE, 3, FIELD_REFERENCE},
@@ -95,7 +94,7 @@ static const FieldLayout derived_type[] = {
     {KEY_SIZE, 7, FIELD_SIZE},
     {KEY_ALIGN, 8, FIELD_NUMBER},
     {KEY_OFFSET, 9, FIELD_SIZE},
-    {KEY_FLAGS, 10, FIELD_FLAGS},
+    {KEY_FLAGS, 10, FIELD_NUMBER},
     {KEY_EXTRA_DATA, 11, FIELD_REFERENCE},
     {KEY_DWARF_ADDRESS_SPACE, 12, FIELD_PLUS_ONE},
     {KEY_ANNOTATIONS, 13, FIELD_REFERENCE},
@@ -113,7 +112,7 @@ static const FieldLayout subrange_type[] = {
     {KEY_LINE, 3, FIELD_NUMBER},
     {KEY_SIZE, 5, FIELD_SIZE},
     {KEY_ALIGN, 6, FIELD_NUMBER},
-    {KEY_FLAGS, 7, FIELD_FLAGS},
+    {KEY_FLAGS, 7, FIELD_NUMBER},
     {KEY_BASE_TYPE, 8, FIELD_REFERENCE, .always = true},
     {KEY_LOWER_BOUND, 9, FIELD_REFERENCE},
     {KEY_UPPER_BOUND, 10, FIELD_REFERENCE},
@@ -122,7 +121,7 @@ static const FieldLayout subrange_type[] = {
 };
 
 static const FieldLayout composite_type[] = {
-    {KEY_TAG, 1, FIELD_WORD, WORDS_TAG, .always = true},
+    {KEY_TAG, 1, FIELD_NUMBER, .always = true},
     {KEY_NAME, 2, FIELD_STRING},
     {KEY_SCOPE, 5, FIELD_REFERENCE},
     {KEY_FILE, 3, FIELD_REFERENCE},
@@ -132,9 +131,9 @@ static const FieldLayout composite_type[] = {
     {KEY_ALIGN, 8, FIELD_NUMBER},
     {KEY_OFFSET, 9, FIELD_SIZE},
     {KEY_NUM_EXTRA_INHABITANTS, 22, FIELD_NUMBER},
-    {KEY_FLAGS, 10, FIELD_FLAGS},
+    {KEY_FLAGS, 10, FIELD_NUMBER},
     {KEY_ELEMENTS, 11, FIELD_REFERENCE},
-    {KEY_RUNTIME_LANG, 12, FIELD_WORD, WORDS_LANGUAGE},
+    {KEY_RUNTIME_LANG, 12, FIELD_NUMBER},
     {KEY_VTABLE_HOLDER, 13, FIELD_REFERENCE},
     {KEY_TEMPLATE_PARAMS, 14, FIELD_REFERENCE},
     {KEY_IDENTIFIER, 15, FIELD_STRING},
@@ -145,19 +144,21 @@ static const FieldLayout composite_type[] = {
     {KEY_RANK, 20, FIELD_BOUND},
     {KEY_ANNOTATIONS, 21, FIELD_REFERENCE},
     {KEY_SPECIFICATION, 23, FIELD_REFERENCE},
-    {KEY_ENUM_KIND, 24, FIELD_WORD, WORDS_ENUM_KIND, .usual = UINT32_MAX},
+    {KEY_ENUM_KIND, 24, FIELD_NUMBER, .usual = UINT32_MAX},
     {KEY_BIT_STRIDE, 25, FIELD_REFERENCE},
 };
 
 static const FieldLayout subroutine_type[] = {
-    {KEY_FLAGS, 1, FIELD_FLAGS},
-    {KEY_CC, 3, FIELD_WORD, WORDS_CONVENTION},
+    {KEY_FLAGS, 1, FIELD_NUMBER},
+    {KEY_CC, 3, FIELD_NUMBER},
     {KEY_TYPES, 2, FIELD_REFERENCE, .always = true},
 };
 
 static const FieldLayout file[] = {
-    {KEY_FILENAME, 1, FIELD_STRING, .always = true},    {KEY_DIRECTORY, 2, FIELD_STRING, .always = true},
-    {KEY_CHECKSUMKIND, 3, FIELD_WORD, WORDS_CHECKSUM},  {KEY_CHECKSUM, 4, FIELD_STRING},
+    {KEY_FILENAME, 1, FIELD_STRING, .always = true},
+    {KEY_DIRECTORY, 2, FIELD_STRING, .always = true},
+    {KEY_CHECKSUMKIND, 3, FIELD_NUMBER},
+    {KEY_CHECKSUM, 4, FIELD_STRING},
     {KEY_SOURCE, 5, FIELD_STRING, .usual = UINT64_MAX},
 };
 
@@ -170,7 +171,7 @@ static const FieldLayout compile_unit[] = {
     {KEY_FLAGS, 5, FIELD_STRING},
     {KEY_RUNTIME_VERSION, 6, FIELD_NUMBER, .always = true},
     {KEY_SPLIT_DEBUG_FILENAME, 7, FIELD_STRING},
-    {KEY_EMISSION_KIND, 8, FIELD_WORD, WORDS_EMISSION, .always = true},
+    {KEY_EMISSION_KIND, 8, FIELD_NUMBER, .always = true},
     {KEY_ENUMS, 9, FIELD_REFERENCE},
     {KEY_RETAINED_TYPES, 10, FIELD_REFERENCE},
     {KEY_GLOBALS, 12, FIELD_REFERENCE},
@@ -179,7 +180,7 @@ static const FieldLayout compile_unit[] = {
     {KEY_DWO_ID, 14, FIELD_NUMBER},
     {KEY_SPLIT_DEBUG_INLINING, 16, FIELD_BOOL, .usual = true},
     {KEY_DEBUG_INFO_FOR_PROFILING, 17, FIELD_BOOL},
-    {KEY_NAME_TABLE_KIND, 18, FIELD_WORD, WORDS_NAME_TABLE},
+    {KEY_NAME_TABLE_KIND, 18, FIELD_NUMBER},
     {KEY_RANGES_BASE_ADDRESS, 19, FIELD_BOOL},
     {KEY_SYSROOT, 20, FIELD_STRING},
     {KEY_SDK, 21, FIELD_STRING},
@@ -196,8 +197,8 @@ static const FieldLayout subprogram[] = {
     {KEY_CONTAINING_TYPE, 8, FIELD_REFERENCE},
     {KEY_VIRTUAL_INDEX, 10, FIELD_VIRTUAL_INDEX, .always = true},
     {KEY_THIS_ADJUSTMENT, 16, FIELD_SIGNED},
-    {KEY_FLAGS, 11, FIELD_FLAGS},
-    {KEY_SP_FLAGS, 9, FIELD_SUBPROGRAM_FLAGS, .always = true},
+    {KEY_FLAGS, 11, FIELD_NUMBER},
+    {KEY_SP_FLAGS, 9, FIELD_NUMBER, .always = true},
     {KEY_UNIT, 12, FIELD_REFERENCE},
     {KEY_TEMPLATE_PARAMS, 13, FIELD_REFERENCE},
     {KEY_DECLARATION, 14, FIELD_REFERENCE},
@@ -236,14 +237,14 @@ static const FieldLayout namespace[] = {
 };
 
 static const FieldLayout macro[] = {
-    {KEY_TYPE, 1, FIELD_WORD, WORDS_MACRO, .always = true},
+    {KEY_TYPE, 1, FIELD_NUMBER, .always = true},
     {KEY_LINE, 2, FIELD_NUMBER},
     {KEY_NAME, 3, FIELD_STRING, .always = true},
     {KEY_VALUE, 4, FIELD_STRING},
 };
 
 static const FieldLayout macro_file[] = {
-    {KEY_TYPE, 1, FIELD_WORD, WORDS_MACRO, .usual = MACRO_START_FILE},
+    {KEY_TYPE, 1, FIELD_NUMBER, .usual = DW_MACINFO_START_FILE},
     {KEY_LINE, 2, FIELD_NUMBER},
     {KEY_FILE, 3, FIELD_REFERENCE, .always = true},
     {KEY_NODES, 4, FIELD_REFERENCE},
@@ -267,7 +268,7 @@ static const FieldLayout template_type[] = {
 };
 
 static const FieldLayout template_value[] = {
-    {KEY_TAG, 1, FIELD_WORD, WORDS_TAG, .usual = TAG_TEMPLATE_VALUE},
+    {KEY_TAG, 1, FIELD_NUMBER, .usual = DW_TAG_TEMPLATE_VALUE_PARAMETER},
     {KEY_NAME, 2, FIELD_STRING},
     {KEY_TYPE, 3, FIELD_REFERENCE},
     {KEY_DEFAULTED, 4, FIELD_BOOL},
@@ -292,7 +293,7 @@ static const FieldLayout global_var[] = {
 static const FieldLayout local_var[] = {
     {KEY_NAME, 2, FIELD_STRING},    {KEY_ARG, 6, FIELD_NUMBER},   {KEY_SCOPE, 1, FIELD_REFERENCE, .always = true},
     {KEY_FILE, 3, FIELD_REFERENCE}, {KEY_LINE, 4, FIELD_NUMBER},  {KEY_TYPE, 5, FIELD_REFERENCE},
-    {KEY_FLAGS, 7, FIELD_FLAGS},    {KEY_ALIGN, 8, FIELD_NUMBER}, {KEY_ANNOTATIONS, 9, FIELD_REFERENCE},
+    {KEY_FLAGS, 7, FIELD_NUMBER},   {KEY_ALIGN, 8, FIELD_NUMBER}, {KEY_ANNOTATIONS, 9, FIELD_REFERENCE},
 };
 
 static const FieldLayout label[] = {
@@ -321,7 +322,7 @@ static const FieldLayout objc_property[] = {
 };
 
 static const FieldLayout imported_entity[] = {
-    {KEY_TAG, 1, FIELD_WORD, WORDS_TAG, .always = true},
+    {KEY_TAG, 1, FIELD_NUMBER, .always = true},
     {KEY_NAME, 5, FIELD_STRING},
     {KEY_SCOPE, 2, FIELD_REFERENCE, .always = true},
     {KEY_ENTITY, 3, FIELD_REFERENCE},

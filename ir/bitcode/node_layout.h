@@ -1,7 +1,7 @@
 /* Where the fields of each kind of metadata node lie in its record, and which of them text shows. */
 #pragma once
 
-#include "ir/bitcode/dwarf_words.h"
+#include "ir/metadata.h"
 
 typedef enum {
     FIELD_REFERENCE, /* a metadata number + 1, or 0 */
@@ -11,10 +11,7 @@ typedef enum {
     FIELD_SIGNED, /* 32 bits */
     FIELD_PLUS_ONE,
     FIELD_BOOL,
-    FIELD_PACKED_BOOL, /* shown if any bit of its operand is set */
-    FIELD_WORD,
-    FIELD_FLAGS,
-    FIELD_SUBPROGRAM_FLAGS,
+    FIELD_PACKED_BOOL,   /* shown if any bit of its operand is set */
     FIELD_SIZE,          /* a number, or with `size_bit` a FIELD_BOUND that is unsigned */
     FIELD_BOUND,         /* a reference, where an integer constant shows as a number */
     FIELD_GENERIC_BOUND, /* a reference, where a constant expression shows as a number */
@@ -28,7 +25,6 @@ typedef enum {
 
 typedef struct {
     uint8_t key, operand, form;
-    uint8_t words;       /* a DwarfWordSet */
     bool always;         /* else it is left out if its operand is absent or `usual` */
     uint8_t shift, bits; /* if it is only a part of its operand */
     uint64_t usual;

@@ -68,7 +68,7 @@ static int compare_origin(const void *origin, const void *relabelling)
 
 static void emit_block_label(Emitter *emitter, const IrBlockAddress *address)
 {
-    const RenderedBody *body = address->function->rendered;
+    const RenderedBody *body = address->function->retired;
     const Relabelling *found =
         body ? bsearch(&address->origin, body->relabellings, body->relabelling_count, sizeof *found, compare_origin)
              : NULL;

@@ -387,6 +387,7 @@ static bool load_entities(Loading *loading, const Scan *scan, Error *err)
         !run_stage(loading, STAGE_NAMED_METADATA, err))
         return false;
     ir_load_set_release(module, ir_release_named_by(module));
+    module->dialect = module->release;
     module->typed_pointers = has_typed_pointers(module, scan);
     module->program_address_space = ir_module_address_space(module, 'P');
     return run_stage(loading, STAGE_GROUPS, err) && run_stage(loading, STAGE_HEADS, err) &&
@@ -428,7 +429,7 @@ static void destroy(void *state)
 bool text_load(IrModule *module, Error *err)
 {
     TextModule *text = checked_calloc(1, sizeof(TextModule));
-    module->loader = (IrLoader){text, load_body, load_node, destroy};
+    module->loader = (IrLoader){text, load_body, load_node, destroy, text_glance};
     text->module = module;
     text->source = (TextSource){module->path, module->input.contents, &text->words};
     if (!text_prepare(&text->source.text, err))

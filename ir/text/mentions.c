@@ -1,6 +1,4 @@
-#include "ir/text/mentions.h"
-
-#include "ir/bitcode/outline.h"
+/* Which functions a body uses, from a glance at its text. */
 #include "ir/text/parser.h"
 
 /* Whether what precedes a name on its line could make it part of a comment, a string or debug info. */
@@ -13,12 +11,10 @@ static bool may_be_no_use(const char *body, const char *name)
     return bytes_contains(bytes_between(line, name), BYTES("metadata"));
 }
 
-bool text_visit_local_mentions(const IrFunction *function, MentionVisitor *visit, void *context)
+bool text_glance(void *state, const IrFunction *function, IrMentionVisitor *visit, void *context)
 {
-    const IrModule *module = function->global.module;
-    if (bitcode_has_magic(module->input.contents))
-        return false;
-    const TextModule *text = module->loader.state;
+    const TextModule *text = state;
+    const IrModule *module = text->module;
     const char *body = text->source.text.data + function->stored.at, *end = body + function->stored.size;
     for (const char *at = body; (at = memchr(at, '@', (size_t)(end - at)));) {
         at++;

@@ -1,3 +1,4 @@
+#include "ir/text/named_bits.h"
 #include "ir/text/parser.h"
 
 #define LARGEST_ALIGNMENT (UINT64_C(1) << 32)
@@ -63,7 +64,7 @@ static bool may_be_in_argument(int kind)
 }
 
 /* The tokens between the parentheses, with one space for whatever stood between two of them. */
-static Bytes parse_text_argument(Parser *p)
+static Bytes parse_unknown_argument(Parser *p)
 {
     Lexer *lex = &p->lex;
     ARRAY(char) text = {0};
@@ -83,20 +84,146 @@ static Bytes parse_text_argument(Parser *p)
     return bytes_make(text.items, text.count);
 }
 
+static uint32_t parse_named_bits(Parser *p, const NamedBits *words, const char *what)
+{
+    const NamedBits *word = p->lex.kind == TOKEN_WORD ? named_bits_find(words, p->lex.text) : NULL;
+    if (!word)
+        lex_fail_expected(&p->lex, what);
+    lex_next(&p->lex);
+    return word->value;
+}
+
+/* Takes "name:" or "name :". */
+static bool accept_label(Lexer *lex, Bytes name)
+{
+    if ((lex->kind != TOKEN_LABEL && lex->kind != TOKEN_WORD) || !bytes_equal(lex->text, name))
+        return false;
+    if (lex_accept(lex, TOKEN_WORD))
+        lex_expect(lex, ':');
+    else
+        lex_next(lex);
+    return true;
+}
+
+/* "read, argmem: readwrite": a default, then its exceptions. */
+static uint64_t parse_memory(Parser *p)
+{
+    uint64_t memory = 0;
+    do {
+        const NamedBits *location = memory_location_words;
+        while (location->name.size && !accept_label(&p->lex, location->name))
+            location++;
+        IrAccess access = parse_named_bits(p, access_words, "a memory location or a kind of access");
+        memory = location->name.size ? memory_with_access(memory, location->value, access) : memory_everywhere(access);
+    } while (lex_accept(&p->lex, ','));
+    return memory;
+}
+
+/* "address, ret: address, provenance": what follows "ret:" is for the result alone. */
+static uint64_t parse_captures(Parser *p)
+{
+    uint64_t elsewhere = 0, result = 0;
+    bool for_result = false;
+    do {
+        for_result |= accept_label(&p->lex, BYTES("ret"));
+        *(for_result ? &result : &elsewhere) |= parse_named_bits(p, capture_words, "a part of a pointer");
+    } while (lex_accept(&p->lex, ','));
+    return elsewhere << CAPTURE_BITS | (for_result ? result : elsewhere);
+}
+
+static uint64_t parse_allocation_kind(Parser *p)
+{
+    const char *start = p->lex.start;
+    uint64_t bits = 0;
+    for (Bytes rest = lex_expect_string(&p->lex); rest.size;) {
+        Bytes name = bytes_split(&rest, ',');
+        const NamedBits *word = named_bits_find(allocation_kind_words, name);
+        if (!word)
+            PARSE_FAIL(p, start, "'%.*s' is no kind of allocation", BYTES_ARG(name));
+        bits |= word->value;
+    }
+    return bits;
+}
+
+static uint64_t parse_float_classes(Parser *p)
+{
+    if (p->lex.kind == TOKEN_INT)
+        return lex_expect_unsigned(&p->lex, ALL_FLOAT_CLASSES);
+    uint64_t bits = 0;
+    do
+        bits |= parse_named_bits(p, float_class_words, "a class of floating-point numbers");
+    while (p->lex.kind != ')');
+    return bits;
+}
+
+static uint64_t parse_pair(Parser *p, AttrKind kind)
+{
+    uint64_t first = lex_expect_unsigned(&p->lex, UINT32_MAX), omitted = kind == ATTR_ALLOCSIZE ? UINT32_MAX : first;
+    return first << ATTR_PAIR_SHIFT | (lex_accept(&p->lex, ',') ? lex_expect_unsigned(&p->lex, UINT32_MAX) : omitted);
+}
+
+static uint64_t parse_bits(Parser *p, AttrKind kind)
+{
+    switch (kind) {
+    case ATTR_ALLOCKIND:
+        return parse_allocation_kind(p);
+    case ATTR_CAPTURES:
+        return parse_captures(p);
+    case ATTR_MEMORY:
+        return parse_memory(p);
+    case ATTR_NOFPCLASS:
+        return parse_float_classes(p);
+    case ATTR_UWTABLE:
+        return parse_named_bits(p, unwind_table_words, "'sync' or 'async'");
+    default:
+        return parse_pair(p, kind);
+    }
+}
+
+static void parse_range(Parser *p, const IrType *type)
+{
+    ARRAY_PUSH(p->scratch, &p->values, parse_integer(p, type));
+    lex_expect(&p->lex, ',');
+    ARRAY_PUSH(p->scratch, &p->values, parse_integer(p, type));
+}
+
+/* "i32 0, 5" or "(0, 4), (8, 12)". */
+static const IrValue *parse_bounds(Parser *p, AttrKind kind)
+{
+    size_t first = p->values.count;
+    if (kind == ATTR_RANGE) {
+        parse_range(p, parse_type(p));
+    } else {
+        do {
+            lex_expect(&p->lex, '(');
+            parse_range(p, ir_type_int(p->module, 64));
+            lex_expect(&p->lex, ')');
+        } while (lex_accept(&p->lex, ','));
+    }
+    uint32_t count = (uint32_t)(p->values.count - first);
+    p->values.count = first;
+    return attr_bounds(p->module, p->values.items + first, count);
+}
+
 static void parse_argument(Parser *p, Attr *attr)
 {
     Lexer *lex = &p->lex;
     AttrArgument argument = attr_argument(attr->kind);
     if (argument == ATTR_TAKES_NUMBER) {
         attr->number = parse_number_argument(p, attr->kind);
-    } else if (argument == ATTR_TAKES_TYPE) {
+    } else if (argument == ATTR_TAKES_TEXT) {
+        attr->text = lex->kind == '(' ? parse_unknown_argument(p) : attr->text;
+    } else if (attr->kind == ATTR_UWTABLE && lex->kind != '(') {
+        attr->number = UNWIND_ASYNC;
+    } else if (argument != ATTR_TAKES_NONE) {
         lex_expect(lex, '(');
-        attr->type = parse_type(p);
+        if (argument == ATTR_TAKES_TYPE)
+            attr->type = parse_type(p);
+        else if (argument == ATTR_TAKES_BITS)
+            attr->number = parse_bits(p, attr->kind);
+        else
+            attr->bounds = parse_bounds(p, attr->kind);
         lex_expect(lex, ')');
-    } else if (argument == ATTR_TAKES_TEXT && lex->kind == '(') {
-        attr->text = parse_text_argument(p);
-    } else if (argument == ATTR_TAKES_TEXT && attr->kind != ATTR_UWTABLE && attr->kind != ATTR_UNKNOWN) {
-        lex_fail_punctuation(lex, '(');
     }
 }
 

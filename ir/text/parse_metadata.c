@@ -1,3 +1,4 @@
+#include "ir/text/dwarf_words.h"
 #include "ir/text/parser.h"
 
 static MdNode *parse_numbered_node(Parser *p)
@@ -45,21 +46,40 @@ static MdNode *take_node(Parser *p, MdNodeKind kind, bool distinct, size_t first
     return (distinct ? md_distinct : md_uniqued)(p->module, kind, count ? p->fields.items + first : NULL, count);
 }
 
-/* A number, a word, or several of them joined by "|". */
-static MdField parse_scalar_field(Parser *p)
+static MdField parse_number_field(Parser *p)
 {
+    enum { BITS_PER_DIGIT = 4 };
     Lexer *lex = &p->lex;
-    const char *start = lex->start;
-    bool negative = lex->is_negative && lex->number != 0;
-    bool plain = lex->kind == TOKEN_INT && !lex->is_huge && (!negative || lex->number <= (uint64_t)INT64_MAX + 1);
-    MdField number = md_field(negative ? MD_SIGNED : MD_UNSIGNED, negative ? 0 - lex->number : lex->number, 0);
-    for (lex_next(lex); lex_accept(lex, '|'); plain = false)
-        if (!lex_accept(lex, TOKEN_WORD) && !lex_accept(lex, TOKEN_INT))
-            lex_fail_expected(lex, "a flag");
-    return plain ? number : md_word_field(bytes_between(start, lex->previous_end));
+    if (lex->kind != TOKEN_INT || lex->is_huge || (lex->is_negative && lex->number > (uint64_t)INT64_MAX + 1)) {
+        size_t width = MIN(lex->text.size * BITS_PER_DIGIT + 1, (size_t)IR_MAX_INT_WIDTH);
+        return md_wide_field(parse_integer(p, ir_type_int(p->module, (uint32_t)width)));
+    }
+    MdField field = lex->is_negative ? md_signed_field((int64_t)(0 - lex->number)) : md_number_field(lex->number);
+    lex_next(lex);
+    return field;
 }
 
-static MdField parse_field_value(Parser *p)
+/* A number or a word of the set, or several of them joined by "|". */
+static MdField parse_words(Parser *p, DwarfWordSet set)
+{
+    Lexer *lex = &p->lex;
+    uint64_t number = 0, part;
+    do {
+        if (lex->kind == TOKEN_INT)
+            part = lex_expect_unsigned(lex, UINT64_MAX);
+        else if (lex->kind == TOKEN_WORD &&
+                 (dwarf_word_value(set, lex->text, &part) ||
+                  (set == WORDS_OPERATION && dwarf_word_value(WORDS_ENCODING, lex->text, &part))))
+            lex_next(lex);
+        else
+            lex_fail_expected(lex,
+                              set == WORDS_OPERATION ? "an operation or a number" : "a value that this field can have");
+        number |= part;
+    } while (lex_accept(lex, '|'));
+    return md_number_field(number);
+}
+
+static MdField parse_field_value(Parser *p, MdKey key)
 {
     Lexer *lex = &p->lex;
     if (lex->kind == TOKEN_STRING)
@@ -69,10 +89,14 @@ static MdField parse_field_value(Parser *p)
         parse_tuple_fields(p);
         return md_node_field(take_node(p, MD_TUPLE, false, first));
     }
-    bool is_word =
-        lex->kind == TOKEN_WORD && lex_meaning(lex, WORD_TYPE) < 0 &&
-        (lex_meaning(lex, WORD_KEYWORD) < 0 || lex_at_keyword(lex, KW_TRUE) || lex_at_keyword(lex, KW_FALSE));
-    return is_word || lex->kind == TOKEN_INT ? parse_scalar_field(p) : parse_metadata(p);
+    if (lex->kind != TOKEN_WORD && lex->kind != TOKEN_INT)
+        return parse_metadata(p);
+    bool is_true = lex_accept_keyword(lex, KW_TRUE);
+    if (is_true || lex_accept_keyword(lex, KW_FALSE))
+        return md_bool_field(is_true);
+    if (lex_meaning(lex, WORD_TYPE) >= 0 || lex_meaning(lex, WORD_KEYWORD) >= 0)
+        return parse_metadata(p);
+    return dwarf_words_for(key) ? parse_words(p, dwarf_words_for(key)) : parse_number_field(p);
 }
 
 static MdField parse_keyed_field(Parser *p)
@@ -82,7 +106,7 @@ static MdField parse_keyed_field(Parser *p)
     if (key < 0)
         lex_fail_expected(lex, "the name of a field");
     lex_next(lex);
-    return md_keyed((MdKey)key, parse_field_value(p));
+    return md_keyed((MdKey)key, parse_field_value(p, (MdKey)key));
 }
 
 /* From "!{" or "!DIKind(" on. The fields are left on the stack. */
@@ -98,11 +122,9 @@ static MdNodeKind parse_fields(Parser *p)
         parse_tuple_fields(p);
     } else {
         lex_expect(lex, '(');
-        PARSE_EACH_ITEM (p, ')') {
-            if (kind == DI_EXPRESSION && lex->kind != TOKEN_WORD && lex->kind != TOKEN_INT)
-                lex_fail_expected(lex, "an operation or a number");
-            ARRAY_PUSH(p->scratch, &p->fields, kind == DI_EXPRESSION ? parse_scalar_field(p) : parse_keyed_field(p));
-        }
+        PARSE_EACH_ITEM (p, ')')
+            ARRAY_PUSH(p->scratch, &p->fields,
+                       kind == DI_EXPRESSION ? parse_words(p, WORDS_OPERATION) : parse_keyed_field(p));
     }
     p->depth--;
     return (MdNodeKind)kind;

@@ -53,6 +53,8 @@ static IrValue *parse_long_integer(Parser *p, const IrType *type)
 IrValue *parse_integer(Parser *p, const IrType *type)
 {
     Lexer *lex = &p->lex;
+    if (lex->kind != TOKEN_INT && !parse_at_hex_integer(p))
+        lex_fail_expected(lex, "a number");
     if (type->kind != TYPE_INT)
         PARSE_FAIL(p, lex->start, "an integer cannot have the type '%s'", parse_type_text(p, type));
     IrValue *value = lex->kind != TOKEN_INT || lex->is_huge || type->width > 64

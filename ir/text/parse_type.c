@@ -1,5 +1,5 @@
+#include "ir/describe.h"
 #include "ir/text/parser.h"
-#include "ir/text/write.h"
 
 const char *parse_type_text(Parser *p, const IrType *type)
 {

@@ -184,6 +184,9 @@ void parse_define_local(Parser *p, LocalName name, IrValue *value);
 IrBlock *parse_define_block(Parser *p, LocalName name);
 void parse_check_forward_references(Parser *p);
 
+/* mentions.c. For the module's IrLoader. */
+bool text_glance(void *state, const IrFunction *function, IrMentionVisitor *visit, void *context);
+
 /* parse_body.c */
 /* A ParseStep whose context is the IrFunction. */
 void parse_body(Parser *p, void *context);

@@ -117,10 +117,8 @@ static void *pack(char **at, const void *data, size_t size)
     return size ? memcpy(*at - size, data, size) : *at;
 }
 
-void ir_body_retire(IrFunction *function)
+void *print_body(IrFunction *function)
 {
-    if (function->state != BODY_LOADED)
-        return;
     Printer pr = printer_for(function->global.module);
     IrNumbering numbering = ir_number_locals(function, &function->arena);
     pr.numbering = &numbering;
@@ -140,6 +138,5 @@ void ir_body_retire(IrFunction *function)
     body->piece_count = pr.pieces.count;
     body->relabelling_count = relabellings.count;
     printer_free(&pr);
-    ir_body_clear(function, BODY_RETIRED);
-    function->rendered = body;
+    return body;
 }

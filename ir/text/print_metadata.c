@@ -1,16 +1,7 @@
+#include "ir/text/dwarf_words.h"
 #include "ir/text/printer.h"
 
 #include <ctype.h>
-
-static bool names_removed_global(const IrValue *value)
-{
-    if (ir_as_global(value))
-        return ir_as_global(value)->removed;
-    for (uint32_t i = 0; ir_is_constant(value) && i < ir_const_part_count(value); i++)
-        if (names_removed_global(ir_const_part(value, i)))
-            return true;
-    return false;
-}
 
 /* A field that may hold any metadata needs a "!" before a string; one that holds only strings refuses it. */
 static bool holds_only_strings(MdNodeKind kind, MdKey key)
@@ -70,7 +61,10 @@ void print_node_content(Printer *pr, const MdContent *content)
     if (content->kind != MD_TUPLE)
         buffer_text(&pr->text, md_node_kind_name(content->kind));
     print_char(pr, content->kind == MD_TUPLE ? '{' : '(');
-    print_fields(pr, content);
+    if (content->kind == DI_EXPRESSION)
+        dwarf_expression_print(content, &pr->module->dialect, &pr->text);
+    else
+        print_fields(pr, content);
     print_char(pr, content->kind == MD_TUPLE ? '}' : ')');
 }
 
@@ -100,15 +94,18 @@ static void print_field(Printer *pr, MdNodeKind owner, MdField field)
             print_char(pr, '!');
         return print_quoted(pr, md_as_text(field));
     case MD_VALUE:
-        /* As in LLVM, metadata lets go of a global that is deleted. */
-        return pr->globals_changed && names_removed_global(field.value) ? PRINT(pr, "null")
-                                                                        : print_typed_value(pr, field.value);
+        return pr->globals_changed && ir_names_removed_global(field.value) ? PRINT(pr, "null")
+                                                                           : print_typed_value(pr, field.value);
     case MD_UNSIGNED:
-        return print_number(pr, field.number);
+        return dwarf_words_for(field.key)
+                   ? dwarf_word_print(dwarf_words_for(field.key), field.number, &pr->module->dialect, &pr->text)
+                   : print_number(pr, field.number);
     case MD_SIGNED:
         return buffer_signed_decimal(&pr->text, (int64_t)field.number);
-    case MD_WORD:
-        return buffer_bytes(&pr->text, md_as_text(field));
+    case MD_BOOL:
+        return field.number ? PRINT(pr, "true") : PRINT(pr, "false");
+    case MD_WIDE:
+        return print_value(pr, field.value);
     }
 }
 
@@ -122,8 +119,9 @@ void print_md_operand(Printer *pr, const IrMdOperand *operand)
     for (uint32_t i = 0; i < operand->count; i++) {
         const IrValue *value = operand->values[i].value;
         print_comma(pr, i);
-        print_typed_value(
-            pr, pr->globals_changed && names_removed_global(value) ? ir_const_poison(pr->module, value->type) : value);
+        print_typed_value(pr, pr->globals_changed && ir_names_removed_global(value)
+                                  ? ir_const_poison(pr->module, value->type)
+                                  : value);
     }
     if (operand->is_list)
         print_char(pr, ')');

@@ -7,8 +7,9 @@
 
 #include "ir/constant.h"
 #include "ir/debug.h"
+#include "ir/describe.h"
+#include "ir/module.h"
 #include "ir/text/words.h"
-#include "ir/text/write.h"
 
 typedef enum { PIECE_SOURCE, PIECE_NODE, PIECE_ATTR_GROUP, PIECE_BLOCK_ADDRESS, PIECE_BODY } PieceKind;
 
@@ -130,6 +131,9 @@ void print_node_content(Printer *pr, const MdContent *content);
 void print_md_operand(Printer *pr, const IrMdOperand *operand);
 void print_md_name(Printer *pr, Bytes name);
 void print_attachments(Printer *pr, const MdAttachment *list, const char *separator);
+
+/* print_body.c. A RenderedBody, in one heap block. */
+void *print_body(IrFunction *function);
 
 /* print_inst.c */
 void print_instruction(Printer *pr, const IrInst *inst);

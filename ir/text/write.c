@@ -112,8 +112,8 @@ static void print_global_item(Printer *pr, const Section *section, size_t index,
     bool opens_list = index == 0 || ir_module_global_at(pr->module, index - 1)->value.kind != global->value.kind;
     if (!print_source(pr, function || opens_list ? BYTES("\n\n") : BYTES("\n"), global->source))
         print_global(pr, global);
-    if (function && function->rendered)
-        print_piece(pr, PIECE_BODY, function->rendered);
+    if (function && function->retired)
+        print_piece(pr, PIECE_BODY, function->retired);
 }
 
 static void print_attr_groups(Printer *pr, const IrModule *module)
@@ -155,8 +155,10 @@ static void print_node_item(Printer *pr, const Section *section, size_t index, A
 static void write_nodes(Emitter *emitter)
 {
     Section section = {emitter, print_node_item, emitter->module->node_count, NODES_PER_TASK};
-    ARRAY_EACH (function, &emitter->module->functions)
-        section.labels_changed |= (*function)->rendered && (*function)->rendered->relabelling_count;
+    ARRAY_EACH (function, &emitter->module->functions) {
+        const RenderedBody *body = (*function)->retired;
+        section.labels_changed |= body && body->relabelling_count;
+    }
     write_section(section);
     /* Printing new nodes may number more. */
     while (emitter->new_nodes.count) {
@@ -168,19 +170,9 @@ static void write_nodes(Emitter *emitter)
     }
 }
 
-static void retire(void *context, IrFunction *function, size_t index, uint32_t worker)
+static bool write_module(IrModule *module, Output *output, Error *err)
 {
-    (void)context;
-    (void)index;
-    (void)worker;
-    ir_body_retire(function);
-}
-
-bool ir_write_text(IrModule *module, Output *output, Error *err)
-{
-    ir_module_number_globals(module);
-    if (!ir_module_each_body(module, retire, NULL, err) || !ir_module_check_metadata(module, err))
-        return false;
+    (void)err;
     Emitter emitter = emitter_open(module, output);
     Printer pr = printer_for(module);
     print_properties(&pr, module);
@@ -201,5 +193,10 @@ bool ir_write_text(IrModule *module, Output *output, Error *err)
     write_nodes(&emitter);
     output_write(output, BYTES("\n"));
     emitter_close(&emitter);
-    return ir_module_check_metadata(module, err);
+    return true;
+}
+
+IrWriter text_writer(void)
+{
+    return (IrWriter){print_body, write_module};
 }

@@ -1,6 +1,6 @@
 #include "lto/backend/backend.h"
 
-#include "ir/text/write.h"
+#include "ir/write.h"
 #include "lto/summary/load.h"
 #include "support/diagnostic_queue.h"
 #include "support/memory.h"
@@ -50,7 +50,7 @@ bool backend_transform(const BackendInput *input, const BackendOptions *options,
 static bool write_module(const Backends *job, IrModule *ir, const char *path, Error *err)
 {
     Output *output = output_open(path, err);
-    if (output && ir_write_text(ir, output, err))
+    if (output && ir_write(ir, output, err))
         return output_set_add(job->outputs, output, err);
     output_discard(output);
     return false;
@@ -63,6 +63,7 @@ static bool produce(const Backends *job, uint32_t number, BackendStage last, Pas
     IrModule *ir = summary_open_module(&job->index->modules[number].summary, err);
     if (!ir)
         return false;
+    ir_choose_writer(ir, IR_FORMAT_TEXT);
     BackendInput input = {ir, job->index, number, job->sources};
     context.may_retire = true;
     bool ok = backend_transform(&input, job->options, last, &context, scratch, err) && write_module(job, ir, path, err);

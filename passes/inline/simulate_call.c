@@ -22,25 +22,6 @@ static bool may_write(IrEffects effects)
     return ir_effects_access(effects) & ACCESS_WRITE;
 }
 
-/* Its effects exist only to keep it in place. */
-static bool is_annotation(IrIntrinsic intrinsic)
-{
-    switch (intrinsic) {
-    case INTRINSIC_ASSUME:
-    case INTRINSIC_EXPERIMENTAL_NOALIAS_SCOPE_DECL:
-    case INTRINSIC_INVARIANT_END:
-    case INTRINSIC_INVARIANT_START:
-    case INTRINSIC_LIFETIME_END:
-    case INTRINSIC_LIFETIME_START:
-    case INTRINSIC_PTR_ANNOTATION:
-    case INTRINSIC_SIDEEFFECT:
-    case INTRINSIC_VAR_ANNOTATION:
-        return true;
-    default:
-        return false;
-    }
-}
-
 /* A call that we know nothing more about. */
 static bool stays_opaque(Simulation *sim, const IrInst *call, bool writes)
 {
@@ -82,9 +63,9 @@ static bool simulate_intrinsic(Simulation *sim, const IrInst *call, IrIntrinsic 
         return arguments == 4 && ir_is_zero(ir_operand(call, 3)) && call->value.type->kind == TYPE_INT &&
                simulation_fold(sim, call, pointer_lower_objectsize(&sim->model->layout, call));
     default:
-        if (!sim->memory_changed && !is_annotation(intrinsic) && may_write(ir_call_effects(call)))
+        if (!sim->memory_changed && !ir_intrinsic_is(intrinsic, ANNOTATES) && may_write(ir_call_effects(call)))
             simulation_clobber_memory(sim);
-        return target_intrinsic_is_free(intrinsic) || stays_opaque(sim, call, false);
+        return ir_intrinsic_is(intrinsic, COSTS_NOTHING) || stays_opaque(sim, call, false);
     }
 }
 

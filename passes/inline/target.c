@@ -58,42 +58,6 @@ const Target *target_of(Targets *targets, const IrFunction *function)
     return target;
 }
 
-bool target_intrinsic_is_free(IrIntrinsic intrinsic)
-{
-    switch (intrinsic) {
-    case INTRINSIC_ALLOW_RUNTIME_CHECK:
-    case INTRINSIC_ALLOW_UBSAN_CHECK:
-    case INTRINSIC_ANNOTATION:
-    case INTRINSIC_ARITHMETIC_FENCE:
-    case INTRINSIC_ASSUME:
-    case INTRINSIC_CORO_ALIGN:
-    case INTRINSIC_CORO_ALLOC:
-    case INTRINSIC_CORO_BEGIN:
-    case INTRINSIC_CORO_END:
-    case INTRINSIC_CORO_FRAME:
-    case INTRINSIC_CORO_FREE:
-    case INTRINSIC_CORO_SIZE:
-    case INTRINSIC_CORO_SUBFN_ADDR:
-    case INTRINSIC_CORO_SUSPEND:
-    case INTRINSIC_EXPERIMENTAL_GC_RELOCATE:
-    case INTRINSIC_EXPERIMENTAL_GC_RESULT:
-    case INTRINSIC_EXPERIMENTAL_NOALIAS_SCOPE_DECL:
-    case INTRINSIC_EXPERIMENTAL_WIDENABLE_CONDITION:
-    case INTRINSIC_INVARIANT_END:
-    case INTRINSIC_INVARIANT_START:
-    case INTRINSIC_LIFETIME_END:
-    case INTRINSIC_LIFETIME_START:
-    case INTRINSIC_PTR_ANNOTATION:
-    case INTRINSIC_SIDEEFFECT:
-    case INTRINSIC_SSA_COPY:
-    case INTRINSIC_THREADLOCAL_ADDRESS:
-    case INTRINSIC_VAR_ANNOTATION:
-        return true;
-    default:
-        return false;
-    }
-}
-
 bool target_lowers_to_call(const IrFunction *callee)
 {
     if (callee->intrinsic != INTRINSIC_NONE)

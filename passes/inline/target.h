@@ -36,8 +36,6 @@ bool target_gep_is_free(const Target *target, const IrInst *gep, IrValue *const 
 /* For extractelement, insertelement and shufflevector. */
 bool target_vector_move_is_free(const Target *target, const IrInst *inst);
 
-bool target_intrinsic_is_free(IrIntrinsic intrinsic);
-
 /* Whether floating-point work that gives this type may need a library call. */
 bool target_float_is_expensive(const Target *target, const IrType *type);
 

@@ -2,7 +2,7 @@
 
 #include "analysis/flow_print.h"
 #include "ir/constant.h"
-#include "ir/text/write.h"
+#include "ir/describe.h"
 
 #include <inttypes.h>
 

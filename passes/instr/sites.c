@@ -38,18 +38,9 @@ static bool has_varying_size(const IrInst *call, const PlanOptions *options)
     const IrValue *size = ir_operand(call, SIZE_ARGUMENT);
     const IrFunction *callee =
         size->kind != VALUE_INT && size->type->kind == TYPE_INT ? ir_called_function(call) : NULL;
-    switch (callee ? callee->intrinsic : INTRINSIC_OTHER) {
-    case INTRINSIC_MEMCPY:
-    case INTRINSIC_MEMCPY_INLINE:
-    case INTRINSIC_MEMMOVE:
-    case INTRINSIC_MEMSET:
-    case INTRINSIC_MEMSET_INLINE:
-        return true;
-    case INTRINSIC_NONE:
+    if (callee && callee->intrinsic == INTRINSIC_NONE)
         return options->profile_memcmp && calls_memcmp(call, callee);
-    default:
-        return false;
-    }
+    return callee && ir_intrinsic_is(callee->intrinsic, COPIES_MEMORY | SETS_MEMORY);
 }
 
 Sites sites_find(const Cfg *cfg, const PlanOptions *options, Arena *arena)

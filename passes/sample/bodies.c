@@ -1,6 +1,5 @@
 /* Only the bodies that have samples are loaded. */
 #include "ir/debug.h"
-#include "ir/text/mentions.h"
 #include "passes/sample/state.h"
 #include "passes/sample/verdict.h"
 #include "passes/sweep.h"
@@ -47,7 +46,7 @@ static void note_mention(void *used_elsewhere, IrFunction *used)
 static bool glance_at_body(void *used_elsewhere, const BodyVisit *visit, Error *err)
 {
     IrFunction *function = visit->function;
-    return function->state != BODY_UNLOADED || text_visit_local_mentions(function, note_mention, used_elsewhere) ||
+    return function->state != BODY_UNLOADED || ir_body_glance(function, note_mention, used_elsewhere) ||
            ir_body_load(function, err);
 }
 

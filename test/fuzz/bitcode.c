@@ -4,7 +4,7 @@
 #include "ir/bitcode/bit_writer.h"
 #include "ir/bitcode/load.h"
 #include "ir/read.h"
-#include "ir/text/write.h"
+#include "ir/write.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     Buffer text = {0};
     Output *output = output_to_buffer(&text);
-    ir_write_text(module, output, &err);
+    ir_choose_writer(module, IR_FORMAT_TEXT);
+    ir_write(module, output, &err);
     output_discard(output);
     buffer_free(&text);
     ir_module_destroy(module);

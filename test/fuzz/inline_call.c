@@ -3,7 +3,7 @@
 
 #include "ir/call.h"
 #include "ir/read.h"
-#include "ir/text/write.h"
+#include "ir/write.h"
 #include "passes/transform/inline_call.h"
 
 enum { MAX_INLINED = 8 };
@@ -36,7 +36,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         inline_calls(module);
         Buffer text = {0};
         Output *output = output_to_buffer(&text);
-        ir_write_text(module, output, &err);
+        ir_choose_writer(module, IR_FORMAT_TEXT);
+        ir_write(module, output, &err);
         output_discard(output);
         buffer_free(&text);
     }

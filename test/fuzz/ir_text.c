@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "ir/read.h"
-#include "ir/text/write.h"
+#include "ir/write.h"
 #include "passes/verify.h"
 
 #include <stdio.h>
@@ -15,7 +15,8 @@ static bool round_trip(Bytes text, bool reprint, Buffer *printed, Error *err)
     if (ok) {
         module->spans_stale |= reprint;
         Output *output = output_to_buffer(printed);
-        ok = ir_write_text(module, output, err);
+        ir_choose_writer(module, IR_FORMAT_TEXT);
+        ok = ir_write(module, output, err);
         output_discard(output);
     }
     ir_module_destroy(module);

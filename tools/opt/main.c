@@ -1,6 +1,6 @@
 #include "ir/read.h"
-#include "ir/text/write.h"
 #include "ir/triple.h"
+#include "ir/write.h"
 #include "passes/sweep.h"
 #include "passes/verify.h"
 #include "tools/common/tool.h"
@@ -73,7 +73,7 @@ static bool check_args(const Args *args, const StringArray *inputs, Error *err)
 static bool write_module(IrModule *module, const char *path, Error *err)
 {
     Output *output = output_open(path, err);
-    return output && output_end(output, ir_write_text(module, output, err), err);
+    return output && output_end(output, ir_write(module, output, err), err);
 }
 
 static bool transform(const Args *args, const char *path, const Pipeline *pipeline, PassContext *context, Error *err)
@@ -84,6 +84,8 @@ static bool transform(const Args *args, const char *path, const Pipeline *pipeli
     module->watcher = &tool_diagnostics;
     if (args->triple)
         module->triple = triple_complete(bytes_of(args->triple), &module->arena);
+    if (!args->no_output)
+        ir_choose_writer(module, IR_FORMAT_TEXT);
     module->spans_stale |= args->reprint;
     for (size_t i = 0; i < pipeline->count; i++) {
         context->walk_continues = pipeline->items[i].walk_continues;

@@ -2,6 +2,7 @@
 #include "passes/transform/inline/site.h"
 
 #include "analysis/pointer.h"
+#include "ir/dwarf.h"
 
 /* The arguments of llvm.dbg.assign. */
 enum {
@@ -108,9 +109,7 @@ static bool describe_write(InlineSite *site, IrInst *inst, Write *write)
         return !ir_type_is_scalable(site->layout, type);
     }
     IrIntrinsic intrinsic = ir_called_intrinsic(inst);
-    bool sets = intrinsic == INTRINSIC_MEMSET || intrinsic == INTRINSIC_MEMSET_INLINE;
-    bool copies =
-        intrinsic == INTRINSIC_MEMCPY || intrinsic == INTRINSIC_MEMCPY_INLINE || intrinsic == INTRINSIC_MEMMOVE;
+    bool sets = ir_intrinsic_is(intrinsic, SETS_MEMORY), copies = ir_intrinsic_is(intrinsic, COPIES_MEMORY);
     if ((!sets && !copies) || inst->call->argument_count < 3 || ir_operand(inst, 2)->kind != VALUE_INT)
         return false;
     IrValue *value = sets && ir_is_zero(ir_operand(inst, 1))
@@ -161,7 +160,7 @@ static void mark_write(InlineSite *site, const Write *write, const Variable *var
     if (size && write->first_bit >= end)
         return;
     bool is_whole = size ? !write->first_bit && end == size : write->fills_alloca;
-    MdField fragment[] = {md_word_field(BYTES("DW_OP_LLVM_fragment")), md_number_field(write->first_bit),
+    MdField fragment[] = {md_number_field(DW_OP_FRAGMENT), md_number_field(write->first_bit),
                           md_number_field(end - write->first_bit)};
     IrRecord *marker = ARENA_NEW(&site->caller->arena, IrRecord);
     marker->kind = RECORD_ASSIGN;

@@ -24,22 +24,19 @@ static Attr narrower_range(InlineSite *site, const Attr *a, const Attr *b, const
     uint32_t width = ir_type_scalar(type)->width;
     if (!width || width > BITS_MAX_WIDTH)
         return *a;
-    Buffer text = {0};
-    range_attr_text(range_intersect(range_of_attr(a, width), range_of_attr(b, width)), &text);
-    Attr attr = {.kind = ATTR_RANGE, .text = arena_bytes(site->scratch, buffer_view(&text))};
-    buffer_free(&text);
-    return attr;
+    return range_as_attr(site->module, range_intersect(range_of_attr(a, width), range_of_attr(b, width)));
 }
 
 /* The strongest claim that both make together. */
 static Attr combined(InlineSite *site, const Attr *own, const Attr *promised, const IrType *type)
 {
-    if (!own || bytes_equal(own->text, promised->text))
-        return own && own->number > promised->number ? *own : *promised;
-    if (own->kind == ATTR_RANGE)
+    if (!own)
+        return *promised;
+    if (own->bounds != promised->bounds)
         return narrower_range(site, own, promised, type);
-    Bytes classes = arena_printf(site->scratch, "%.*s %.*s", BYTES_ARG(own->text), BYTES_ARG(promised->text));
-    return bytes_find(own->text, promised->text) == 0 ? *own : (Attr){.kind = own->kind, .text = classes};
+    Attr both = *own;
+    both.number = own->kind == ATTR_NOFPCLASS ? own->number | promised->number : MAX(own->number, promised->number);
+    return both;
 }
 
 static const AttrSet *strengthen(InlineSite *site, const AttrSet *attrs, const Promises *promises, const IrType *type)
@@ -48,7 +45,7 @@ static const AttrSet *strengthen(InlineSite *site, const AttrSet *attrs, const P
     for (uint32_t i = 0; i < promises->count; i++) {
         const Attr *own = attr_find(attrs, promises->items[i].kind);
         Attr attr = combined(site, own, &promises->items[i], type);
-        if (!own || own->number != attr.number || !bytes_equal(own->text, attr.text))
+        if (!own || own->number != attr.number || own->bounds != attr.bounds)
             promise(&changes, &attr);
     }
     return changes.count ? attr_union(site->module, attrs, attr_set(site->module, changes.items, changes.count))

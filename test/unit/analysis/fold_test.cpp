@@ -8,8 +8,8 @@
 extern "C" {
 #include "analysis/facts.h"
 #include "analysis/simplify.h"
+#include "ir/describe.h"
 #include "ir/effects.h"
-#include "ir/text/write.h"
 }
 
 namespace

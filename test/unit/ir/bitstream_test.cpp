@@ -9,7 +9,7 @@ extern "C" {
 #include "ir/bitcode/bit_writer.h"
 #include "ir/bitcode/outline.h"
 #include "ir/read.h"
-#include "ir/text/write.h"
+#include "ir/write.h"
 }
 
 namespace
@@ -91,7 +91,9 @@ std::string convert(const std::string &file)
     Buffer text{};
     IrModule *module = ir_read_bytes("x.bc", bytes_make(file.data(), file.size()), IrReadOptions{}, &err);
     Output *output = output_to_buffer(&text);
-    bool ok = module && ir_write_text(module, output, &err) && output_finish(output, &err);
+    if (module)
+        ir_choose_writer(module, IR_FORMAT_TEXT);
+    bool ok = module && ir_write(module, output, &err) && output_finish(output, &err);
     std::string result = ok ? std::string(text.data, text.size) : std::string("error: ") + err.message;
     output_discard(output);
     buffer_free(&text);

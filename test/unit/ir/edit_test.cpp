@@ -8,7 +8,7 @@ extern "C" {
 #include "ir/load.h"
 #include "ir/read.h"
 #include "ir/text/float_format.h"
-#include "ir/text/write.h"
+#include "ir/write.h"
 }
 
 namespace
@@ -24,6 +24,8 @@ class Edit : public testing::Test
     {
         ir_module_destroy(module);
         module = ir_read_bytes("test.ll", bytes_of(text), {}, &err);
+        if (module)
+            ir_choose_writer(module, IR_FORMAT_TEXT);
         IrFunction *function = module ? ir_module_find_function(module, BYTES("f")) : nullptr;
         EXPECT_TRUE(module && (!function || ir_body_load(function, &err))) << err.message;
         return function;
@@ -33,7 +35,7 @@ class Edit : public testing::Test
     {
         Buffer buffer = {};
         Output *output = output_to_buffer(&buffer);
-        bool ok = ir_write_text(module, output, &err);
+        bool ok = ir_write(module, output, &err);
         output_discard(output);
         std::string text = buffer_c_string(&buffer);
         buffer_free(&buffer);

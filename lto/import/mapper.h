@@ -42,22 +42,22 @@ typedef struct {
     IntMap private_nodes;
 
     IntMap replacements; /* for declarations of the destination that a definition of another type has displaced */
-} Mover;
+} ValueMapper;
 
-const IrType *mover_type(Mover *mover, const IrType *type);
+const IrType *mapper_type(ValueMapper *mapper, const IrType *type);
 /* Lets `original` map to `existing`, and so with their parts, if they have the same shape. */
-void mover_match_types(Mover *mover, const IrType *original, const IrType *existing);
-const AttrSet *mover_attrs(Mover *mover, const AttrSet *attrs);
+void mapper_match_types(ValueMapper *mapper, const IrType *original, const IrType *existing);
+const AttrSet *mapper_attrs(ValueMapper *mapper, const AttrSet *attrs);
 
-IrValue *mover_constant(Mover *mover, IrValue *constant);
+IrValue *mapper_constant(ValueMapper *mapper, IrValue *constant);
 /* What stands for a global that is only mentioned. */
-IrValue *mover_declare(Mover *mover, const IrGlobal *original);
+IrValue *mapper_declare(ValueMapper *mapper, const IrGlobal *original);
 /* Makes the whole destination use the `replacements`. */
-bool mover_apply_replacements(Mover *mover, Error *err);
+bool mapper_apply_replacements(ValueMapper *mapper, Error *err);
 
-/* Nodes are empty until mover_fill_nodes. */
-MdField mover_field(Mover *mover, MdField field);
-void mover_fill_nodes(Mover *mover);
+/* Nodes are empty until mapper_fill_nodes. */
+MdField mapper_field(ValueMapper *mapper, MdField field);
+void mapper_fill_nodes(ValueMapper *mapper);
 
 /* Module flags, other named metadata, and symbol versions. */
-bool mover_merge_module(Mover *mover, Error *err);
+bool mapper_merge_module(ValueMapper *mapper, Error *err);
