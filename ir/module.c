@@ -8,7 +8,7 @@ IrModule *ir_module_create(const char *path)
     module->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP; /* held too briefly to sleep for */
     module->source_filename = arena_bytes(&module->arena, bytes_of(path));
     module->path = module->source_filename.data;
-    module->release = module->dialect = release_traits(NEWEST_RELEASE);
+    module->release = module->dialect = release_traits(DEFAULT_RELEASE);
     module->types = intern_table_create();
     module->constants = intern_table_create();
     module->attr_sets = intern_table_create();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pgo/instr/indexed.h"
+#include "pgo/instr/origin.h"
 #include "support/input.h"
 #include "support/release.h"
 
@@ -19,14 +20,16 @@ struct PgokitContext {
 
 static inline Release context_release(const PgokitContext *context)
 {
-    return release_traits(context->release ? context->release : NEWEST_RELEASE);
+    return release_traits(context->release ? context->release : DEFAULT_RELEASE);
 }
 
 /* Whatever it was read from, an open profile is in the indexed format. */
 struct PgokitProfile {
     const char *name;
     Input file;
-    bool is_as_saved; /* we wrote `file`, for the newest release */
+    /* If we wrote `file`: for which release, which one suits its inputs, and what else they told. */
+    uint32_t written_for, own_release;
+    ProfileOrigin origin;
     IndexedProfile index;
     Arena arena;
 };

@@ -1,8 +1,8 @@
 /* Opening, merging and saving. */
 #include "objects.h"
+#include "pgo/instr/audience.h"
 #include "pgo/instr/merge_files.h"
 #include "pgo/instr/read.h"
-#include "pgo/instr/write.h"
 #include "support/memory.h"
 
 void pgokit_profile_close(PgokitProfile *profile)
@@ -30,7 +30,12 @@ static PgokitProfile *from_indexed(PgokitContext *context, Input file, const cha
 /* Frees `sum`. */
 static PgokitProfile *from_sum(PgokitContext *context, InstrProfile *sum, const char *name)
 {
-    WriteOptions options = {.release = release_traits(NEWEST_RELEASE), .threads = context->threads};
+    /* The sum's own format keeps what its inputs told of their release. */
+    uint32_t own_release = instr_profile_own_release(sum, false);
+    WriteOptions options = {.release = release_traits(own_release), .threads = context->threads};
+    while (sum->binary_ids.count && options.release.indexed_version < INDEXED_SINCE_BINARY_IDS)
+        options.release = release_traits(options.release.number + 1);
+    ProfileOrigin origin = sum->origin;
     Buffer written = {0};
     Output *output = output_to_buffer(&written);
     Input file;
@@ -40,8 +45,11 @@ static PgokitProfile *from_sum(PgokitContext *context, InstrProfile *sum, const 
     ok = ok && input_copy(&file, buffer_view(&written), &context->err);
     buffer_free(&written);
     PgokitProfile *profile = ok ? from_indexed(context, file, name) : NULL;
-    if (profile)
-        profile->is_as_saved = true;
+    if (profile) {
+        profile->written_for = options.release.number;
+        profile->own_release = own_release;
+        profile->origin = origin_renamed(&origin, profile->name);
+    }
     return profile;
 }
 
@@ -49,10 +57,11 @@ static PgokitProfile *from_sum(PgokitContext *context, InstrProfile *sum, const 
 static bool read_as_sum(PgokitContext *context, Input file, const char *name, InstrProfile *sum)
 {
     InstrProfile profile;
-    ReadOptions reading = {.threads = context->threads, .refuse_huge_counters = true};
+    ReadOptions reading = {.threads = context->threads, .huge_counters = HUGE_COUNTERS_REFUSED};
     if (!instr_profile_read(&profile, file, name, &reading, &context->err))
         return false;
-    MergeOptions keep_everything = {true, UINT64_MAX, UINT64_MAX};
+    MergeOptions keep_everything = {
+        .keep_vtable_names = true, .max_traces = UINT64_MAX, .max_trace_length = UINT64_MAX};
     Merger *merger = merger_create(&keep_everything, &context->diagnostics);
     bool ok = merger_add(merger, &profile, name, 1, &context->err);
     *sum = merger_finish(merger);
@@ -104,20 +113,25 @@ PgokitProfile *pgokit_profile_merge(PgokitContext *context, const char *const *p
     MergeTally tally;
     bool ok = collect_files(paths, weights, count, &arena, &files, &context->err) &&
               merge_files(files.items, files.count, &options, &context->diagnostics, &sum, &tally, &context->err);
+    PgokitProfile *profile = ok ? from_sum(context, &sum, "<merged profile>") : NULL;
     arena_free(&arena);
-    return ok ? from_sum(context, &sum, "<merged profile>") : NULL;
+    return profile;
 }
 
 bool pgokit_profile_save(PgokitContext *context, const PgokitProfile *profile, PgokitFormat format, const char *path)
 {
-    if (profile->is_as_saved && format != PGOKIT_TEXT && (!context->release || context->release == NEWEST_RELEASE))
+    if (format != PGOKIT_TEXT && profile->written_for == profile->own_release && profile->written_for &&
+        (!context->release || context->release == profile->own_release))
         return output_write_file(path, profile->file.contents, &context->err);
-    WriteOptions options = {format == PGOKIT_TEXT, context_release(context), context->threads};
+    WriteOptions options = {.as_text = format == PGOKIT_TEXT, .threads = context->threads};
     Input file;
     InstrProfile sum;
     if (!input_copy(&file, profile->file.contents, &context->err) || !read_as_sum(context, file, profile->name, &sum))
         return false;
-    bool ok = instr_profile_save(&sum, &options, &context->diagnostics, path, &context->err);
+    if (profile->written_for)
+        sum.origin = profile->origin;
+    bool ok = instr_choose_audience(&sum, context->release, false, &options, &context->diagnostics, &context->err) &&
+              instr_profile_save(&sum, &options, &context->diagnostics, path, &context->err);
     instr_profile_free(&sum);
     return ok;
 }

@@ -3,7 +3,11 @@
 
 #include "support/bytes.h"
 
-enum { OLDEST_RELEASE = 14, NEWEST_RELEASE = 22 };
+enum {
+    OLDEST_RELEASE = 14,
+    NEWEST_RELEASE = 23,
+    DEFAULT_RELEASE = 22, /* what is matched if neither the user nor an input names a release */
+};
 
 typedef struct {
     uint32_t number;

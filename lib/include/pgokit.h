@@ -1,4 +1,4 @@
-/* libpgokit: opens, looks up, merges and applies the instrumentation profiles of LLVM 14 to 22.
+/* libpgokit: opens, looks up, merges and applies the instrumentation profiles of LLVM 14 to 23.
  *
  * Calls take a context, which holds the settings and the last error and serves one thread at a time. A profile never
  * changes once it is open, so any number of threads may use it, each with its own context. A call that fails returns
@@ -34,7 +34,7 @@ void pgokit_set_warning_handler(PgokitContext *context, PgokitWarningHandler *ha
 /* 0, the default, means one per core. Results do not depend on it. */
 void pgokit_set_threads(PgokitContext *context, uint32_t threads);
 
-/* The LLVM release to match. 0, the default, means the one that wrote the IR, and otherwise the newest. */
+/* The LLVM release to match. 0, the default, means the one that wrote the IR or the profiles, and otherwise 22. */
 bool pgokit_set_llvm_version(PgokitContext *context, uint32_t release);
 
 typedef struct PgokitProfile PgokitProfile;
@@ -55,7 +55,7 @@ void pgokit_profile_close(PgokitProfile *profile);
 
 typedef enum { PGOKIT_INDEXED, PGOKIT_TEXT } PgokitFormat;
 
-/* Replaces `path` in one step, or not at all. */
+/* Replaces `path` in one step, or not at all. Fails if the release that is set would misread the counters. */
 bool pgokit_profile_save(PgokitContext *context, const PgokitProfile *profile, PgokitFormat format, const char *path);
 
 typedef struct {

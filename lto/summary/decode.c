@@ -223,7 +223,7 @@ bool summary_decode(ModuleSummary *module, const BitcodeOutline *outline, Arena 
 {
     uint32_t release = module->chosen_release ? module->chosen_release : outline->release;
     module->release_is_known = release != 0;
-    module->release = release_traits(release ? release : NEWEST_RELEASE);
+    module->release = release_traits(release ? release : DEFAULT_RELEASE);
     module->triple = arena_bytes(arena, outline->triple);
     Decoder d = {.module = module, .arena = arena, .scratch = scratch, .symbol_count = outline->symbols.count};
     d.definition_of = ARENA_ZEROED(scratch, Definition *, d.symbol_count);

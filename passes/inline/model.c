@@ -104,7 +104,7 @@ U64Array *cost_model_frequencies(CostModel *model, IrFunction *function, Arena *
         return frequencies;
     ArenaMark mark = arena_mark(scratch);
     BlockIds ids = save_block_ids(function, scratch);
-    Release modelled = release_traits(NEWEST_RELEASE);
+    Release modelled = release_traits(DEFAULT_RELEASE);
     FlowAnalysis flow = flow_of_cfg(cfg_build(function, scratch), &(BranchProbOptions){&modelled}, scratch);
     restore_block_ids(flow.cfg, ids);
     *frequencies = (U64Array){checked_calloc(ids.limit, sizeof(uint64_t)), ids.limit, ids.limit};

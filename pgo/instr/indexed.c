@@ -1,6 +1,8 @@
 #include "pgo/instr/indexed.h"
 
 #include "pgo/instr/format.h"
+#include "pgo/instr/origin.h"
+#include "pgo/instr/uniformity.h"
 #include "pgo/instr/value_data.h"
 #include "pgo/names.h"
 #include "support/hash.h"
@@ -100,8 +102,7 @@ bool indexed_open(IndexedProfile *profile, Bytes file, Arena *arena, Error *err)
     profile->version = (uint32_t)version_word;
     profile->variant = version_word & VARIANT_MASK;
     if (!cursor.failed && (profile->version == 0 || profile->version > INDEXED_NEWEST_VERSION))
-        return error_set(err, "indexed profile version %u is not supported; this program reads 1 to %d",
-                         profile->version, INDEXED_NEWEST_VERSION);
+        return refuse_format_version("indexed", profile->version, 1, INDEXED_NEWEST_VERSION, err);
     cursor_u64(&cursor); /* unused */
     uint64_t hash_type = cursor_u64(&cursor), table_offset = cursor_u64(&cursor);
     profile->memory_offset = read_offset_since(&cursor, profile, INDEXED_SINCE_MEMORY_PROFILE);
@@ -137,24 +138,35 @@ static bool read_entry(const IndexedProfile *profile, Cursor *cursor, IndexedEnt
            error_set(err, "records: the entry at offset %td overruns its section", start - profile->file.data);
 }
 
+/* A count of bytes, and then those bytes, `stride` apart and padded to a whole word. */
+static Bytes take_byte_list(Cursor *cursor, size_t stride)
+{
+    uint64_t count = cursor_u64(cursor);
+    const uint8_t *first = cursor_take(cursor, count, stride);
+    cursor_take(cursor, -(count * stride) % sizeof(uint64_t), 1);
+    cursor->failed |= count > UINT32_MAX;
+    return bytes_make(first, count);
+}
+
 static bool decode_record(uint32_t version, Cursor *cursor, Arena *arena, InstrRecord *record, Error *err)
 {
     record->hash = cursor_u64(cursor);
     uint64_t count = version >= INDEXED_SINCE_COUNTER_COUNT ? cursor_u64(cursor) : cursor_left(cursor) / 8;
     const uint8_t *counters = cursor_take(cursor, count, sizeof(uint64_t));
-    /* Each byte of the bitmap takes a whole word. */
-    uint64_t bitmap_size = version >= INDEXED_SINCE_BITMAPS ? cursor_u64(cursor) : 0;
-    const uint8_t *bitmap = cursor_take(cursor, bitmap_size, sizeof(uint64_t));
-    if (cursor->failed || count > UINT32_MAX || bitmap_size > UINT32_MAX)
+    size_t stride = version >= INDEXED_SINCE_UNIFORMITY ? 1 : sizeof(uint64_t);
+    Bytes bitmap = version >= INDEXED_SINCE_BITMAPS ? take_byte_list(cursor, stride) : BYTES("");
+    Bytes uniform_bits = version >= INDEXED_SINCE_UNIFORMITY ? take_byte_list(cursor, 1) : BYTES("");
+    if (cursor->failed || count > UINT32_MAX)
         return error_set(err, "its counters overrun the record");
+    record->uniformity = uniform_bits.size ? uniformity_from_bits(uniform_bits, arena) : NULL;
     record->counter_count = (uint32_t)count;
     record->counters = ARENA_ARRAY(arena, uint64_t, count);
     for (size_t i = 0; i < count; i++)
         record->counters[i] = load_le64(counters + i * sizeof(uint64_t));
-    record->bitmap_size = (uint32_t)bitmap_size;
-    record->bitmap = arena_alloc(arena, bitmap_size);
-    for (size_t i = 0; i < bitmap_size; i++)
-        record->bitmap[i] = bitmap[i * sizeof(uint64_t)];
+    record->bitmap_size = (uint32_t)bitmap.size;
+    record->bitmap = arena_alloc(arena, bitmap.size);
+    for (size_t i = 0; i < bitmap.size; i++)
+        record->bitmap[i] = (uint8_t)bitmap.data[i * stride];
     return version < INDEXED_SINCE_VALUES || value_data_read(cursor, false, arena, record, err);
 }
 

@@ -19,7 +19,8 @@ enum {
     INDEXED_SINCE_TRACES = 10,
     INDEXED_SINCE_BITMAPS = 11,
     INDEXED_SINCE_VTABLES = 12,
-    INDEXED_NEWEST_VERSION = 13,
+    INDEXED_SINCE_UNIFORMITY = 14, /* and packed bitmaps: before, each of their bytes took a whole word */
+    INDEXED_NEWEST_VERSION = 14,
 };
 
 typedef struct {

@@ -112,5 +112,10 @@ bool indexed_read(InstrProfile *profile, const char *name, const ReadOptions *op
               (!(index.variant & VARIANT_MEMORY_PROFILE) || memory_indexed_read(profile, index.memory_offset, err));
     profile->version = index.version;
     profile->variant = index.variant;
-    return ok || error_prefix(err, "%s", name);
+    if (!ok)
+        return error_prefix(err, "%s", name);
+    origin_add_source(&profile->origin,
+                      &(ProfileSourceFormat){name, INSTR_FORMAT_INDEXED, index.version, index.variant},
+                      profile->records.items, profile->records.count);
+    return true;
 }

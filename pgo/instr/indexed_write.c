@@ -3,6 +3,7 @@
 #include "pgo/instr/indexed.h"
 #include "pgo/instr/indexed_table.h"
 #include "pgo/instr/sections.h"
+#include "pgo/instr/uniformity.h"
 #include "pgo/instr/value_data.h"
 #include "pgo/instr/writers.h"
 #include "pgo/memory/section_write.h"
@@ -25,10 +26,31 @@ typedef struct {
     uint64_t table, memory, binary_ids, vtable_names, traces;
 } Offsets;
 
+static Bytes uniform_bits(const InstrRecord *record)
+{
+    return record->uniformity ? bytes_make(record->uniformity->bits, record->uniformity->size) : BYTES("");
+}
+
+static uint64_t packed_list_words(uint64_t bytes)
+{
+    return 1 + (bytes + WORD - 1) / WORD;
+}
+
 static uint64_t record_size(const InstrRecord *record, uint32_t version)
 {
-    uint64_t bitmap_words = version >= INDEXED_SINCE_BITMAPS ? 1 + (uint64_t)record->bitmap_size : 0;
-    return (2 + (uint64_t)record->counter_count + bitmap_words) * WORD + value_data_size(record);
+    uint64_t words = 2 + (uint64_t)record->counter_count;
+    if (version >= INDEXED_SINCE_UNIFORMITY)
+        words += packed_list_words(record->bitmap_size) + packed_list_words(uniform_bits(record).size);
+    else if (version >= INDEXED_SINCE_BITMAPS)
+        words += 1 + (uint64_t)record->bitmap_size;
+    return words * WORD + value_data_size(record);
+}
+
+static void write_packed_list(Bytes bytes, Buffer *out)
+{
+    buffer_le64(out, bytes.size);
+    buffer_bytes(out, bytes);
+    buffer_repeat(out, 0, -bytes.size % WORD);
 }
 
 static void write_words(const uint64_t *words, size_t count, Buffer *out)
@@ -43,7 +65,10 @@ static void write_record(const InstrRecord *record, uint32_t version, Buffer *ou
     buffer_le64(out, record->hash);
     buffer_le64(out, record->counter_count);
     write_words(record->counters, record->counter_count, out);
-    if (version >= INDEXED_SINCE_BITMAPS) {
+    if (version >= INDEXED_SINCE_UNIFORMITY) {
+        write_packed_list(bytes_make(record->bitmap, record->bitmap_size), out);
+        write_packed_list(uniform_bits(record), out);
+    } else if (version >= INDEXED_SINCE_BITMAPS) {
         buffer_le64(out, record->bitmap_size);
         for (uint32_t i = 0; i < record->bitmap_size; i++)
             buffer_le64(out, record->bitmap[i]);

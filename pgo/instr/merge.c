@@ -7,31 +7,21 @@
 
 #include <inttypes.h>
 
-/* LLVM 18 rescaled block frequencies, which moves counters to other edges without changing a function's hash. */
-typedef enum { PLACEMENT_OLD, PLACEMENT_NEW, PLACEMENT_UNKNOWN } Placement;
-enum { RAW_SINCE_NEW_PLACEMENT = 9, INDEXED_SINCE_NEW_PLACEMENT = 11 };
-
-typedef struct {
-    uint8_t reported;   /* Conflict bits */
-    uint8_t placements; /* a bit for each Placement that went into the sum */
-} RecordState;
-
 /* An input being added. */
 typedef struct {
     const char *name;
     uint64_t weight;
-    Placement placement;
 } Source;
 
 struct Merger {
     MergeOptions options;
     const Diagnostics *diagnostics;
     InstrProfile sum;
-    ARRAY(RecordState) states; /* one for each record of the sum */
+    ARRAY(uint8_t) reported; /* Conflict bits, for each record of the sum */
     IntMap positions;
     BytesMap binary_ids, vtable_names;
-    const char *layout_example, *placement_examples[PLACEMENT_UNKNOWN];
-    bool placement_is_guessed, dropped_traces, cut_traces;
+    const char *layout_example;
+    bool dropped_traces, cut_traces;
     Arena scratch;
 };
 
@@ -68,12 +58,11 @@ static const char *conflict_text(Conflict conflict)
 
 static void note_outcome(Merger *merger, size_t position, const Source *source, unsigned conflicts)
 {
-    RecordState *state = &merger->states.items[position];
-    state->placements |= 1U << source->placement;
-    for (unsigned fresh = conflicts & ~state->reported; fresh; fresh &= fresh - 1)
+    uint8_t *reported = &merger->reported.items[position];
+    for (unsigned fresh = conflicts & ~*reported; fresh; fresh &= fresh - 1)
         diagnostics_printf(merger->diagnostics, SEVERITY_WARNING, "%s: %.*s: %s", source->name,
                            BYTES_ARG(merger->sum.records.items[position].name), conflict_text(fresh & -fresh));
-    state->reported |= conflicts;
+    *reported |= conflicts;
 }
 
 static bool is_same_function(const InstrRecord *a, const InstrRecord *b)
@@ -99,7 +88,7 @@ static void add_records(Merger *merger, InstrRecord *records, size_t count, cons
 {
     InstrRecordArray *sums = &merger->sum.records;
     int_map_reserve(NULL, &merger->positions, count);
-    ARRAY_RESERVE(NULL, &merger->states, count);
+    ARRAY_RESERVE(NULL, &merger->reported, count);
     /* Runs of one program list their functions in the same order, which saves the search. */
     for (size_t i = 0, at = 0; i < count; i++, at++) {
         InstrRecord *record = &records[i];
@@ -112,7 +101,7 @@ static void add_records(Merger *merger, InstrRecord *records, size_t count, cons
             continue;
         }
         ARRAY_PUSH(NULL, sums, owned ? *record : record_copy(record, &merger->sum.arena));
-        ARRAY_PUSH(NULL, &merger->states, (RecordState){0});
+        ARRAY_PUSH(NULL, &merger->reported, 0);
         note_outcome(merger, at, source, record_scale(&sums->items[at], source->weight));
     }
 }
@@ -157,7 +146,7 @@ static bool adopt_variant(Merger *merger, const InstrProfile *profile, const cha
     if (!merger->layout_example) {
         sum->variant = profile->records.count ? sum->variant & ~VARIANT_LAYOUT : sum->variant;
         sum->variant |= profile->variant;
-        merger->layout_example = profile->records.count ? arena_bytes(&merger->scratch, bytes_of(name)).data : NULL;
+        merger->layout_example = profile->records.count ? name : NULL;
         return true;
     }
     if (profile->records.count && ((sum->variant ^ profile->variant) & VARIANT_LAYOUT))
@@ -168,19 +157,25 @@ static bool adopt_variant(Merger *merger, const InstrProfile *profile, const cha
     return true;
 }
 
-static Placement note_placement(Merger *merger, const InstrProfile *profile, const char *name)
+static bool adopt_origin(Merger *merger, const InstrProfile *profile, Error *err)
 {
-    bool follows_frequencies = (profile->variant & VARIANT_IR) && !(profile->variant & VARIANT_BYTE_COVERAGE);
-    if (!follows_frequencies || profile->format == INSTR_FORMAT_TEXT || profile->records.count == 0)
-        return PLACEMENT_UNKNOWN;
-    bool is_raw = profile->format == INSTR_FORMAT_RAW;
-    uint32_t first_new = is_raw ? RAW_SINCE_NEW_PLACEMENT : INDEXED_SINCE_NEW_PLACEMENT;
-    Placement placement = profile->version >= first_new ? PLACEMENT_NEW : PLACEMENT_OLD;
-    if (!merger->placement_examples[placement]) {
-        merger->placement_examples[placement] = arena_bytes(&merger->scratch, bytes_of(name)).data;
-        merger->placement_is_guessed |= !is_raw;
+    ProfileOrigin *origin = &merger->sum.origin;
+    bool was_mixed = origin_mixes_placements(origin);
+    origin_add(origin, &profile->origin);
+    if (was_mixed || !origin_mixes_placements(origin))
+        return true;
+    Error mixture;
+    error_set(&mixture, "%s has counters from %s and %s from %s, which count different edges",
+              origin->placed[PLACED_UNTIL_17], counter_placement_name(PLACED_UNTIL_17), origin->placed[PLACED_SINCE_18],
+              counter_placement_name(PLACED_SINCE_18));
+    if (merger->options.ignore_placement) {
+        diagnostics_printf(merger->diagnostics, SEVERITY_WARNING, "%s; their sums are unreliable", mixture.message);
+        return true;
     }
-    return placement;
+    return error_set(
+        err, "%s; %s--rekey-to=IR adds them up rightly, and --ignore-placement as they are", mixture.message,
+        origin_mixes_placements(&profile->origin) ? "once %m in LLVM_PROFILE_FILE gives each library its own file, "
+                                                  : "");
 }
 
 static void add_vtable_names(Merger *merger, BytesArray *names)
@@ -206,8 +201,12 @@ static void adopt_records(Merger *merger, InstrProfile *profile, const Source *s
     add_records(merger, sum->records.items, count, source, true);
 }
 
-static bool add_memory(Merger *merger, const MemoryProfile *memory, uint64_t weight, Error *err)
+bool merger_take_memory(Merger *merger, InstrProfile *profile, uint64_t weight, Error *err)
 {
+    const MemoryProfile *memory = profile->memory;
+    if (!memory)
+        return true;
+    profile->memory = NULL;
     if (!merger->sum.memory_sum)
         merger->sum.memory_sum = memory_sum_create(merger->options.keep_all_memory_stats ? STATS_ALL : STATS_OF_HEAT);
     return memory_sum_add(merger->sum.memory_sum, memory, weight, err);
@@ -215,11 +214,11 @@ static bool add_memory(Merger *merger, const MemoryProfile *memory, uint64_t wei
 
 bool merger_add(Merger *merger, InstrProfile *profile, const char *name, uint64_t weight, Error *err)
 {
-    bool ok = adopt_variant(merger, profile, name, err) &&
-              (!profile->memory || add_memory(merger, profile->memory, weight, err));
+    bool ok = adopt_origin(merger, profile, err) && adopt_variant(merger, profile, name, err) &&
+              merger_take_memory(merger, profile, weight, err);
     if (ok) {
         InstrProfile *sum = &merger->sum;
-        Source source = {name, weight, note_placement(merger, profile, name)};
+        Source source = {name, weight};
         if (!sum->arena.chunk && sum->records.count == 0 && profile->records.count > 0)
             adopt_records(merger, profile, &source);
         else
@@ -234,37 +233,8 @@ bool merger_add(Merger *merger, InstrProfile *profile, const char *name, uint64_
     return ok;
 }
 
-static void warn_of_mixed_placement(const Merger *merger)
-{
-    const unsigned both = 1U << PLACEMENT_OLD | 1U << PLACEMENT_NEW;
-    size_t mixed = 0;
-    for (size_t i = 0; i < merger->states.count; i++)
-        mixed += (merger->states.items[i].placements & both) == both && merger->sum.records.items[i].counter_count > 1;
-    diagnostics_printf(merger->diagnostics, SEVERITY_WARNING,
-                       "%s is from LLVM 17 or earlier and %s from LLVM 18 or later%s; their counter placement differs, "
-                       "so the sums of the %zu functions with several counters that are in both are unreliable",
-                       merger->placement_examples[PLACEMENT_OLD], merger->placement_examples[PLACEMENT_NEW],
-                       merger->placement_is_guessed ? ", judging by their format versions" : "", mixed);
-}
-
-/* The output's format is the reader's, so nothing else would stop the reader from taking it. */
-static void note_foreign_placement(const Merger *merger, const Release *reader)
-{
-    Placement foreign = reader->frequencies_fill_54_bits ? PLACEMENT_OLD : PLACEMENT_NEW;
-    if (merger->placement_examples[foreign])
-        diagnostics_printf(merger->diagnostics, SEVERITY_NOTE,
-                           "%s is from LLVM %s, and the output is for LLVM %u, which expects some counters on other "
-                           "edges; see --llvm-version and --rekey-to",
-                           merger->placement_examples[foreign],
-                           foreign == PLACEMENT_OLD ? "17 or earlier" : "18 or later", reader->number);
-}
-
 InstrProfile merger_finish(Merger *merger)
 {
-    if (merger->placement_examples[PLACEMENT_OLD] && merger->placement_examples[PLACEMENT_NEW])
-        warn_of_mixed_placement(merger);
-    else if (merger->options.reader && !merger->placement_is_guessed)
-        note_foreign_placement(merger, merger->options.reader);
     if (merger->dropped_traces)
         diagnostics_printf(merger->diagnostics, SEVERITY_NOTE,
                            "kept the first %" PRIu64 " temporal traces; see --temporal-profile-trace-reservoir-size",
@@ -274,7 +244,7 @@ InstrProfile merger_finish(Merger *merger)
                            "cut temporal traces to %" PRIu64 " functions; see --temporal-profile-max-trace-length",
                            merger->options.max_trace_length);
     InstrProfile sum = merger->sum;
-    free(merger->states.items);
+    free(merger->reported.items);
     free(merger->positions.entries);
     arena_free(&merger->scratch);
     free(merger);
@@ -286,6 +256,6 @@ void instr_profile_coalesce(InstrProfile *profile, const char *name, const Diagn
     Merger *merger = merger_create(&(MergeOptions){0}, diagnostics);
     merger->sum = *profile;
     merger->sum.records.count = 0;
-    add_records(merger, profile->records.items, profile->records.count, &(Source){name, 1, PLACEMENT_UNKNOWN}, true);
+    add_records(merger, profile->records.items, profile->records.count, &(Source){name, 1}, true);
     *profile = merger_finish(merger);
 }

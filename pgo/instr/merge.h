@@ -2,13 +2,12 @@
 #pragma once
 
 #include "pgo/instr/profile.h"
-#include "support/release.h"
 
 typedef struct {
     bool keep_vtable_names;
     bool keep_all_memory_stats; /* otherwise only those that the compiler reads */
     uint64_t max_traces, max_trace_length;
-    const Release *reader; /* may be NULL; if it would misread the raw inputs, a note says so */
+    bool ignore_placement; /* add counters of different placements up, with a warning */
 } MergeOptions;
 
 MergeOptions merge_default_options(void);
@@ -18,9 +17,12 @@ typedef struct Merger Merger;
 /* Conflicts and overflows are warnings, one of each kind for a function. */
 Merger *merger_create(const MergeOptions *options, const Diagnostics *diagnostics);
 
-/* Adds `weight` times `profile`, and frees it. `name` is for messages. Fails, having added nothing, if its counters
- * are laid out differently from those before it. */
+/* Adds `weight` times `profile`, and frees it. `name` is for messages, and must outlive the merger. Fails, having
+ * added no counts, if its counters are laid out or placed differently from those before it. */
 bool merger_add(Merger *merger, InstrProfile *profile, const char *name, uint64_t weight, Error *err);
+
+/* The part of that which concerns the memory profile, which `profile` then no longer has. */
+bool merger_take_memory(Merger *merger, InstrProfile *profile, uint64_t weight, Error *err);
 
 /* Frees the merger. The caller owns the sum, in which no two records have the same name and hash. */
 InstrProfile merger_finish(Merger *merger);

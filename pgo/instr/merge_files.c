@@ -1,6 +1,7 @@
 #include "pgo/instr/merge_files.h"
 
 #include "pgo/instr/read.h"
+#include "support/diagnostic_queue.h"
 #include "support/memory.h"
 #include "support/ordered.h"
 #include "support/parallel.h"
@@ -10,9 +11,17 @@
 typedef struct {
     InstrProfile profile;
     KnownPrograms known;
+    DiagnosticQueue warnings;
     bool ok;
     Error err;
 } Slot;
+
+/* The inputs that are merged with each other before any rekeying. */
+typedef struct {
+    unsigned placements; /* a bit for each CounterPlacement */
+    const char *first_input;
+    Merger *merger;
+} Group;
 
 typedef struct {
     const WeightedFile *files;
@@ -21,11 +30,13 @@ typedef struct {
     const Diagnostics *diagnostics;
     uint32_t threads_per_file;
     Slot *slots;
-    Merger *merger;
     MergeTally *tally;
     Error *err;
     pthread_mutex_t lock;
     IntMap programs; /* those whose every record is in the sum; guarded by the lock */
+    Group groups[1 << PLACED_KIND_COUNT];
+    size_t group_count;
+    Merger *total; /* without rekeying, the inputs go straight into it */
 } Job;
 
 static bool is_known_program(void *context, uint64_t program)
@@ -52,8 +63,11 @@ static void read_file(void *context, size_t index, size_t slot_number)
     slot->known.contains = is_known_program;
     slot->known.context = job;
     slot->known.met.count = 0;
+    Diagnostics deferred = diagnostic_queue_sink(&slot->warnings);
     ReadOptions options = {.threads = job->threads_per_file,
-                           .refuse_huge_counters = true,
+                           .huge_counters =
+                               job->options->skip_unreadable ? HUGE_COUNTERS_DROPPED : HUGE_COUNTERS_REFUSED,
+                           .diagnostics = &deferred,
                            .known = &slot->known,
                            .binaries = job->options->binaries};
     slot->ok = instr_profile_load(&slot->profile, job->files[index].path, &options, &slot->err);
@@ -65,6 +79,22 @@ static bool is_lost_run(const InstrProfile *profile, const char *path)
     return profile->format == INSTR_FORMAT_EMPTY && !bytes_ends_with(bytes_of(path), BYTES(".proftext"));
 }
 
+static Merger *merger_for(Job *job, const ProfileOrigin *origin, const char *name)
+{
+    if (!job->options->rekey)
+        return job->total;
+    unsigned placements = 0;
+    for (CounterPlacement placement = 0; placement < PLACED_KIND_COUNT; placement++)
+        placements |= (unsigned)(origin->placed[placement] != NULL) << placement;
+    Group *group = job->groups;
+    while (group < job->groups + job->group_count && group->placements != placements)
+        group++;
+    if (!group->merger)
+        job->groups[job->group_count++] =
+            (Group){placements, name, merger_create(&job->options->merge, job->diagnostics)};
+    return group->merger;
+}
+
 static bool add_file(void *context, size_t index, size_t slot_number)
 {
     Job *job = context;
@@ -72,6 +102,7 @@ static bool add_file(void *context, size_t index, size_t slot_number)
     const WeightedFile *file = &job->files[index];
     const char *name = input_display_name(file->path);
     diagnostics_progress(job->diagnostics, "merging", index + 1, job->count);
+    diagnostic_queue_flush(&slot->warnings, job->diagnostics);
     if (!slot->ok) {
         job->tally->unreadable++;
         /* Even a merge that must fail goes on, so that one run names all the bad files. */
@@ -87,7 +118,8 @@ static bool add_file(void *context, size_t index, size_t slot_number)
         instr_profile_free(&slot->profile);
         return true;
     }
-    if (!merger_add(job->merger, &slot->profile, name, file->weight, job->err))
+    if (!merger_take_memory(job->total, &slot->profile, file->weight, job->err) ||
+        !merger_add(merger_for(job, &slot->profile.origin, name), &slot->profile, name, file->weight, job->err))
         return false;
     job->tally->merged++;
     remember_programs(job, &slot->known.met);
@@ -108,6 +140,19 @@ static bool check_tally(const Job *job)
            error_set(job->err, "no profile can be merged: skipped %zu of %zu inputs", job->count, job->count);
 }
 
+/* Frees the groups, also if the merge has failed so far. */
+static bool add_groups(Job *job, bool ok)
+{
+    for (const Group *group = job->groups; group < job->groups + job->group_count; group++) {
+        InstrProfile sum = merger_finish(group->merger);
+        ok = ok && job->options->rekey(job->options->rekey_context, &sum, group->first_input, job->err);
+        memset((void *)sum.origin.placed, 0, sizeof sum.origin.placed);
+        ok = ok && merger_add(job->total, &sum, group->first_input, 1, job->err);
+        instr_profile_free(&sum);
+    }
+    return ok;
+}
+
 bool merge_files(const WeightedFile *files, size_t count, const MergeFilesOptions *options,
                  const Diagnostics *diagnostics, InstrProfile *out, MergeTally *tally, Error *err)
 {
@@ -120,18 +165,20 @@ bool merge_files(const WeightedFile *files, size_t count, const MergeFilesOption
                diagnostics,
                threads / workers,
                checked_calloc(slot_count, sizeof(Slot)),
-               merger_create(&options->merge, diagnostics),
                tally,
                err,
                PTHREAD_MUTEX_INITIALIZER};
+    job.total = merger_create(&options->merge, diagnostics);
     bool ok = ordered_run(count, workers, &(OrderedWork){read_file, add_file, &job}) && check_tally(&job);
     for (size_t i = 0; i < slot_count; i++) {
         instr_profile_free(&job.slots[i].profile);
         free(job.slots[i].known.met.items);
+        diagnostic_queue_flush(&job.slots[i].warnings, NULL);
     }
     free(job.slots);
     free(job.programs.entries);
-    *out = merger_finish(job.merger);
+    ok = add_groups(&job, ok);
+    *out = merger_finish(job.total);
     if (!ok)
         instr_profile_free(out);
     return ok;

@@ -1,8 +1,7 @@
 /* An instrumentation profile in memory: the contents of one file, or a merge of many. It may be edited freely. */
 #pragma once
 
-#include "pgo/instr/format.h"
-#include "pgo/instr/record.h"
+#include "pgo/instr/origin.h"
 #include "support/input.h"
 #include "support/map.h"
 
@@ -16,9 +15,10 @@ typedef struct {
 /* A zeroed profile is empty. The arrays are on the heap; what their items point to is in `arena`, `blocks` or
  * `input`. Whoever changes a record's name also sets its name_hash. */
 typedef struct {
-    InstrFormat format;       /* of the file that it was read from */
-    uint32_t version;         /* of that format; 0 for text */
-    uint64_t variant;         /* VARIANT_ bits */
+    InstrFormat format; /* of the file that it was read from */
+    uint32_t version;   /* of that format; 0 for text */
+    uint64_t variant;   /* VARIANT_ bits */
+    ProfileOrigin origin;
     InstrRecordArray records; /* in a file's order, or in order of first appearance */
     BytesArray binary_ids, vtable_names;
     BytesArray target_names; /* call targets that a text file spells out; they need not have records */

@@ -1,6 +1,7 @@
 #include "pgo/instr/raw_layout.h"
 
 #include "pgo/instr/format.h"
+#include "pgo/instr/origin.h"
 #include "pgo/instr/record.h"
 #include "support/saturate.h"
 
@@ -9,6 +10,7 @@
 typedef struct {
     uint64_t binary_ids_size, function_count, counter_count, bitmaps_size, names_size, vtable_count, vtable_names_size;
     uint64_t padding_before_counters, padding_after_counters, padding_after_bitmaps;
+    uint64_t uniform_count, padding_after_uniform;
 } Sizes;
 
 /* Keeps counting past the end of the file, so that the size it should have is known. */
@@ -61,10 +63,10 @@ static bool read_identity(Walk *walk, RawLayout *layout, Error *err)
     layout->variant = version_word & VARIANT_MASK;
     layout->counter_size = layout->variant & VARIANT_BYTE_COVERAGE ? 1 : sizeof(uint64_t);
     if (layout->version < RAW_OLDEST_VERSION || layout->version > RAW_NEWEST_VERSION)
-        return error_set(err, "raw profile version %u is not supported; this program reads %d to %d", layout->version,
-                         RAW_OLDEST_VERSION, RAW_NEWEST_VERSION);
+        return refuse_format_version("raw", layout->version, RAW_OLDEST_VERSION, RAW_NEWEST_VERSION, err);
     bool is_wide = layout->pointer_size == 8;
     layout->function_size = layout->version >= RAW_SINCE_BITMAPS ? (is_wide ? 64 : 48) : (is_wide ? 48 : 40);
+    layout->function_size += layout->version >= RAW_SINCE_UNIFORM_COUNTERS ? 8 : 0;
     layout->vtable_size = is_wide ? 24 : 16;
     return true;
 }
@@ -72,6 +74,7 @@ static bool read_identity(Walk *walk, RawLayout *layout, Error *err)
 static Sizes read_sizes(Walk *walk, RawLayout *layout)
 {
     bool has_bitmaps = layout->version >= RAW_SINCE_BITMAPS, has_vtables = layout->version >= RAW_SINCE_VTABLES;
+    bool has_uniform = layout->version >= RAW_SINCE_UNIFORM_COUNTERS;
     Sizes sizes;
     sizes.binary_ids_size = word_if(walk, layout->version >= RAW_SINCE_EARLY_IDS_SIZE);
     sizes.function_count = word(walk);
@@ -80,6 +83,9 @@ static Sizes read_sizes(Walk *walk, RawLayout *layout)
     sizes.padding_after_counters = word(walk);
     sizes.bitmaps_size = word_if(walk, has_bitmaps);
     sizes.padding_after_bitmaps = word_if(walk, has_bitmaps);
+    sizes.uniform_count = word_if(walk, has_uniform);
+    sizes.padding_after_uniform = word_if(walk, has_uniform);
+    layout->uniform_address = word_if(walk, has_uniform);
     sizes.names_size = word(walk);
     layout->counters_address = word(walk);
     layout->bitmaps_address = word_if(walk, has_bitmaps);
@@ -111,6 +117,8 @@ bool raw_layout_read(Bytes file, size_t offset, RawLayout *layout, Error *err)
     layout->counters = take_padded(&walk, saturating_mul(sizes.counter_count, layout->counter_size),
                                    sizes.padding_after_counters, "counters section");
     layout->bitmaps = take_padded(&walk, sizes.bitmaps_size, sizes.padding_after_bitmaps, "bitmap section");
+    layout->uniform_counters = take_padded(&walk, saturating_mul(sizes.uniform_count, sizeof(uint64_t)),
+                                           sizes.padding_after_uniform, "uniform counters section");
     layout->names = take_padded(&walk, sizes.names_size, -sizes.names_size % 8, "names section");
     layout->vtables = take(&walk, saturating_mul(sizes.vtable_count, layout->vtable_size), "vtables");
     layout->vtable_names = take_padded(&walk, sizes.vtable_names_size, -sizes.vtable_names_size % 8, "vtable names");
@@ -147,6 +155,8 @@ RawFunction raw_function(const RawLayout *layout, size_t index)
     uint64_t origin = layout->version >= RAW_SINCE_RELATIVE_POINTERS ? index * layout->function_size : 0;
     uint64_t mask = layout->pointer_size == 8 ? UINT64_MAX : UINT32_MAX;
     function.counters_offset = (origin + next_pointer(layout, &at) - layout->counters_address) & mask;
+    if (layout->version >= RAW_SINCE_UNIFORM_COUNTERS)
+        function.uniform_offset = (origin + next_pointer(layout, &at) - layout->uniform_address) & mask;
     if (layout->version >= RAW_SINCE_BITMAPS)
         function.bitmap_offset = (origin + next_pointer(layout, &at) - layout->bitmaps_address) & mask;
     function.address = next_pointer(layout, &at);

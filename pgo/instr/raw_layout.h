@@ -12,7 +12,8 @@ enum {
     RAW_SINCE_RELATIVE_POINTERS = 8,
     RAW_SINCE_BITMAPS = 9,
     RAW_SINCE_VTABLES = 10,
-    RAW_NEWEST_VERSION = 10,
+    RAW_SINCE_UNIFORM_COUNTERS = 11,
+    RAW_NEWEST_VERSION = 11,
 };
 
 typedef struct {
@@ -22,10 +23,10 @@ typedef struct {
     bool is_correlated; /* its functions and names are in the program; see pgo/binaries.h */
     size_t pointer_size, counter_size;
 
-    Bytes binary_ids, functions, counters, bitmaps, names, vtables, vtable_names;
+    Bytes binary_ids, functions, counters, bitmaps, uniform_counters, names, vtables, vtable_names;
     Bytes rest; /* the value profiles, and whatever follows them */
     size_t function_size, vtable_size;
-    uint64_t counters_address, bitmaps_address;
+    uint64_t counters_address, bitmaps_address, uniform_address;
 } RawLayout;
 
 /* Lays out the profile that starts `offset` bytes into `file`. */
@@ -33,7 +34,7 @@ bool raw_layout_read(Bytes file, size_t offset, RawLayout *layout, Error *err);
 
 typedef struct {
     uint64_t name_hash, hash, address;
-    uint64_t counters_offset, bitmap_offset; /* into their sections; not checked */
+    uint64_t counters_offset, bitmap_offset, uniform_offset; /* into their sections; not checked */
     uint32_t counter_count, bitmap_size;
     bool has_value_sites;
 } RawFunction;

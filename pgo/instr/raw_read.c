@@ -1,6 +1,7 @@
 #include "pgo/instr/raw_layout.h"
 #include "pgo/instr/readers.h"
 #include "pgo/instr/sections.h"
+#include "pgo/instr/uniformity.h"
 #include "pgo/instr/value_data.h"
 #include "support/search.h"
 #include "support/sort.h"
@@ -37,8 +38,7 @@ typedef struct {
     uint64_t identity; /* of its names and functions */
     IntMap name_at_address;
     LocatedArray vtables; /* by address */
-    const InstrRecord *huge_record;
-    uint64_t huge_count;
+    bool has_huge_counter;
 } Reader;
 
 #define EARLIER_CALL(a, b) ((a)->time < (b)->time || ((a)->time == (b)->time && (a)->name_hash < (b)->name_hash))
@@ -81,10 +81,7 @@ static void copy_counters(Reader *r, const char *stored, InstrRecord *record)
         counters[i] = counter;
         largest = MAX(largest, counter);
     }
-    if (largest > LARGEST_RAW_COUNT && !r->huge_record) {
-        r->huge_record = record;
-        r->huge_count = largest;
-    }
+    r->has_huge_counter |= largest > LARGEST_RAW_COUNT;
 }
 
 static bool read_counters(Reader *r, const RawFunction *function, InstrRecord *record, Error *err)
@@ -111,6 +108,20 @@ static bool read_bitmap(Reader *r, const RawFunction *function, InstrRecord *rec
         return error_prefix(err, "bitmap section");
     record->bitmap = arena_copy(&r->profile->arena, stored.data, stored.size);
     record->bitmap_size = function->bitmap_size;
+    return true;
+}
+
+static bool read_uniformity(Reader *r, const RawFunction *function, InstrRecord *record, Error *err)
+{
+    Bytes stored;
+    if (!slice(r, r->layout.uniform_counters, function->uniform_offset, function->counter_count, sizeof(uint64_t),
+               &stored, err))
+        return error_prefix(err, "uniform counters section");
+    uint64_t *counts = ARENA_ARRAY(&r->profile->arena, uint64_t, record->counter_count);
+    size_t timestamp_slots = function->counter_count - record->counter_count;
+    for (size_t i = 0; i < record->counter_count; i++)
+        counts[i] = raw_u64(&r->layout, stored.data + (timestamp_slots + i) * sizeof(uint64_t));
+    record->uniformity = uniformity_from_counts(record, counts, &r->profile->arena);
     return true;
 }
 
@@ -167,7 +178,8 @@ static void resolve_addresses(Reader *r, const LocatedArray *functions)
 static bool read_record(Reader *r, const RawFunction *function, InstrRecord *record, Error *err)
 {
     *record = (InstrRecord){.name_hash = function->name_hash, .hash = function->hash};
-    if (!read_counters(r, function, record, err) || (function->bitmap_size && !read_bitmap(r, function, record, err)))
+    if (!read_counters(r, function, record, err) || (function->bitmap_size && !read_bitmap(r, function, record, err)) ||
+        (r->layout.uniform_counters.size && !read_uniformity(r, function, record, err)))
         return false;
     if (!function->has_value_sites)
         return true;
@@ -225,10 +237,11 @@ static bool attach_names(Reader *r, const BytesArray *names, Error *err)
 static bool read_names(Reader *r, Error *err)
 {
     KnownPrograms *known = r->options->known;
-    if (known) {
+    /* The message on a huge counter needs its name, and a function that is left out keeps the program unknown. */
+    if (known && !r->has_huge_counter) {
         uint64_t program =
             hash_mix(hash_mix(r->identity, hash_bytes(r->layout.names)), hash_bytes(r->layout.vtable_names));
-        if (known_programs_meet(known, program) && !r->huge_record)
+        if (known_programs_meet(known, program))
             return true;
     }
     BytesArray names = {0};
@@ -241,15 +254,26 @@ static bool read_names(Reader *r, Error *err)
            error_prefix(err, "vtable names");
 }
 
-static bool check_huge_counter(const Reader *r, Error *err)
+static bool handle_huge_counters(Reader *r, Error *err)
 {
-    if (!r->huge_record)
-        return true;
-    error_set(err, "function '%.*s': excessively large counter value suggests corrupted profile data: %" PRIu64,
-              BYTES_ARG(bytes_first(r->huge_record->name, 1024)), r->huge_count);
-    if (!r->options->refuse_huge_counters)
-        diagnostics_printf(r->options->diagnostics, SEVERITY_WARNING, "%s: %s", r->name, err->message);
-    return !r->options->refuse_huge_counters;
+    HugeCounters policy = r->options->huge_counters;
+    size_t kept = 0;
+    for (size_t i = 0; i < r->record_count; i++) {
+        const InstrRecord *record = &r->records[i];
+        uint64_t largest = record_largest_count(record);
+        if (largest > LARGEST_RAW_COUNT) {
+            error_set(err, "function '%.*s': excessively large counter value suggests corrupted profile data: %" PRIu64,
+                      BYTES_ARG(bytes_first(record->name, 1024)), largest);
+            if (policy == HUGE_COUNTERS_REFUSED)
+                return false;
+            diagnostics_printf(r->options->diagnostics, SEVERITY_WARNING, "%s: %s%s", r->name, err->message,
+                               policy == HUGE_COUNTERS_DROPPED ? "; this file's counts for it are left out" : "");
+        }
+        if (largest <= LARGEST_RAW_COUNT || policy == HUGE_COUNTERS_KEPT)
+            r->records[kept++] = *record;
+    }
+    r->profile->records.count -= r->record_count - kept;
+    return true;
 }
 
 static bool adopt_variant(Reader *r, Error *err)
@@ -286,6 +310,17 @@ static bool identify_program(Reader *r, Error *err)
                                     err);
 }
 
+/* The run-time library writes every record in its own release's layout. A static library that another release
+ * instrumented therefore garbles the file. */
+static bool suspect_mixed_objects(Error *err)
+{
+    Error cause = *err;
+    return error_set(err,
+                     "%s\nunless the file is damaged, the program is linked from objects that different compiler "
+                     "releases instrumented; rebuild them with one, or link the others as a shared library",
+                     cause.message);
+}
+
 /* Moves `offset` on to the next profile in the file. */
 static bool read_one_profile(Reader *r, size_t *offset, Error *err)
 {
@@ -293,12 +328,18 @@ static bool read_one_profile(Reader *r, size_t *offset, Error *err)
     if (!raw_layout_read(file, *offset, &r->layout, err))
         return false;
     r->values = cursor_over(r->layout.rest);
-    r->identity = 0;
+    r->identity = r->layout.version;
     r->name_at_address = (IntMap){0};
     r->vtables.count = 0;
-    r->huge_record = NULL;
-    if (!identify_program(r, err) || !adopt_variant(r, err) || !read_records(r, err) || !read_names(r, err) ||
-        !check_huge_counter(r, err))
+    r->has_huge_counter = false;
+    if (!identify_program(r, err) || !adopt_variant(r, err))
+        return false;
+    if (!read_records(r, err) || !read_names(r, err))
+        return suspect_mixed_objects(err);
+    origin_add_source(&r->profile->origin,
+                      &(ProfileSourceFormat){r->name, INSTR_FORMAT_RAW, r->layout.version, r->layout.variant},
+                      r->records, r->record_count);
+    if (r->has_huge_counter && !handle_huge_counters(r, err))
         return false;
     for (*offset = file.size - cursor_left(&r->values); *offset < file.size && file.data[*offset] == 0;)
         ++*offset;

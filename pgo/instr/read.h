@@ -11,17 +11,25 @@ typedef struct {
     U64Array met; /* on the heap: the programs whose names the reader had to decode */
 } KnownPrograms;
 
+/* What becomes of a function in a raw file with a counter above 2^56, as a race or a wrapped decrement leaves it. */
+typedef enum {
+    HUGE_COUNTERS_KEPT,    /* with a warning */
+    HUGE_COUNTERS_DROPPED, /* the function is left out, with a warning */
+    HUGE_COUNTERS_REFUSED, /* the file is unreadable */
+} HugeCounters;
+
 /* A zeroed one reads everything on all cores. */
 typedef struct {
     uint32_t threads;
-    bool refuse_huge_counters; /* in raw files, where they mean damage; otherwise they get a warning */
-    bool trust_name_hashes;    /* those stored in an indexed file; enough for a listing */
+    HugeCounters huge_counters;
+    bool trust_name_hashes; /* those stored in an indexed file; enough for a listing */
     const Diagnostics *diagnostics;
     KnownPrograms *known; /* the raw records of a known program have name hashes but empty names */
     Binaries *binaries;   /* for correlated and raw memory profiles; may be NULL */
 } ReadOptions;
 
-/* Errors name the file. After a failure the profile is empty. An empty file has INSTR_FORMAT_EMPTY and no records. */
+/* The profile borrows the name. Errors name the file. After a failure the profile is empty. An empty file has
+ * INSTR_FORMAT_EMPTY and no records. */
 bool instr_profile_load(InstrProfile *profile, const char *path, const ReadOptions *options, Error *err);
 
 /* The same for a file that is open. The profile takes `input` over, even on failure. */

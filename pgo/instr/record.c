@@ -1,5 +1,6 @@
 #include "pgo/instr/record.h"
 
+#include "pgo/instr/uniformity.h"
 #include "support/sort.h"
 
 #define SMALLER_VALUE(a, b) ((a)->value < (b)->value)
@@ -28,6 +29,7 @@ InstrRecord record_copy(const InstrRecord *record, Arena *arena)
     copy.name.data = arena_copy(arena, record->name.data, record->name.size);
     copy.counters = ARENA_COPY(arena, uint64_t, record->counters, record->counter_count);
     copy.bitmap = ARENA_COPY(arena, uint8_t, record->bitmap, record->bitmap_size);
+    copy.uniformity = record->uniformity ? uniformity_copy(record, arena) : NULL;
     copy.sites = ARENA_ARRAY(arena, ValueSite, site_count);
     for (size_t i = 0; i < site_count; i++) {
         const ValueSite *site = &record->sites[i];
@@ -53,6 +55,8 @@ unsigned record_scale(InstrRecord *record, uint64_t weight)
         return conflicts;
     for (uint32_t i = 0; i < record->counter_count; i++)
         record->counters[i] = weighted_sum(0, record->counters[i], weight, LARGEST_COUNT, &conflicts);
+    if (record->uniformity)
+        uniformity_scale(record, weight);
     for (size_t i = 0, site_count = record_total_sites(record); i < site_count; i++) {
         ValueSite *site = &record->sites[i];
         for (uint32_t v = 0; v < site->count; v++)
@@ -125,6 +129,8 @@ unsigned record_add(InstrRecord *sum, InstrRecord *record, uint64_t weight, Aren
     const uint64_t *counters = record->counters;
     for (uint32_t i = 0, count = sum->counter_count; i < count; i++)
         totals[i] = weighted_sum(totals[i], counters[i], weight, LARGEST_COUNT, &conflicts);
+    if (sum->uniformity || record->uniformity)
+        uniformity_add(sum, record, weight, arena);
     if (sum->bitmap_size != record->bitmap_size)
         return conflicts | CONFLICT_BITMAP;
     for (uint32_t i = 0; i < sum->bitmap_size; i++)

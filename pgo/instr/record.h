@@ -39,13 +39,16 @@ typedef struct {
     uint32_t count, capacity;
 } ValueSite;
 
+typedef struct Uniformity Uniformity;
+
 typedef struct {
     Bytes name;
     uint64_t name_hash; /* hash_md5 of the name */
     uint64_t hash;      /* of the control flow */
     uint64_t *counters;
-    uint8_t *bitmap;  /* MC/DC test vectors */
-    ValueSite *sites; /* those of all kinds, in the order of the kinds */
+    uint8_t *bitmap;        /* MC/DC test vectors */
+    ValueSite *sites;       /* those of all kinds, in the order of the kinds */
+    Uniformity *uniformity; /* mostly NULL; whoever moves the counters sets it to that */
     uint32_t counter_count, bitmap_size;
     uint32_t site_count[VALUE_KIND_COUNT];
 } InstrRecord;

@@ -10,11 +10,14 @@
 
 /* How many functions or sites each limit affects. */
 typedef struct {
-    size_t bitmaps, vtable_sites, crowded_sites, new_style_names;
+    size_t bitmaps, vtable_sites, uniformity, crowded_sites, new_style_names;
 } Losses;
 
-static void fit_record(InstrRecord *record, const Release *release, Losses *losses)
+static void fit_record(InstrRecord *record, const WriteOptions *options, Losses *losses)
 {
+    const Release *release = &options->release;
+    losses->uniformity +=
+        record->uniformity && (options->as_text || release->indexed_version < INDEXED_SINCE_UNIFORMITY);
     if (release->indexed_version < INDEXED_SINCE_BITMAPS) {
         losses->bitmaps += record->bitmap_size > 0;
         record->bitmap_size = 0;
@@ -40,13 +43,18 @@ static void warn_dropped(const Diagnostics *diagnostics, const Release *release,
                            what, count);
 }
 
-static void fit_records(InstrProfile *profile, const Release *release, const Diagnostics *diagnostics)
+static void fit_records(InstrProfile *profile, const WriteOptions *options, const Diagnostics *diagnostics)
 {
+    const Release *release = &options->release;
     Losses losses = {0};
     ARRAY_EACH (record, &profile->records)
-        fit_record(record, release, &losses);
+        fit_record(record, options, &losses);
     warn_dropped(diagnostics, release, losses.bitmaps, "MC/DC bitmaps");
     warn_dropped(diagnostics, release, losses.vtable_sites, "vtable value sites");
+    if (losses.uniformity)
+        diagnostics_printf(diagnostics, SEVERITY_WARNING,
+                           "only LLVM 23's indexed format holds GPU uniformity data; dropped that of %zu functions",
+                           losses.uniformity);
     if (losses.crowded_sites)
         diagnostics_printf(diagnostics, SEVERITY_WARNING,
                            "%zu value sites have more than the %d values that a profile holds; dropped the rarest",
@@ -66,7 +74,8 @@ static void fit_sections(InstrProfile *profile, const WriteOptions *options, con
     }
     /* The compiler does not use the ids. */
     if (release->indexed_version < INDEXED_SINCE_BINARY_IDS && !options->as_text && profile->binary_ids.count)
-        diagnostics_printf(diagnostics, SEVERITY_NOTE, "LLVM %u's format has no binary ids; dropped %zu",
+        diagnostics_printf(diagnostics, SEVERITY_NOTE,
+                           "LLVM %u's format has no binary ids; dropped %zu, which --llvm-version=16 keeps",
                            release->number, profile->binary_ids.count);
     profile->variant &= VARIANT_WRITTEN;
     sort_bytes(profile->binary_ids.items, profile->binary_ids.count);
@@ -102,7 +111,7 @@ bool instr_profile_write(InstrProfile *profile, const WriteOptions *options, con
 {
     if (!check_layout(profile->variant, options, diagnostics, err))
         return false;
-    fit_records(profile, &options->release, diagnostics);
+    fit_records(profile, options, diagnostics);
     fit_sections(profile, options, diagnostics);
     if (!memory_fit(profile, options, diagnostics, err))
         return false;

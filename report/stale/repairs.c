@@ -79,7 +79,7 @@ Repair repair_find(const Survey *survey, const StaleTally *tally, const StringAr
                  "--prefix-map=", arena_printf(&page->arena, "%.*s=%.*s", BYTES_ARG(map.from), BYTES_ARG(map.to)));
     for (size_t i = 0; rekeys && i < paths->count; i++)
         add_word(&command, page, "--rekey-to=", bytes_of(paths->items[i]));
-    if (!rekeys && survey_oldest_release(survey) != NEWEST_RELEASE)
+    if (!rekeys && survey_oldest_release(survey) != DEFAULT_RELEASE)
         buffer_printf(&command, " --llvm-version=%u", survey_oldest_release(survey));
     add_word(&command, page, "", bytes_of(survey->options.profile.path));
     repair.command = arena_printf(&page->arena, "%s -o repaired.profdata", buffer_c_string(&command)).data;

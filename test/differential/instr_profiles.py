@@ -20,6 +20,7 @@ class Function:
     calls: list[dict[str, int]] = field(default_factory=list)
     sizes: list[dict[int, int]] = field(default_factory=list)
     bitmap: bytes = b""
+    uniform: list[int] = field(default_factory=list)  # for all functions of a run, or none
 
 
 def random_program(rng: random.Random, size: int, bitmaps: bool = False) -> list[Function]:
@@ -109,10 +110,11 @@ def as_raw(functions: list[Function], version: int = 10, order: str = "<", bits:
     """`order` is struct's mark of the byte order."""
     addresses = {function.name: 0x400000 + 16 * number for number, function in enumerate(functions)}
     counters_address, bitmaps_address, mask = 0x9000, 0x70000, (1 << bits) - 1
-    data = counters = bitmaps = b""
+    data = counters = bitmaps = uniform = b""
     for function in functions:
         origin = len(data) if version >= 8 else 0
         pointers = [(counters_address + len(counters) - origin) & mask]
+        pointers += [(0x500000 + len(uniform) - origin) & mask] if version >= 11 else []
         pointers += [(bitmaps_address + len(bitmaps) - origin) & mask] if version >= 9 else []
         pointers += [addresses[function.name], 0]
         record = struct.pack(f"{order}QQ", guid(function.name), function.hash)
@@ -123,19 +125,20 @@ def as_raw(functions: list[Function], version: int = 10, order: str = "<", bits:
         data += padded(record)
         counters += struct.pack(f"{order}{len(function.counters)}Q", *function.counters)
         bitmaps += function.bitmap
+        uniform += struct.pack(f"{order}{len(function.uniform)}Q", *function.uniform)
     names = name_section(sorted(addresses))
     ids = struct.pack(f"{order}Q", 20) + padded(b"twenty bytes of name") if version >= 6 else b""
     words = [0xFF6C70726F667281 if bits == 64 else 0xFF6C70726F665281, version | variant]
     words += [len(ids)] if version >= 7 else []
     words += [len(functions), 0, len(counters) // 8, 0]
     words += [len(bitmaps), -len(bitmaps) % 8] if version >= 9 else []
+    words += [len(uniform) // 8, 0, 0x500000] if version >= 11 else []
     words += [len(names), counters_address, *([bitmaps_address] if version >= 9 else []), 0]
     words += [0, 0, 2] if version >= 10 else [1]
     words += [len(ids)] if version == 6 else []
     values = b"".join(value_data(function, addresses, order) for function in functions)
-    return (
-        struct.pack(f"{order}{len(words)}Q", *words) + ids + data + counters + padded(bitmaps) + padded(names) + values
-    )
+    header = struct.pack(f"{order}{len(words)}Q", *words)
+    return header + ids + data + counters + padded(bitmaps) + uniform + padded(names) + values
 
 
 def random_traces(rng: random.Random, size: int, count: int) -> str:

@@ -36,7 +36,7 @@ class InstalledTree(DifferentialTest):
     def annotated(self) -> str:
         """The main job, with the merge run under LLVM's name."""
         profile = self.scratch / "gate.profdata"
-        run(self.prefix / "libexec/pgokit/llvm-profdata", "merge", "-sparse", PROFILE, "-o", profile)
+        run(self.prefix / "libexec/pgokit/llvm-profdata-22", "merge", "-sparse", PROFILE, "-o", profile)
         use = ["-passes=pgo-instr-use", f"-pgo-test-profile-file={profile}", "-S", MODULE]
         return run(self.prefix / "bin/pgo-opt", *use).stdout
 

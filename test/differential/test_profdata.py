@@ -33,7 +33,7 @@ class ProfdataTest(DifferentialTest):
 
     def assert_same_merge(self, *words: Word) -> None:
         expected = self.merged(llvm("llvm-profdata"), "-j", "1", *words)
-        actual = self.merged(PROFDATA, *words)
+        actual = self.merged(PROFDATA, "--llvm-version=22", *words)
         if "--text" in words:
             self.assert_same_text(actual.decode(), expected.decode())
         self.assertTrue(actual == expected, f"merging {words} gives other bytes")
@@ -78,7 +78,7 @@ class Merging(ProfdataTest):
 
     def test_raw_formats(self) -> None:
         rng = random.Random(4)
-        for version, order, bits in itertools.product(range(5, 11), "<>", (32, 64)):
+        for version, order, bits in itertools.product(range(5, 12), "<>", (32, 64)):
             program = random_program(rng, 40, bitmaps=version >= 9)
             runs = [random_run(rng, program), random_run(rng, random_program(rng, 5))]
             raw = self.write("raw", b"".join(as_raw(functions, version, order, bits) for functions in runs))
@@ -156,7 +156,7 @@ class RealProgram(ProfdataTest):
             conditions = ["-fcoverage-mcdc"] if RAW_VERSIONS[release] >= 9 else []
             files = self.train("-fprofile-instr-generate", "-fcoverage-mapping", *conditions, release=release)
             profiles = [
-                self.write("ours", self.merged(PROFDATA, f"--llvm-version={release}", *files)),
+                self.write("ours", self.merged(PROFDATA, *files)),
                 self.write("theirs", self.merged(llvm("llvm-profdata", release), *files)),
             ]
             export = [llvm("llvm-cov", release), "export", self.scratch / "program"]

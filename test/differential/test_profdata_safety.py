@@ -121,10 +121,19 @@ class BadInput(SafetyTest):
         files = [self.write(f"run{count}", as_raw([Function("parse", 1, [1, count])])) for count in (5, 2**62)]
         self.assert_refused(f"run{2**62}: function 'parse': excessively large counter", "-j1", *files)
 
+    def test_a_huge_counter_costs_only_its_function_if_inputs_may_be_skipped(self) -> None:
+        bad, good = (as_raw([Function("racy", 1, [1, count]), Function("sound", 1, [3])]) for count in (2**64 - 9, 5))
+        files = [self.write("bad", bad), self.write("good", good), self.write("bad again", bad)]
+        expected = self.text_of(self.write("sum", ":ir\nracy\n1\n2\n1\n5\nsound\n1\n1\n9\n"))
+        for mode in ("warn", "all"):
+            result = run(PROFDATA, "merge", "--text", "-j1", f"--failure-mode={mode}", *files)
+            self.assertEqual(result.stdout, expected)
+            self.assertEqual(len(re.findall("function 'racy': excessively large .* left out", result.stderr)), 2)
+
     def test_newer_versions(self) -> None:
-        self.assert_refused("raw profile version 11 is not supported", self.raw("new", 11))
-        indexed = b"\xfflprofi\x81" + (14).to_bytes(8, "little") + bytes(99)
-        self.assert_refused("indexed profile version 14 is not supported", self.write("new", indexed))
+        self.assert_refused("raw profile version 12 .* LLVM 24 or later.* up to LLVM 23", self.raw("new", 12))
+        indexed = b"\xfflprofi\x81" + (15).to_bytes(8, "little") + bytes(99)
+        self.assert_refused("indexed profile version 15 .* LLVM 24 or later.* LLVM 23", self.write("new", indexed))
 
     def test_a_damaged_file_is_skipped_whole(self) -> None:
         a, b = self.raw("a"), self.raw("b")
@@ -152,17 +161,6 @@ class BadInput(SafetyTest):
             self.assert_refused(f"plain has IR counters; .*other has .*{words}", "--failure-mode=all", plain, other)
             self.assert_refused(words, self.write("both", plain.read_bytes() + other.read_bytes()))
         self.assert_refused("byte coverage", plain, self.write("bytes", ":ir\n:single_byte_coverage\nf\n1\n1\n1\n"))
-
-    def test_releases_that_place_counters_differently(self) -> None:
-        self.program = [Function("moved", 1, [0, 0]), Function("fixed", 1, [0])]
-        old, new = self.raw("old", 8), self.raw("new", 9)
-        self.assertRegex(run(PROFDATA, "merge", "--text", new, old).stderr, "old is from LLVM 17 .* 1 .*unreliable")
-        self.assertEqual(run(PROFDATA, "merge", "--text", new, self.raw("newer", 10)).stderr, "")
-
-    def test_output_for_a_release_that_would_misread_it(self) -> None:
-        merge = [PROFDATA, "merge", self.write("old", as_raw([Function("f", 1, [1, 2])], 8)), "-o", self.output]
-        self.assertIn("old is from LLVM 17 or earlier, and the output is for LLVM 22", run(*merge).stderr)
-        self.assertEqual(run(*merge, "--llvm-version=16").stderr, "")
 
     def test_vtable_name_that_holds_the_separator(self) -> None:
         profile = self.write("vtable", ":ir\nf\n1\n1\n1\n1\n2\n1\n1\n_ZTV\x01x:1\n")

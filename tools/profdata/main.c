@@ -5,7 +5,7 @@
 static const Command command = {
     "pgo-profdata",
     "COMMAND [options] FILE...",
-    "Merges, shows and compares the profiles of LLVM 14 to 22. Stands in for llvm-profdata.\n"
+    "Merges, shows and compares the profiles of LLVM 14 to 23. Stands in for llvm-profdata.\n"
     "'pgo-profdata COMMAND --help' lists a command's options; add --sample for those of sample profiles.",
     "  pgo-profdata merge profiles/ -o program.profdata\n"
     "  pgo-profdata show --topn=10 program.profdata\n",

@@ -1,5 +1,5 @@
+#include "pgo/instr/audience.h"
 #include "pgo/instr/merge_files.h"
-#include "pgo/instr/write.h"
 #include "pgo/name_filter.h"
 #include "pgo/prefix_map.h"
 #include "pgo/renames.h"
@@ -69,16 +69,18 @@ static const Option repair_options[] = {
      "OLD=NEW: the sources of static functions have moved to another folder"},
     {"rekey-to", NULL, OPTION_LIST, AT(rekey_to),
      "IR files or a pgo-capture folder: adopt their paths, Rust hashes and counter placement"},
+    {"ignore-placement", NULL, OPTION_FLAG, AT(merging.merge.ignore_placement),
+     "add up or relabel IR counters from both sides of LLVM 18, though the result is wrong"},
     {0},
 };
 
 static const Command command = {
     "pgo-profdata merge",
     "[options] FILE|DIRECTORY...",
-    "Adds up raw, indexed and text profiles from any of LLVM 14 to 22.",
+    "Adds up raw, indexed and text profiles from any of LLVM 14 to 23, for the toolchain that made them.",
     "  pgo-profdata merge profiles/ -o program.profdata\n"
     "  pgo-profdata merge --sparse --failure-mode=all --max-skipped=5% -f list.txt -o coverage.profdata\n"
-    "  pgo-profdata merge --llvm-version=16 new.profdata -o old.profdata\n"
+    "  pgo-profdata merge --llvm-version=19 new.profdata -o old.profdata\n"
     "  pgo-profdata merge --text default.profraw -o -\n",
 };
 
@@ -125,13 +127,31 @@ static bool passes_filter(const void *filter, Bytes name)
     return name_filter_keeps(filter, name);
 }
 
-/* Unless the user chose a release, the result is for the oldest compiler of the modules. */
-static bool repair_sum(InstrProfile *sum, const MergeArgs *args, const PrefixMaps *maps, const char *first_input,
-                       Release *release, Error *err)
+typedef struct {
+    const MergeArgs *args;
+    Renames renames;
+    PrefixMaps maps;
+    uint32_t oldest_reader; /* of the modules that --rekey-to names */
+} Repairs;
+
+static void repair_names(const Repairs *repairs, InstrProfile *sum)
 {
-    prefix_maps_apply(maps, sum, &tool_diagnostics);
+    if (repairs->args->renames)
+        instr_profile_rename(sum, look_up_new_name, &repairs->renames, &tool_diagnostics);
+    prefix_maps_apply(&repairs->maps, sum, &tool_diagnostics);
+}
+
+static bool rekey_group(void *context, InstrProfile *group, const char *first_input, Error *err)
+{
+    Repairs *repairs = context;
+    const MergeArgs *args = repairs->args;
+    repair_names(repairs, group);
     RekeyOptions options = {args->rekey_to, first_input, args->release, args->merging.threads};
-    return !args->rekey_to.count || rekey_profile(sum, &options, &tool_diagnostics, release, err);
+    Release reader;
+    if (!rekey_profile(group, &options, &tool_diagnostics, &reader, err))
+        return false;
+    repairs->oldest_reader = reader.number;
+    return true;
 }
 
 static void filter_sum(InstrProfile *sum, const MergeArgs *args, const NameFilter *filter)
@@ -149,22 +169,22 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
 {
     WriteOptions writing = {.as_text = args->format == FORMAT_TEXT, .threads = args->merging.threads};
     WeightedFileArray files;
-    Renames renames = {0};
+    Repairs repairs = {args};
     NameFilter filter;
-    PrefixMaps maps;
     InstrProfile sum;
     size_t skipped;
-    args->merging.merge.reader = writing.as_text || args->rekey_to.count ? NULL : &writing.release;
-    if (!release_from_flag(args->release ? args->release : NEWEST_RELEASE, &writing.release, err) ||
-        !prefix_maps_parse(&maps, &args->prefix_maps, arena, err) ||
+    args->merging.rekey = args->rekey_to.count ? rekey_group : NULL;
+    args->merging.rekey_context = &repairs;
+    if (!release_requested(&args->release, err) || !prefix_maps_parse(&repairs.maps, &args->prefix_maps, arena, err) ||
         !merge_inputs_collect(&args->inputs, arena, &files, err) ||
         (!writing.as_text && !check_binary_output(args->output, err)) ||
-        (args->renames && !renames_load(&renames, args->renames, arena, err)) ||
+        (args->renames && !renames_load(&repairs.renames, args->renames, arena, err)) ||
         !name_filter_open(&filter, args->keep, args->drop, err) || !merge_inputs(args, &files, &sum, &skipped, err))
         return false;
-    if (args->renames)
-        instr_profile_rename(&sum, look_up_new_name, &renames, &tool_diagnostics);
-    if (!repair_sum(&sum, args, &maps, files.items[0].path, &writing.release, err))
+    if (!args->merging.rekey)
+        repair_names(&repairs, &sum);
+    if (!instr_choose_audience(&sum, args->release ? args->release : repairs.oldest_reader,
+                               args->merging.merge.ignore_placement, &writing, &tool_diagnostics, err))
         return false;
     filter_sum(&sum, args, &filter);
     name_filter_free(&filter);
@@ -196,7 +216,6 @@ int merge_main(int argc, char **argv)
                                   {"Repairs", repair_options, &args},
                                   merge_input_flags(&args.inputs),
                                   release_flag(&args.release)};
-    args.release = 0; /* until the flag is given */
     Arena arena = {0};
     tool_parse(&command, groups, COUNT_OF(groups), argc, argv, &arena, &args.inputs.positional);
     take_modules_from_inputs(&args, &arena);

@@ -1,5 +1,5 @@
+#include "pgo/instr/audience.h"
 #include "pgo/instr/merge_files.h"
-#include "pgo/instr/write.h"
 #include "pgo/sample/supplement.h"
 #include "tools/common/tool.h"
 #include "tools/flags/release_flag.h"
@@ -15,7 +15,7 @@ typedef struct {
     const char *output, *samples;
     OutputFormat format;
     uint32_t release;
-    bool is_instr, sparse;
+    bool is_instr, sparse, ignore_placement;
 } SupplementArgs;
 
 #define AT(field) offsetof(SupplementArgs, field)
@@ -28,6 +28,7 @@ static const Option supplement_options[] = {
     {"text", NULL, OPTION_SELECT, AT(format), "write a text profile", .selects = FORMAT_TEXT},
     {"instr", NULL, OPTION_FLAG, AT(is_instr), "the inputs are instrumentation profiles (the default)"},
     {"sparse", NULL, OPTION_FLAG, AT(sparse), "leave out functions that never ran"},
+    {"ignore-placement", NULL, OPTION_FLAG, AT(ignore_placement), "as in a plain merge"},
     {"suppl-min-size-threshold", NULL, OPTION_U32, AT(supplement.fewest_counters),
      "leave functions with fewer counters alone"},
     {"zero-counter-threshold", NULL, OPTION_DOUBLE, AT(supplement.most_zero_share),
@@ -45,21 +46,23 @@ static const Command command = {
     "  pgo-profdata merge --supplement-instr-with-sample=production.afdo training.profdata -o both.profdata\n",
 };
 
-static bool run(const SupplementArgs *args, Arena *arena, Error *err)
+static bool run(SupplementArgs *args, Arena *arena, Error *err)
 {
     WriteOptions writing = {.as_text = args->format == FORMAT_TEXT};
     MergeFilesOptions merging = {.merge = merge_default_options()};
+    merging.merge.ignore_placement = args->ignore_placement;
     WeightedFileArray files;
     MergeTally tally;
     InstrProfile counts;
     SampleNames names = {0};
     SampleProfile samples;
     sample_profile_init(&samples, &names);
-    if (!release_from_flag(args->release, &writing.release, err) ||
-        !merge_inputs_collect(&args->inputs, arena, &files, err) ||
+    if (!release_requested(&args->release, err) || !merge_inputs_collect(&args->inputs, arena, &files, err) ||
         (!writing.as_text && !check_binary_output(args->output, err)) ||
         !sample_read_file(&samples, args->samples, &args->read, err) ||
-        !merge_files(files.items, files.count, &merging, &tool_diagnostics, &counts, &tally, err))
+        !merge_files(files.items, files.count, &merging, &tool_diagnostics, &counts, &tally, err) ||
+        !instr_choose_audience(&counts, args->release, merging.merge.ignore_placement, &writing, &tool_diagnostics,
+                               err))
         return false;
     if (!sample_supplement(counts.records.items, counts.records.count, &samples, &args->supplement, &tool_diagnostics,
                            err))
