@@ -103,7 +103,8 @@ bool indexed_open(IndexedProfile *profile, Bytes file, Arena *arena, Error *err)
     profile->variant = version_word & VARIANT_MASK;
     if (!cursor.failed && (profile->version == 0 || profile->version > INDEXED_NEWEST_VERSION))
         return refuse_format_version("indexed", profile->version, 1, INDEXED_NEWEST_VERSION, err);
-    cursor_u64(&cursor); /* unused */
+    uint64_t spare = cursor_u64(&cursor); /* the largest count, until there was a summary */
+    profile->shapes_offset = profile->version >= INDEXED_SINCE_SUMMARY ? spare : 0;
     uint64_t hash_type = cursor_u64(&cursor), table_offset = cursor_u64(&cursor);
     profile->memory_offset = read_offset_since(&cursor, profile, INDEXED_SINCE_MEMORY_PROFILE);
     profile->binary_ids_offset = read_offset_since(&cursor, profile, INDEXED_SINCE_BINARY_IDS);

@@ -35,6 +35,7 @@ typedef struct {
     const uint8_t *buckets;
     size_t records_start, records_end;
     uint64_t memory_offset, binary_ids_offset, traces_offset, vtable_names_offset; /* 0 if absent; not checked yet */
+    uint64_t shapes_offset;                                                        /* likewise */
     const NameRemapper *remapper;
     char name_separator;
 } IndexedProfile;

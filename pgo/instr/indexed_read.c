@@ -1,6 +1,7 @@
 #include "pgo/instr/indexed.h"
 #include "pgo/instr/readers.h"
 #include "pgo/instr/sections.h"
+#include "pgo/instr/shapes.h"
 #include "pgo/memory/readers.h"
 #include "support/memory.h"
 
@@ -109,6 +110,8 @@ bool indexed_read(InstrProfile *profile, const char *name, const ReadOptions *op
               read_records(&index, profile, err) && check_names(&profile->records, options, err) &&
               read_binary_ids(&index, profile, err) && read_vtable_names(&index, profile, err) &&
               read_traces(&index, profile, err) &&
+              (!index.shapes_offset || options->skip_shapes ||
+               shapes_read(bytes_after(index.file, index.shapes_offset), options->threads, profile, err)) &&
               (!(index.variant & VARIANT_MEMORY_PROFILE) || memory_indexed_read(profile, index.memory_offset, err));
     profile->version = index.version;
     profile->variant = index.variant;

@@ -1,8 +1,9 @@
-/* The file is: header, summaries, records, hash table, memory profile, binary ids, vtable names, traces. Sizes are
- * worked out first, so that it can be written from start to end, to a pipe too. */
+/* The file is: header, summaries, records, hash table, memory profile, binary ids, vtable names, traces, shapes. Sizes
+ * are worked out first, so that it can be written from start to end, to a pipe too. */
 #include "pgo/instr/indexed.h"
 #include "pgo/instr/indexed_table.h"
 #include "pgo/instr/sections.h"
+#include "pgo/instr/shapes.h"
 #include "pgo/instr/uniformity.h"
 #include "pgo/instr/value_data.h"
 #include "pgo/instr/writers.h"
@@ -23,7 +24,7 @@ typedef struct {
 
 /* Offsets in the file. */
 typedef struct {
-    uint64_t table, memory, binary_ids, vtable_names, traces;
+    uint64_t table, memory, binary_ids, vtable_names, traces, shapes;
 } Offsets;
 
 static Bytes uniform_bits(const InstrRecord *record)
@@ -135,8 +136,9 @@ static void prepare_part(void *context, size_t part, uint32_t worker)
 
 static void write_header(const Writer *writer, const Offsets *offsets, Buffer *out)
 {
-    /* The third word is unused, and a 0 in the fourth means MD5. */
-    const uint64_t first[] = {INDEXED_MAGIC, writer->version | writer->profile->variant, 0, 0, offsets->table};
+    /* LLVM does not use the third word, and a 0 in the fourth means MD5. */
+    const uint64_t first[] = {INDEXED_MAGIC, writer->version | writer->profile->variant, offsets->shapes, 0,
+                              offsets->table};
     write_words(first, COUNT_OF(first), out);
     if (writer->version >= INDEXED_SINCE_MEMORY_PROFILE)
         buffer_le64(out, offsets->memory);
@@ -222,7 +224,12 @@ bool indexed_write(const InstrProfile *profile, const WriteOptions *options, Out
     }
     if (ok) {
         static const char padding[WORD];
-        write_sections(&writer, offsets.table + buckets.size + memory.size, &offsets, &tail);
+        uint64_t tail_start = offsets.table + buckets.size + memory.size;
+        write_sections(&writer, tail_start, &offsets, &tail);
+        if (profile->shapes.count) {
+            offsets.shapes = tail_start + tail.size;
+            shapes_write(profile, options->threads, &tail);
+        }
         header.size = 0;
         write_header(&writer, &offsets, &header);
         output_write(output, buffer_view(&header));

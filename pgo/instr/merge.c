@@ -1,6 +1,7 @@
 #include "pgo/instr/merge.h"
 
 #include "pgo/instr/list_order.h"
+#include "pgo/instr/shapes.h"
 #include "pgo/memory/sum.h"
 #include "support/memory.h"
 #include "support/saturate.h"
@@ -20,6 +21,7 @@ struct Merger {
     ARRAY(uint8_t) reported; /* Conflict bits, for each record of the sum */
     IntMap positions;
     BytesMap binary_ids, vtable_names;
+    IntMap shapes;
     const char *layout_example;
     bool dropped_traces, cut_traces;
     Arena scratch;
@@ -201,6 +203,14 @@ static void adopt_records(Merger *merger, InstrProfile *profile, const Source *s
     add_records(merger, sum->records.items, count, source, true);
 }
 
+static void add_shapes(Merger *merger, const InstrProfile *profile)
+{
+    ARRAY_EACH (shape, &profile->shapes)
+        if (int_set_add(&merger->scratch, &merger->shapes, shape_key(shape)))
+            ARRAY_PUSH(NULL, &merger->sum.shapes,
+                       (StoredShape){shape->name_hash, shape->hash, arena_bytes(&merger->sum.arena, shape->encoded)});
+}
+
 bool merger_take_memory(Merger *merger, InstrProfile *profile, uint64_t weight, Error *err)
 {
     const MemoryProfile *memory = profile->memory;
@@ -228,6 +238,7 @@ bool merger_add(Merger *merger, InstrProfile *profile, const char *name, uint64_
         if (merger->options.keep_vtable_names)
             add_vtable_names(merger, &profile->vtable_names);
         add_traces(merger, profile, weight);
+        add_shapes(merger, profile);
     }
     instr_profile_free(profile);
     return ok;

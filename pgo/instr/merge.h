@@ -30,6 +30,9 @@ InstrProfile merger_finish(Merger *merger);
 /* After an edit, adds up the records that now have the same name and hash. */
 void instr_profile_coalesce(InstrProfile *profile, const char *name, const Diagnostics *diagnostics);
 
+/* Replaces the name hashes in value sites and traces by those that `new_hashes` maps them to. */
+void instr_profile_redirect(InstrProfile *profile, const IntMap *new_hashes);
+
 /* Returns the new name of a function or vtable, which may be allocated in `arena`, or `name` itself. */
 typedef Bytes RenameSymbol(const void *context, Bytes name, Arena *arena);
 

@@ -1,6 +1,7 @@
 #include "pgo/instr/merge_files.h"
 
 #include "pgo/instr/read.h"
+#include "pgo/instr/shapes.h"
 #include "support/diagnostic_queue.h"
 #include "support/memory.h"
 #include "support/ordered.h"
@@ -19,6 +20,7 @@ typedef struct {
 /* The inputs that are merged with each other before any rekeying. */
 typedef struct {
     unsigned placements; /* a bit for each CounterPlacement */
+    uint64_t shapes;
     const char *first_input;
     Merger *merger;
 } Group;
@@ -34,8 +36,7 @@ typedef struct {
     Error *err;
     pthread_mutex_t lock;
     IntMap programs; /* those whose every record is in the sum; guarded by the lock */
-    Group groups[1 << PLACED_KIND_COUNT];
-    size_t group_count;
+    ARRAY(Group) groups;
     Merger *total; /* without rekeying, the inputs go straight into it */
 } Job;
 
@@ -67,6 +68,7 @@ static void read_file(void *context, size_t index, size_t slot_number)
     ReadOptions options = {.threads = job->threads_per_file,
                            .huge_counters =
                                job->options->skip_unreadable ? HUGE_COUNTERS_DROPPED : HUGE_COUNTERS_REFUSED,
+                           .skip_shapes = job->options->drop_shapes,
                            .diagnostics = &deferred,
                            .known = &slot->known,
                            .binaries = job->options->binaries};
@@ -79,20 +81,20 @@ static bool is_lost_run(const InstrProfile *profile, const char *path)
     return profile->format == INSTR_FORMAT_EMPTY && !bytes_ends_with(bytes_of(path), BYTES(".proftext"));
 }
 
-static Merger *merger_for(Job *job, const ProfileOrigin *origin, const char *name)
+static Merger *merger_for(Job *job, const InstrProfile *profile, const char *name)
 {
     if (!job->options->rekey)
         return job->total;
     unsigned placements = 0;
     for (CounterPlacement placement = 0; placement < PLACED_KIND_COUNT; placement++)
-        placements |= (unsigned)(origin->placed[placement] != NULL) << placement;
-    Group *group = job->groups;
-    while (group < job->groups + job->group_count && group->placements != placements)
-        group++;
-    if (!group->merger)
-        job->groups[job->group_count++] =
-            (Group){placements, name, merger_create(&job->options->merge, job->diagnostics)};
-    return group->merger;
+        placements |= (unsigned)(profile->origin.placed[placement] != NULL) << placement;
+    uint64_t shapes = shapes_identity(profile);
+    ARRAY_EACH (group, &job->groups)
+        if (group->placements == placements && group->shapes == shapes)
+            return group->merger;
+    ARRAY_PUSH(NULL, &job->groups,
+               (Group){placements, shapes, name, merger_create(&job->options->merge, job->diagnostics)});
+    return ARRAY_LAST(&job->groups).merger;
 }
 
 static bool add_file(void *context, size_t index, size_t slot_number)
@@ -119,7 +121,7 @@ static bool add_file(void *context, size_t index, size_t slot_number)
         return true;
     }
     if (!merger_take_memory(job->total, &slot->profile, file->weight, job->err) ||
-        !merger_add(merger_for(job, &slot->profile.origin, name), &slot->profile, name, file->weight, job->err))
+        !merger_add(merger_for(job, &slot->profile, name), &slot->profile, name, file->weight, job->err))
         return false;
     job->tally->merged++;
     remember_programs(job, &slot->known.met);
@@ -143,13 +145,14 @@ static bool check_tally(const Job *job)
 /* Frees the groups, also if the merge has failed so far. */
 static bool add_groups(Job *job, bool ok)
 {
-    for (const Group *group = job->groups; group < job->groups + job->group_count; group++) {
+    ARRAY_EACH (group, &job->groups) {
         InstrProfile sum = merger_finish(group->merger);
         ok = ok && job->options->rekey(job->options->rekey_context, &sum, group->first_input, job->err);
         memset((void *)sum.origin.placed, 0, sizeof sum.origin.placed);
         ok = ok && merger_add(job->total, &sum, group->first_input, 1, job->err);
         instr_profile_free(&sum);
     }
+    free(job->groups.items);
     return ok;
 }
 

@@ -13,9 +13,11 @@ typedef struct {
     MergeOptions merge;
     uint32_t threads;     /* 0 means one per core */
     bool skip_unreadable; /* leave such a file out whole, with a warning, instead of failing */
-    Binaries *binaries;   /* may be NULL */
-    /* With a `rekey`, the inputs of each placement, and those that tell none, are merged apart. It gets each of those
-     * sums in turn, in the order of their first inputs, and then they are added up. */
+    bool drop_shapes;
+    Binaries *binaries; /* may be NULL */
+    /* With a `rekey`, the inputs of each placement, those that tell none, and those with the shapes of each version of
+     * the code are merged apart. It gets each of those sums in turn, in the order of their first inputs, and then they
+     * are added up. */
     RekeyGroup *rekey;
     void *rekey_context;
 } MergeFilesOptions;

@@ -14,6 +14,7 @@ void instr_profile_free(InstrProfile *profile)
     free(profile->binary_ids.items);
     free(profile->vtable_names.items);
     free(profile->target_names.items);
+    free(profile->shapes.items);
     free(profile->traces.items);
     memory_sum_free(profile->memory_sum);
     arena_free(&profile->arena);

@@ -12,6 +12,12 @@ typedef struct {
     size_t length;
 } Trace;
 
+/* Belongs to the record with these hashes. Of several for one record, the first counts. */
+typedef struct {
+    uint64_t name_hash, hash;
+    Bytes encoded;
+} StoredShape;
+
 /* A zeroed profile is empty. The arrays are on the heap; what their items point to is in `arena`, `blocks` or
  * `input`. Whoever changes a record's name also sets its name_hash. */
 typedef struct {
@@ -22,6 +28,7 @@ typedef struct {
     InstrRecordArray records; /* in a file's order, or in order of first appearance */
     BytesArray binary_ids, vtable_names;
     BytesArray target_names; /* call targets that a text file spells out; they need not have records */
+    ARRAY(StoredShape) shapes;
     ARRAY(Trace) traces;
     uint64_t traces_seen;         /* how many runs the traces were drawn from */
     struct MemoryProfile *memory; /* that of a file, or NULL */

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t threads;
     HugeCounters huge_counters;
     bool trust_name_hashes; /* those stored in an indexed file; enough for a listing */
+    bool skip_shapes;
     const Diagnostics *diagnostics;
     KnownPrograms *known; /* the raw records of a known program have name hashes but empty names */
     Binaries *binaries;   /* for correlated and raw memory profiles; may be NULL */

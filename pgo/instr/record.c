@@ -77,7 +77,7 @@ static void site_append(ValueSite *site, ValueCount value, Arena *arena)
 
 /* A value can repeat: every target that was not instrumented reads as 0. Repeats are paired by rank, which makes the
  * sum independent of the order and grouping of the inputs. */
-static unsigned site_add(ValueSite *sum, ValueSite *site, uint64_t weight, Arena *arena)
+unsigned site_add(ValueSite *sum, ValueSite *site, uint64_t weight, Arena *arena)
 {
     unsigned conflicts = 0;
     site_sort_by_value(sum);

@@ -117,9 +117,14 @@ static inline void record_prefetch(const InstrRecord *far, const InstrRecord *ne
 }
 
 /* Stands for the name and the hash together, in tables. */
+static inline uint64_t record_key_of(uint64_t name_hash, uint64_t hash)
+{
+    return hash_mix(hash_mix(0, name_hash), hash);
+}
+
 static inline uint64_t record_key(const InstrRecord *record)
 {
-    return hash_mix(hash_mix(0, record->name_hash), record->hash);
+    return record_key_of(record->name_hash, record->hash);
 }
 
 /* A copy that shares nothing with `record`. */
@@ -137,6 +142,9 @@ typedef enum {
 unsigned record_scale(InstrRecord *record, uint64_t weight);
 /* Sites grow in `arena`. Leaves the values of both records ordered by value. */
 unsigned record_add(InstrRecord *sum, InstrRecord *record, uint64_t weight, Arena *arena);
+
+/* The same for one site. */
+unsigned site_add(ValueSite *sum, ValueSite *site, uint64_t weight, Arena *arena);
 
 /* Ascending; of equal values, the larger count comes first. */
 void site_sort_by_value(ValueSite *site);

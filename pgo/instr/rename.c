@@ -40,8 +40,7 @@ static void redirect_sites(const InstrRecord *record, ValueKind kind, const IntM
     }
 }
 
-/* Replaces the name hashes in value sites and traces by those that `new_hashes` maps them to. */
-static void instr_profile_redirect(InstrProfile *profile, const IntMap *new_hashes)
+void instr_profile_redirect(InstrProfile *profile, const IntMap *new_hashes)
 {
     ARRAY_EACH (record, &profile->records) {
         redirect_sites(record, VALUE_CALL_TARGET, new_hashes);
@@ -80,6 +79,8 @@ void instr_profile_rename(InstrProfile *profile, RenameSymbol *rename, const voi
     ARRAY_EACH (name, &profile->target_names)
         rename_one(&renaming, name, hash_md5(*name));
     instr_profile_redirect(profile, &renaming.new_hashes);
+    ARRAY_EACH (shape, &profile->shapes)
+        redirect(&shape->name_hash, &renaming.new_hashes);
     free(renaming.new_hashes.entries);
     instr_profile_coalesce(profile, "after renaming", diagnostics);
 }

@@ -1,6 +1,7 @@
 #include "pgo/instr/indexed.h"
 #include "pgo/instr/list_order.h"
 #include "pgo/instr/sections.h"
+#include "pgo/instr/shapes.h"
 #include "pgo/instr/writers.h"
 #include "pgo/memory/fit.h"
 #include "pgo/names.h"
@@ -77,6 +78,10 @@ static void fit_sections(InstrProfile *profile, const WriteOptions *options, con
         diagnostics_printf(diagnostics, SEVERITY_NOTE,
                            "LLVM %u's format has no binary ids; dropped %zu, which --llvm-version=16 keeps",
                            release->number, profile->binary_ids.count);
+    shapes_tidy(profile);
+    if (options->as_text && profile->shapes.count)
+        diagnostics_printf(diagnostics, SEVERITY_WARNING, "the text format has no shapes; dropped %zu",
+                           profile->shapes.count);
     profile->variant &= VARIANT_WRITTEN;
     sort_bytes(profile->binary_ids.items, profile->binary_ids.count);
     order_as_string_set(&profile->vtable_names);

@@ -6,8 +6,9 @@
 bool load_for_listing(InstrProfile *profile, const char *path, const char *output, Error *err)
 {
     return check_output_spares_input(output, path, err) &&
-           instr_profile_load(profile, path,
-                              &(ReadOptions){.trust_name_hashes = true, .diagnostics = &tool_diagnostics}, err) &&
+           instr_profile_load(
+               profile, path,
+               &(ReadOptions){.trust_name_hashes = true, .skip_shapes = true, .diagnostics = &tool_diagnostics}, err) &&
            (profile->format != INSTR_FORMAT_EMPTY ||
             error_set(err, "%s: empty raw profile file", input_display_name(path)));
 }
