@@ -1,5 +1,6 @@
 #include "report/html/contents.h"
 
+#include "report/stale/tally.h"
 #include "support/saturate.h"
 
 int64_t contents_function_number(const Contents *contents, const SurveyFunction *function)
@@ -16,13 +17,18 @@ void put_call_site(JsonWriter *json, const Contents *contents, const Call *call)
     json_put_number(json, NULL, contents_call_position(contents, call));
 }
 
+const ProfileRecord *listed_record(const SurveyFunction *function)
+{
+    return function_is_unprofiled(function) ? NULL : function->record;
+}
+
 static void list_function(Contents *contents, const SurveyFunction *function, const FunctionFlow *flow)
 {
     Arena *arena = &contents->arena;
     int_map_put(arena, &contents->function_numbers, (uintptr_t)function, NULL)->number = contents->functions.count;
     ARRAY_PUSH(arena, &contents->functions, (Listed){function, flow});
     SourceFile *file = flow->file ? sources_file(&contents->sources, flow->file) : NULL;
-    if (file && fate_is_used(function->fate))
+    if (file && listed_record(function))
         file->weight = saturating_add(file->weight, function->record->weight);
     sources_add_lines(&contents->sources, flow);
 }

@@ -44,5 +44,11 @@ void source_details_json(JsonWriter *json, SourceFile *file, const SourceOptions
 /* After all the details. */
 void overview_json(JsonWriter *json, Contents *contents);
 
+/* Writes the members of an array. */
+void full_names_json(JsonWriter *json, const Contents *contents);
+
+/* The record whose share the function is listed with: the one that it gets or has lost. May be NULL. */
+const ProfileRecord *listed_record(const SurveyFunction *function);
+
 /* Writes its caller's number and its position there. */
 void put_call_site(JsonWriter *json, const Contents *contents, const Call *call);

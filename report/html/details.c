@@ -1,4 +1,4 @@
-/* What the page reads only when a function or a file is opened. */
+/* What the page reads only when a function or a file is opened, or a name is searched. */
 #include "pgo/name_parts.h"
 #include "report/html/contents.h"
 #include "support/demangle.h"
@@ -28,6 +28,7 @@ static void add_call(JsonWriter *json, Contents *contents, const Call *call, Are
     put_shared(json, contents, demangle_brief(symbol, CALLEE_NAME_WIDTH, scratch));
     json_put_number_if(json, NULL, call->has_count, call->count);
     json_put_number(json, NULL, call->line);
+    json_put_number(json, NULL, call->column);
     json_put_signed(json, NULL, call->copied_by ? (int64_t)contents_call_position(contents, call->copied_by) : -1);
     for (StepKind kind = 0; kind < STEP_COUNT; kind++) {
         const CallStep *step = call->steps[kind];
@@ -44,7 +45,6 @@ static void add_flow(JsonWriter *json, const FunctionFlow *flow)
 {
     static const char *const origins[] = {"uncounted", "measured", "estimated"};
     json_put_string(json, "origin", origins[flow->origin]);
-    json_put_number(json, "last_line", flow->last_line);
     JSON_ARRAY (json, "blocks")
         ARRAY_EACH (block, &flow->blocks) {
             json_put_bytes(json, NULL, block->name);
@@ -66,11 +66,37 @@ static void add_flow(JsonWriter *json, const FunctionFlow *flow)
         }
 }
 
+static void add_inlined_blocks(JsonWriter *json, Contents *contents, const FunctionFlow *flow, Arena *scratch)
+{
+    ARRAY_EACH (block, &flow->blocks) {
+        const InlinedPlace *place = block->inlined;
+        if (!place)
+            continue;
+        json_put_number(json, NULL, (uint64_t)(block - flow->blocks.items));
+        put_shared(json, contents, demangle_brief(place->callee, 0, scratch));
+        json_put_signed(json, NULL, place->file ? (int64_t)sources_file(&contents->sources, place->file)->number : -1);
+        json_put_number(json, NULL, place->line);
+    }
+}
+
+void full_names_json(JsonWriter *json, const Contents *contents)
+{
+    Arena scratch = {0};
+    ARRAY_EACH (listed, &contents->functions) {
+        Bytes symbol = listed->function->symbol, name = demangle(symbol, &scratch);
+        json_put_bytes(json, NULL, symbol);
+        json_put_text(json, NULL, bytes_equal(name, symbol) ? BYTES("") : name);
+        arena_reset(&scratch);
+    }
+    arena_free(&scratch);
+}
+
 void function_details_json(JsonWriter *json, Contents *contents, const Listed *listed)
 {
     Arena scratch = {0};
-    json_put_text(json, "full_name", demangle(listed->function->symbol, &scratch));
     add_flow(json, listed->flow);
+    JSON_ARRAY (json, "inlined_blocks")
+        add_inlined_blocks(json, contents, listed->flow, &scratch);
     JSON_ARRAY (json, "calls")
         ARRAY_EACH (call, &listed->calls)
             JSON_ARRAY (json, NULL)

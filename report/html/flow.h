@@ -14,12 +14,21 @@ typedef struct {
     uint32_t line;
     bool is_own; /* and not part of something that was inlined */
     uint64_t count;
+    uint64_t written_in; /* the same for all instances of a function; a lambda on the same line has another */
 } LineCount;
+
+/* Where a block's code was written, if it came from an inlined call. */
+typedef struct {
+    Bytes callee;
+    const SourceName *file; /* may be NULL */
+    uint32_t line;
+} InlinedPlace;
 
 typedef struct {
     Bytes name;    /* may be empty */
-    uint32_t line; /* the first in the function's own file, or 0 */
+    uint32_t line; /* in the function's own file, or 0; of an inlined block, that of the call */
     uint64_t count;
+    const InlinedPlace *inlined; /* NULL for the function's own code */
 } FlowBlock;
 
 typedef struct {

@@ -50,6 +50,19 @@ static void write_line(Output *output, Buffer *json)
     json->size = 0;
 }
 
+static void note_absent_sources(const size_t *by_state, size_t total, const Diagnostics *diagnostics)
+{
+    if (by_state[SOURCE_MISSING])
+        diagnostics_printf(diagnostics, SEVERITY_NOTE,
+                           "%zu of %zu source files were not found; --source-dir names more places to look",
+                           by_state[SOURCE_MISSING], total);
+    if (by_state[SOURCE_WITHHELD])
+        diagnostics_printf(diagnostics, SEVERITY_NOTE,
+                           "%zu of %zu source files were left out, as they are outside this folder and no checksum in "
+                           "the debug info matches them; --source-dir allows their folder",
+                           by_state[SOURCE_WITHHELD], total);
+}
+
 static void write_data(Contents *contents, const SourceOptions *options, Output *output, const Diagnostics *diagnostics)
 {
     Buffer line = {0};
@@ -62,17 +75,19 @@ static void write_data(Contents *contents, const SourceOptions *options, Output 
     }
 
     output_write(output, BYTES("</script>\n<script type=\"application/jsonl\" id=\"source-data\">"));
-    size_t missing = 0;
+    size_t by_state[SOURCE_STATE_COUNT] = {0};
     ARRAY_EACH (file, &contents->sources.files) {
         JSON_OBJECT (&json, NULL)
             source_details_json(&json, *file, options);
         write_line(output, &line);
-        missing += (*file)->state == SOURCE_MISSING;
+        by_state[(*file)->state]++;
     }
-    if (missing)
-        diagnostics_printf(diagnostics, SEVERITY_NOTE,
-                           "%zu of %zu source files were not found; --source-dir names more places to look", missing,
-                           contents->sources.files.count);
+    note_absent_sources(by_state, contents->sources.files.count, diagnostics);
+
+    output_write(output, BYTES("</script>\n<script type=\"application/json\" id=\"name-data\">"));
+    JSON_ARRAY (&json, NULL)
+        full_names_json(&json, contents);
+    write_line(output, &line);
 
     output_write(output, BYTES("</script>\n<script type=\"application/json\" id=\"overview-data\">"));
     JSON_OBJECT (&json, NULL)

@@ -44,7 +44,7 @@ static void add_cutoffs(JsonWriter *json, const Summary *summary)
 
 static void add_file(JsonWriter *json, const SourceFile *file)
 {
-    static const char *const states[] = {"present", "changed", "missing", "left out"};
+    static const char *const states[] = {"present", "changed", "withheld", "missing", "left out"};
     uint64_t largest = 0, ran = 0;
     ARRAY_EACH (line, &file->lines) {
         uint64_t count = int_map_find(&file->counts, *line)->number;
@@ -63,15 +63,14 @@ static void add_function(JsonWriter *json, Contents *contents, const Listed *lis
 {
     const SurveyFunction *function = listed->function;
     const SourceName *file = listed->flow->file;
-    Bytes name = demangle_brief(function->symbol, NAME_WIDTH, scratch);
-    json_put_text(json, NULL, name);
-    json_put_text(json, NULL, bytes_equal(name, function->symbol) ? BYTES("") : function->symbol);
+    json_put_text(json, NULL, demangle_brief(function->symbol, NAME_WIDTH, scratch));
     json_put_number(json, NULL, (uint64_t)(function->module - contents->survey->modules));
     json_put_signed(json, NULL, file ? (int64_t)sources_file(&contents->sources, file)->number : -1);
     json_put_number(json, NULL, function->line);
+    json_put_number(json, NULL, listed->flow->last_line);
     json_put_text(json, NULL, bytes_of(function_heat_name(function->heat)));
     json_put_number(json, NULL, function->fate);
-    json_put_number(json, NULL, function->record ? function->record->weight : 0);
+    json_put_number(json, NULL, listed_record(function) ? function->record->weight : 0);
     json_put_number(json, NULL, function->counts.entry);
     json_put_number(json, NULL, function->counts.largest);
     json_put_number(json, NULL, listed->flow->blocks.count);

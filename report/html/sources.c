@@ -4,9 +4,14 @@
 #include "support/memory.h"
 #include "support/saturate.h"
 
+#include <limits.h>
+#include <md5.h>
+#include <sha1.h>
+#include <sha2.h>
+#include <strings.h>
 #include <sys/stat.h>
 
-enum { LARGEST_SOURCE = 32 << 20, MD5_DIGITS = 32 };
+enum { LARGEST_SOURCE = 32 << 20 };
 
 /* Without "." and "name/..", so that one file has one path. */
 static Bytes full_path(const SourceName *name, Arena *arena)
@@ -56,9 +61,12 @@ void sources_add_lines(Sources *sources, const FunctionFlow *flow)
 {
     ARRAY_EACH (line, &flow->lines) {
         SourceFile *file = sources_file(sources, line->file);
+        uint64_t key = hash_mix(line->written_in, (uint64_t)file->number << 32 | line->line);
+        MapValue *sum = int_map_put(&sources->arena, &sources->sums, key, NULL);
+        sum->number = saturating_add(sum->number, line->count);
         bool is_new;
         MapValue *count = int_map_put(&sources->arena, &file->counts, line->line, &is_new);
-        count->number = saturating_add(count->number, line->count);
+        count->number = MAX(count->number, sum->number);
         if (is_new)
             ARRAY_PUSH(&sources->arena, &file->lines, line->line);
     }
@@ -79,34 +87,69 @@ static bool open_text(const char *path, Input *text)
     return false;
 }
 
-/* The longest end of the path that the folder has. */
-static bool open_under(const char *folder, const char *path, Input *text)
+typedef enum { CHECKSUM_UNKNOWN, CHECKSUM_FITS, CHECKSUM_DIFFERS } ChecksumVerdict;
+
+/* Its length tells which of DWARF's three kinds it is. */
+static ChecksumVerdict compare_checksum(Bytes text, Bytes checksum)
 {
-    for (const char *tail = path; tail; tail = strchr(tail + 1, '/')) {
-        char *candidate = checked_asprintf("%s/%s", folder, tail);
-        bool found = open_text(candidate, text);
-        free(candidate);
-        if (found || !*tail)
-            return found;
-    }
-    return false;
+    char digits[SHA256_DIGEST_STRING_LENGTH];
+    const uint8_t *data = (const uint8_t *)text.data;
+    size_t length = checksum.size + 1;
+    const char *own = length == MD5_DIGEST_STRING_LENGTH      ? MD5Data(data, text.size, digits)
+                      : length == SHA1_DIGEST_STRING_LENGTH   ? SHA1Data(data, text.size, digits)
+                      : length == SHA256_DIGEST_STRING_LENGTH ? SHA256Data(data, text.size, digits)
+                                                              : NULL;
+    return !own ? CHECKSUM_UNKNOWN : strcasecmp(own, checksum.data) == 0 ? CHECKSUM_FITS : CHECKSUM_DIFFERS;
 }
 
-static bool fits_checksum(Bytes text, Bytes checksum)
+/* With links and ".." followed. */
+static bool is_inside(const char *folder, const char *path)
 {
-    uint64_t start;
-    return checksum.size != MD5_DIGITS || !bytes_parse_u64(bytes_first(checksum, MD5_DIGITS / 2), 16, &start) ||
-           __builtin_bswap64(hash_md5(text)) == start;
+    char real_folder[PATH_MAX], real_path[PATH_MAX];
+    if (!realpath(folder, real_folder) || !realpath(path, real_path))
+        return false;
+    size_t length = strlen(real_folder);
+    return strncmp(real_path, real_folder, length) == 0 && (real_path[length] == '/' || length == 1);
+}
+
+/* The page gets passed on, and IR from elsewhere can name any file of this machine. */
+static bool is_trusted(const char *path, const SourceOptions *options)
+{
+    ARRAY_EACH (folder, &options->folders)
+        if (is_inside(*folder, path))
+            return true;
+    return is_inside(".", path);
+}
+
+/* Keeps the file at `path` in `text` if it is a better find than `*best`. */
+static void try_path(const SourceFile *file, const char *path, const SourceOptions *options, SourceState *best,
+                     Input *text)
+{
+    Input found = {0};
+    if (*best == SOURCE_PRESENT || !open_text(path, &found))
+        return;
+    ChecksumVerdict checksum = compare_checksum(found.contents, file->checksum);
+    SourceState state = checksum != CHECKSUM_FITS && !is_trusted(path, options) ? SOURCE_WITHHELD
+                        : checksum == CHECKSUM_DIFFERS                          ? SOURCE_CHANGED
+                                                                                : SOURCE_PRESENT;
+    bool takes_text = state < *best && state != SOURCE_WITHHELD;
+    input_close(takes_text ? text : &found);
+    if (takes_text)
+        *text = found;
+    *best = MIN(*best, state);
 }
 
 SourceState source_read(const SourceFile *file, const SourceOptions *options, Input *text)
 {
     if (!options->embed)
         return SOURCE_LEFT_OUT;
-    bool found = open_text(file->path.data, text);
-    for (size_t i = 0; !found && i < options->folders.count; i++)
-        found = open_under(options->folders.items[i], file->path.data, text);
-    if (!found)
-        return SOURCE_MISSING;
-    return fits_checksum(text->contents, file->checksum) ? SOURCE_PRESENT : SOURCE_CHANGED;
+    SourceState best = SOURCE_MISSING;
+    try_path(file, file->path.data, options, &best, text);
+    ARRAY_EACH (folder, &options->folders)
+        for (const char *tail = file->path.data; tail && *tail; tail = strchr(tail + 1, '/')) {
+            char *candidate = checked_asprintf("%s/%s", *folder, tail);
+            try_path(file, candidate, options, &best, text);
+            free(candidate);
+        }
+    return best;
 }

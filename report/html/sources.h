@@ -4,7 +4,15 @@
 #include "report/html/flow.h"
 #include "report/html/html.h"
 
-typedef enum { SOURCE_PRESENT, SOURCE_CHANGED, SOURCE_MISSING, SOURCE_LEFT_OUT } SourceState;
+/* The best first. */
+typedef enum {
+    SOURCE_PRESENT,
+    SOURCE_CHANGED,
+    SOURCE_WITHHELD, /* outside the trusted folders, and no checksum proves it to be the source */
+    SOURCE_MISSING,
+    SOURCE_LEFT_OUT,
+    SOURCE_STATE_COUNT
+} SourceState;
 
 typedef struct {
     uint32_t number;
@@ -12,7 +20,7 @@ typedef struct {
     Bytes checksum;
     IntMap counts; /* by line */
     U32Array lines;
-    uint64_t weight; /* of the records of the functions that it defines */
+    uint64_t weight; /* of the records of the functions that it defines, lost ones included */
     SourceState state;
 } SourceFile;
 
@@ -21,6 +29,7 @@ typedef struct {
     ARRAY(SourceFile *) files;
     BytesMap by_path;
     IntMap by_name;
+    IntMap sums; /* of a line over the instances of one function */
     Arena arena;
 } Sources;
 
@@ -28,5 +37,5 @@ typedef struct {
 SourceFile *sources_file(Sources *sources, const SourceName *name);
 void sources_add_lines(Sources *sources, const FunctionFlow *flow);
 
-/* Opens `text`, which starts zeroed, unless the file is missing or left out. */
+/* Opens `text`, which starts zeroed, if the file is present or changed. */
 SourceState source_read(const SourceFile *file, const SourceOptions *options, Input *text);

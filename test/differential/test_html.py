@@ -1,16 +1,17 @@
 """The page of pgo-report html, used in headless Chromium."""
 
+import hashlib
+import re
 import tempfile
 import unittest
 from pathlib import Path
 
-from browser import Browser
+from browser import ENTER, Chromium
 from harness import ours, run
 from trained_program import train
 
 SEARCH = "//input[@id='search']"
 NAMES = "main tbody a.name"
-ENTER = "\ue007"
 STRAIGHT_LINE_HASH = 742261418966908927
 HOSTILE = "</script><!--<script><img src=x onerror=alert(1)>\"'&lt"
 
@@ -26,8 +27,9 @@ class PageTest(unittest.TestCase):
         cls.addClassCleanup(folder.cleanup)
         cls.folder = Path(folder.name)
         cls.profile, cls.modules = train(cls.folder / "program")
-        cls.browser = Browser()
+        cls.browser = Chromium()
         cls.addClassCleanup(cls.browser.close)
+        cls.browser.resize(1280)
 
     def tearDown(self) -> None:
         self.assertEqual(self.browser.console(), [])
@@ -40,7 +42,8 @@ class PageTest(unittest.TestCase):
         """Opens a new report, of the trained program unless `words` name other IR, and returns the messages."""
         page = self.folder / "report.html"
         modules = [] if any(isinstance(word, Path) for word in words) else self.modules
-        messages = run(ours("report"), "html", "-p", profile or self.profile, *words, *modules, "-o", page).stderr
+        command = (ours("report"), "html", "-p", profile or self.profile, *words, *modules, "-o", page)
+        messages = run(*command, cwd=self.folder).stderr
         self.browser.open(page, view)
         return messages
 
@@ -94,14 +97,14 @@ class PageTest(unittest.TestCase):
         self.browser.click("//div[@class='title']/a")
         self.assertEqual(self.browser.texts("h1"), ["shapes.c"])
         self.assertEqual(self.line(8)[0], "33,001")
-        self.browser.post("/back")
+        self.browser.send("Back")
         self.assertEqual(self.browser.texts("h1"), ["target_elsewhere"])
 
     def test_inlining_tree_opens(self) -> None:
         self.show("-inline-threshold=900", "-inline-cold-callsite-threshold=900")
         self.open_function("main")
         self.assertNotIn("leaf", self.browser.texts(".call a.name"))
-        self.browser.click("//div[@class='who' and a='grows']/button")
+        self.browser.click("//div[@class='who' and div/a='grows']/button")
         self.assertEqual(self.browser.texts(".call a.name").count("leaf"), 3)
 
     def test_missed_calls_by_hotness(self) -> None:
@@ -144,6 +147,29 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.browser.texts(".badge"), ["changed"])
         self.show("--sources=false")
         self.assertNotIn("STIR", (self.folder / "report.html").read_text())
+
+    def test_source_elsewhere_needs_its_checksum(self) -> None:
+        secret, inside = self.write("secret", "the secret\n"), self.folder / "inside"
+        inside.mkdir()
+        (inside / "link.c").symlink_to(secret)
+        ir = run("lz4", "-dc", self.modules[0]).stdout
+
+        def is_embedded(name: Path | str, checksum: str, *flags: str) -> bool:
+            module = self.write("named.ll", re.sub(r"!DIFile\(.*", f'!DIFile(filename: "{name}", {checksum})', ir))
+            done = run(ours("report"), "html", "-p", self.profile, module, *flags, cwd=inside)
+            self.assertEqual("were left out" in done.stderr, "the secret" not in done.stdout)
+            return "the secret" in done.stdout
+
+        def summed(kind: str, text: bytes) -> str:
+            return f'directory: "", checksumkind: CSK_{kind}, checksum: "{hashlib.new(kind, text).hexdigest()}"'
+
+        for name in secret, "../secret", "link.c":
+            self.assertFalse(is_embedded(name, 'directory: ""'))
+        self.assertFalse(is_embedded("../secret", 'directory: ""', "--source-dir=."))
+        self.assertTrue(is_embedded(secret, 'directory: ""', "--source-dir=.."))
+        for kind in "MD5", "SHA1", "SHA256":
+            self.assertTrue(is_embedded(secret, summed(kind, secret.read_bytes())))
+            self.assertFalse(is_embedded(secret, summed(kind, b"another")))
 
     def test_profile_that_matches_nothing(self) -> None:
         self.assertIn("matches nothing", self.show(profile=self.write("other.proftext", ":ir\ngone\n1\n1\n5\n")))

@@ -22,75 +22,105 @@ function childrenOf(call) {
   return sorted([...earlier, ...call.copies], (each) => each.count, true);
 }
 
-const ownCalls = (fn) => functionDetails(fn.id).calls.filter((call) => call.copiedBy < 0);
+const ownCalls = (fn) => functionDetails(fn.id).calls.filter((call) => !call.copiedBy);
 
-function callRow(call, name, depth, opener) {
+function originOf(call) {
+  const chain = [];
+  for (let from = call.copiedBy; from; from = from.copiedBy) chain.push(ownName(from.callee?.name ?? from.outsideName));
+  return chain.reverse().join(" › ");
+}
+
+// Macros, and code that was inlined before the profile applies, put several calls of one function in one place.
+function ordinalOf(call) {
+  const key = (each) => [each.callee?.id ?? each.outsideName, each.line, each.column, originOf(each)].join();
+  const details = functionDetails(call.caller.id);
+  const alike = (details.callsByPlace ??= Map.groupBy(details.calls, key)).get(key(call));
+  return alike.length > 1 ? `call ${alike.indexOf(call) + 1} of ${alike.length}${call.line ? " there" : ""}` : "";
+}
+
+// All that tells a call from the others of its caller.
+function callPlace(call, withOrigin = true) {
+  const remarks = [withOrigin && call.copiedBy && `from inlining ${originOf(call)}`, ordinalOf(call)].filter(Boolean);
+  return [call.line > 0 && placeLink(call.caller, call.line, call.column), remarks.length > 0 && el("span.place", remarks.join(", "))];
+}
+
+function callRow(call, who, depth, opener) {
   return el("div.call", { style: `--depth: ${depth}` }, countChip(call.count),
-    el("div.who", opener ?? el("span.opener"), name, call.line > 0 && placeLink(call.caller, call.line)), callSteps(call));
+    el("div.who", opener ?? el("span.opener"), el("div.site", who)), callSteps(call));
 }
 
-function treeNode(call, depth, opensAtOnce) {
+// `path` names the node within the tree, so that what was unfolded is remembered.
+function treeNode(call, path, depth) {
   const children = childrenOf(call);
-  if (!children.length) return callRow(call, calleeName(call), depth);
-  const below = el("div", { hidden: "" });
-  function toggle() {
-    if (!below.firstChild) below.append(callList(children, (child) => treeNode(child, depth + 1, false)));
-    below.hidden = !below.hidden;
-    opener.setAttribute("aria-expanded", !below.hidden);
+  const who = [calleeName(call), callPlace(call, false)];
+  if (!children.length) return callRow(call, who, depth);
+  const below = el("div");
+  function unfold(isOpen) {
+    if (isOpen && !below.firstChild) {
+      below.append(callList(`below ${path}`, children, (child, at) => treeNode(child, `${path}.${at}`, depth + 1)));
+    }
+    below.hidden = !isOpen;
+    opener.setAttribute("aria-expanded", isOpen);
   }
-  const opener = el("button.opener", { onclick: toggle, "aria-expanded": false, "aria-label": "Calls inside" });
-  if (opensAtOnce) toggle();
-  return el("div", callRow(call, calleeName(call), depth, opener), below);
+  const opener = el("button.opener", {
+    "aria-label": "Calls inside",
+    onclick() {
+      remember(path, below.hidden);
+      unfold(below.hidden);
+    },
+  });
+  unfold(recalled(path) ?? path === "0");
+  return el("div", callRow(call, who, depth, opener), below);
 }
 
-function callList(items, build) {
+function callList(name, items, build) {
   const list = el("div");
-  return el("div", list, inBatches(list, items, build, 15));
+  return el("div", list, inBatches(name, list, items, build, 15));
 }
 
 function inliningCard(fn) {
   const calls = ownCalls(fn);
   const tally = `${number(calls.filter((call) => call.inlined).length)} of ${counted(calls.length, "call")} inlined`;
-  const tree = callList(calls, (call) => treeNode(call, 0, call === calls[0]));
+  const tree = callList("calls", calls, (call, at) => treeNode(call, String(at), 0));
   const aside = el("span.aside", `${tally}; below a call, its callee's calls with their counts over all callers`);
   return card("Inlining tree", calls.length > 0 && aside, calls.length ? tree : note("It makes no calls."));
 }
 
 function callersCard(fn) {
   const { callers } = functionDetails(fn.id);
-  const list = callList(callers, (site) => callRow(callAt(site), functionLink(site.caller), 0));
+  const list = callList("callers", callers, (site) => callRow(callAt(site), [functionLink(site.caller), callPlace(callAt(site))], 0));
   return card("Callers", callers.length > 0 && el("span.aside", counted(callers.length, "call site")),
               callers.length ? list : note("No call of it is known in these modules."));
 }
 
-function missedTable(sites, order) {
+function missedTable(sites, options) {
   const both = (site) => el("div.pair", el("div", calleeName(callAt(site))),
-    el("div.aside", "in ", functionLink(site.caller), " ", callAt(site).line > 0 && placeLink(site.caller, callAt(site).line)));
-  return table([
+    el("div.site.aside", el("span.marked", "in", functionLink(site.caller)), callPlace(callAt(site))));
+  return table("missed", [
     { ...countColumn("Count", (site) => site.count), cell: (site) => countChip(site.count) },
-    { title: "Call", width: "36%", key: (site) => site.callee?.name.toLowerCase() ?? "", cell: both },
+    { title: "Call", width: "40%", key: (site) => site.callee?.name.toLowerCase() ?? "", cell: both },
     { title: "Why, and what would change it", cell: (site) => callSteps(callAt(site)) },
-  ], sites, { order });
+  ], sites, options);
 }
 
-const missedState = { query: "", order: { title: "Count", descending: true } };
-
 function missedView() {
+  setTitle("Missed calls");
   if (!missedCalls.length) return card("Missed calls", null, note("No call that ran was left as it is."));
   const body = el("div");
-  function show() {
-    const matches = matcher(missedState.query);
+  function show(query) {
+    const matches = matcher(query);
     const fits = ({ caller, callee }) => matches(searchText(caller) + (callee ? searchText(callee) : ""));
-    body.replaceChildren(missedTable(missedState.query ? missedCalls.filter(fits) : missedCalls, missedState.order));
+    setTitle(query ? `Missed calls matching ${query}` : "Missed calls");
+    body.replaceChildren(missedTable(query ? missedCalls.filter(fits) : missedCalls, { isSortable: true, sortedBy: "Count" }));
   }
   const filter = el("input", {
-    type: "search", placeholder: "Filter by caller or callee", "aria-label": "Filter calls", value: missedState.query,
+    type: "search", placeholder: "Filter by caller or callee", "aria-label": "Filter calls", value: chosen("q"),
     oninput() {
-      missedState.query = filter.value;
-      show();
+      choose({ q: filter.value });
+      show(filter.value);
     },
   });
-  show();
+  show(filter.value);
   return card("Missed calls", filter,
     note(`${counted(missedCalls.length, "call")} ran but ${missedCalls.length === 1 ? "is" : "are"} not inlined`,
          report.thinlto && ", even with ThinLTO", ". The flags are estimates; ", el("code", "pgo-report why"), " tries them."),

@@ -26,11 +26,20 @@ const files = report.files.map(([path, state, weight, largest, linesRun, linesCo
 ));
 
 const functions = report.functions.map(
-  ([name, symbol, module, file, line, heat, fate, weight, entry, largest, blocks], id) => ({
-    id, name: name ?? "(unnamed)", symbol: symbol ?? name ?? "", file: files[file], line, heat,
+  ([name, module, file, line, lastLine, heat, fate, weight, entry, largest, blocks], id) => ({
+    id, name: name ?? "(unnamed)", module: report.modules[module], file: files[file], line, lastLine, heat,
     path: files[file]?.path ?? report.modules[module], fate: report.fates[fate], weight, entry, largest, blocks,
   }),
 );
+
+const isProfiled = (fn) => fn.heat !== "unprofiled";
+const isLost = (fn) => !isProfiled(fn) && fn.weight > 0;
+
+// Each function's symbol, and its full name where that is another.
+let names;
+const spellings = () => (names ??= JSON.parse(document.getElementById("name-data").textContent));
+const symbolOf = (fn) => spellings()[2 * fn.id];
+const fullName = (fn) => spellings()[2 * fn.id + 1] ?? symbolOf(fn);
 
 const lostRecords = report.lost.map(([name, id, fate, weight]) => (
   { name: name ?? "", now: functions[id], fate: report.fates[fate], weight }
@@ -42,13 +51,13 @@ const missedCalls = rowsOf(report.missed, 4).map(([caller, position, callee, cou
 
 const largestCount = [...functions, ...files].reduce((most, each) => Math.max(most, each.largest), 1);
 
-function readCall([callee, outsideName, count, line, copiedBy, ...steps], caller) {
+function readCall([callee, outsideName, count, line, column, copiedBy, ...steps], caller) {
   const step = ([kind, passed, reason, flags]) => (
     { verb: ["promoted", "imported", "inlined"][kind], passed, reason: report.strings[reason], flags: report.strings[flags] }
   );
   const call = {
     caller, callee: functions[callee], outsideName: report.strings[outsideName] ?? "(not instrumented)",
-    count, line, copiedBy, copies: [], steps: rowsOf(steps, 4).map(step),
+    count, line, column, copiedBy, copies: [], steps: rowsOf(steps, 4).map(step),
   };
   call.inlined = call.steps.some((each) => each.verb === "inlined" && each.passed);
   return call;
@@ -56,10 +65,16 @@ function readCall([callee, outsideName, count, line, copiedBy, ...steps], caller
 
 const functionDetails = lazyLines("function-data", (details, id) => {
   const calls = details.calls.map((row) => readCall(row, functions[id]));
-  for (const call of calls) calls[call.copiedBy]?.copies.push(call);
+  for (const call of calls) {
+    call.copiedBy = calls[call.copiedBy];
+    call.copiedBy?.copies.push(call);
+  }
+  const blocks = rowsOf(details.blocks, 3).map(([name, line, count], index) => ({ index, name, line, count }));
+  for (const [index, callee, file, line] of rowsOf(details.inlined_blocks, 4)) {
+    blocks[index].inlined = { callee: report.strings[callee] ?? "", file: files[file], line };
+  }
   return {
-    fullName: details.full_name ?? functions[id].name, origin: details.origin, lastLine: details.last_line, calls,
-    blocks: rowsOf(details.blocks, 3).map(([name, line, count], index) => ({ index, name, line, count })),
+    origin: details.origin, calls, blocks,
     edges: rowsOf(details.edges, 3).map(([from, to, count]) => ({ from, to, count })),
     counts: new Map(rowsOf(details.lines, 2)),
     callers: rowsOf(details.callers, 2).map(([caller, position]) => ({ caller: functions[caller], position })),

@@ -2,33 +2,43 @@
 "use strict";
 
 const functionColumn = { title: "Function", key: (fn) => fn.name.toLowerCase(), cell: functionLink };
-const isProfiled = (fn) => fn.heat !== "unprofiled";
 const heatRank = (fn) => ["hot", "warm", "cold", "unprofiled"].indexOf(fn.heat);
 
-const functionState = { query: "", heat: "", order: { title: "Share", descending: true } };
+// For lists that have no column for the heat.
+const markedFunctionColumn = {
+  title: "Function", cell: (fn) => el("div.marked", functionLink(fn), isLost(fn) && heatBadge(fn)),
+};
 
 function functionsView() {
   const columns = [
     shareColumn(functions),
     functionColumn,
-    { title: "Heat", width: "7em", key: heatRank, cell: heatBadge },
-    countColumn("Entry", (fn) => fn.entry, isProfiled),
-    countColumn("Largest", (fn) => fn.largest, isProfiled),
-    { ...countColumn("Blocks", (fn) => fn.blocks), width: "6em" },
-    { title: "Source", width: "16em", key: (fn) => baseName(fn.path) + String(fn.line).padStart(10), cell: (fn) => placeLink(fn) },
+    { title: "Heat", width: "8.5em", key: heatRank, cell: heatBadge },
+    countColumn("Entry", (fn) => fn.entry, 2, isProfiled),
+    countColumn("Largest", (fn) => fn.largest, 3, isProfiled),
+    { ...countColumn("Blocks", (fn) => fn.blocks, 3), width: "6em" },
+    {
+      title: "Source", width: "18%", rank: 2, cell: (fn) => placeLink(fn),
+      key: (fn) => baseName(fn.path) + String(fn.line).padStart(10),
+    },
   ];
-  const matches = matcher(functionState.query);
-  const found = functionState.query ? functions.filter((fn) => matches(searchText(fn))) : functions;
+  const query = chosen("q")?.trim();
+  const found = query ? searchFunctions(query) : byWeight(functions);
   const withHeat = (heat) => (heat ? found.filter((fn) => fn.heat === heat) : found);
   const body = el("div");
   function show(heat) {
-    functionState.heat = heat;
-    body.replaceChildren(table(columns, withHeat(heat), { order: functionState.order }));
+    setTitle(query ? `Functions matching ${query}` : "Functions", heat);
+    body.replaceChildren(table("functions", columns, withHeat(heat), { isSortable: true, sortedBy: !query && "Share" }));
+    if (query) body.querySelector("tbody tr")?.classList.add("current");
   }
   const heats = [["All", ""], ["Hot", "hot"], ["Warm", "warm"], ["Cold", "cold"], ["No profile", "unprofiled"]]
     .map(([label, heat]) => [[label, " ", el("span.aside", number(withHeat(heat).length))], heat]);
-  show(functionState.heat);
-  return card("Functions", choice(heats, functionState.heat, show), body);
+  show(chosen("heat"));
+  const filter = choice(heats, chosen("heat") ?? "", (heat) => {
+    choose({ heat });
+    show(heat);
+  });
+  return card(query ? `Functions matching ${query}` : "Functions", filter, body);
 }
 
 function heatVerdict(fn) {
@@ -46,14 +56,17 @@ function functionView(id) {
   const fn = functions[id];
   if (!fn) return functionsView();
   const details = functionDetails(fn.id);
-  const source = fn.file && listing(fn.file, details.counts, Math.max(fn.line, 1), details.lastLine);
-  if (source) afterShowing(() => source.goTo(details.blocks.length && hottestBlock(details.blocks).line));
-  const flow = flowCard(fn, (line) => source?.goTo(line));
-  const spellings = [details.fullName, fn.symbol].filter((name) => name !== fn.name).map((name) => el("p.name", name));
+  setTitle(fn.name);
+  const source = fn.file && sourceCard(fn.file, details.counts, Math.max(fn.line, 1), fn.lastLine, isLost(fn) ? [fn] : []);
+  // Block counts that come from samples are estimates, which can make a loop without samples the hottest.
+  const firstLine = unit === "samples" ? hottestLines(details.counts)[0]?.[0] : hottestBlock(details.blocks).line;
+  if (source) afterShowing(() => source.openAt(firstLine));
+  const flow = flowCard(fn, firstLine, (line) => source?.chooseLine(line));
+  const spelled = [...new Set([fullName(fn), symbolOf(fn)])].filter((name) => name !== fn.name).map((name) => el("p.name", name));
   return [
     el("div.title", el("h1.name", fn.name), heatBadge(fn), placeLink(fn)),
-    el("div.subtitle", heatVerdict(fn), spellings.length > 0 && el("details", el("summary", "Full name and symbol"), spellings)),
-    source ? el("div.columns", card("Source", heatLegend(), source.node), flow) : flow,
+    el("div.subtitle", heatVerdict(fn), spelled.length > 0 && el("details", el("summary", "Full name and symbol"), spelled)),
+    source ? el("div.columns", source.node, flow) : flow,
     inliningCard(fn),
     callersCard(fn),
   ];

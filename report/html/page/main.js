@@ -1,4 +1,4 @@
-// Chooses the view by the address, so that the browser's history and bookmarks work.
+// Chooses the view by the address.
 "use strict";
 
 const views = new Map([
@@ -14,31 +14,24 @@ const views = new Map([
 const waiting = [];
 const afterShowing = (task) => waiting.push(task);
 
+function setTitle(...parts) {
+  document.title = visible([...parts, baseName(report.profile.path), "pgo-report"].filter(Boolean).join(" – "));
+}
+
 function showView() {
-  const [name, ...parameters] = location.hash.slice(1).split("/");
+  readAddress();
+  const [name, id] = address.path.split("/");
   const view = views.get(name) ?? views.get("overview");
   const main = document.querySelector("main");
   main.replaceChildren();
-  fill(main, {}, [view.build(...parameters.map(Number))]);
+  fill(main, {}, [view.build(Number(id))]);
   for (const link of document.querySelectorAll("nav a")) link.setAttribute("aria-current", link.hash === view.tab);
+  const query = (name === "functions" && chosen("q")) || "";
+  if (searchBox.value !== query) searchBox.value = query;
   scrollTo(0, 0);
   for (const task of waiting.splice(0)) task();
+  restoreScrolling();
 }
-
-const search = document.getElementById("search");
-search.addEventListener("input", () => {
-  Object.assign(functionState, { query: search.value, heat: "" });
-  if (location.hash === "#functions") showView();
-  else location.hash = "#functions";
-});
-search.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && location.hash === "#functions") document.querySelector("main tbody a.name")?.click();
-});
-addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target.matches("input")) return;
-  event.preventDefault();
-  search.select();
-});
 
 const root = document.documentElement;
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
@@ -46,7 +39,6 @@ const followSystem = () => root.classList.toggle("dark", prefersDark.matches);
 prefersDark.addEventListener("change", followSystem);
 document.getElementById("theme").addEventListener("click", () => root.classList.toggle("dark"));
 
-document.title = `${visible(baseName(report.profile.path))} – pgo-report`;
-addEventListener("hashchange", showView);
+addEventListener("popstate", showView);
 followSystem();
 showView();

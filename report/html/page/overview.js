@@ -27,23 +27,27 @@ function tiles() {
 
 function lossCard() {
   if (!lostRecords.length) return null;
-  const fates = report.fates.filter((fate) => fate.weight);
-  const colour = (fate) => `background: var(--fate-${report.fates.indexOf(fate)})`;
+  const used = report.fates.filter((fate) => fate.is_used && fate.weight);
+  const lost = byWeight(report.fates.filter((fate) => !fate.is_used && fate.weight));
+  const fates = [...used, ...lost];
+  const colour = (fate) => `background: var(--${fate.is_used ? `used-${used.indexOf(fate)}` : `lost-${lost.indexOf(fate)}`}, var(--dim))`;
   const columns = [
     shareColumn(lostRecords),
-    { title: "Function in the profile", cell: (record) => el("span.name", record.name) },
+    { title: "Function in the profile", cell: (record) => el("span.name", { title: record.name }, record.name) },
     { title: "Cause", width: "15em", cell: (record) => record.fate.words },
-    { title: "In the code", cell: (record) => record.now && functionLink(record.now) },
+    { title: "In the code", rank: 2, cell: (record) => record.now && functionLink(record.now) },
   ];
   return card("Lost from the profile", el("span.aside", el("code", "pgo-report stale"), " prints the repairs"),
     el("div.fates", fates.map((fate) => el("i", { style: `flex-grow: ${fate.weight}; ${colour(fate)}`, title: fate.words }))),
-    el("p.note.legend", fates.map((fate) => [el("i", { style: colour(fate) }), `${fate.words} ${share(fate.weight)}`])),
-    table(columns, lostRecords, { batch: 5 }));
+    el("p.note.legend", fates.map((fate) => el("span.legend", el("i", { style: colour(fate) }), `${fate.words} ${share(fate.weight)}`))),
+    table("lost", columns, lostRecords, { batch: 5 }));
 }
 
 function overviewView() {
-  const hottest = sorted(functions.filter((fn) => isProfiled(fn) && fn.weight), (fn) => fn.weight, true).slice(0, 8);
-  const hottestTable = table([shareColumn(hottest), functionColumn, countColumn("Entry", (fn) => fn.entry)], hottest);
+  setTitle("Overview");
+  const hottest = byWeight(functions.filter((fn) => fn.weight)).slice(0, 8);
+  const columns = [shareColumn(hottest), markedFunctionColumn, countColumn("Entry", (fn) => fn.entry, 2, isProfiled)];
+  const hottestTable = table("hottest", columns, hottest);
   const { profile, misread, modules } = report;
   return [
     el("div.title", el("h1", { title: profile.path }, baseName(profile.path)),

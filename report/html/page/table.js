@@ -3,17 +3,23 @@
 
 const ROWS_AT_ONCE = 100;
 
-// Appends `items` to `parent` a batch at a time, and returns the button that asks for the next batch.
-function inBatches(parent, items, build, batch = ROWS_AT_ONCE) {
+// Appends `items` to `parent` a batch at a time, and returns the button that asks for the next batch. How many are
+// shown is remembered under `name`.
+function inBatches(name, parent, items, build, batch = ROWS_AT_ONCE) {
   let shown = 0;
-  const more = el("button.more", { onclick: () => show(4 * batch) });
+  const more = el("button.more", {
+    onclick() {
+      show(4 * batch);
+      remember(name, shown);
+    },
+  });
   function show(count) {
-    fill(parent, {}, items.slice(shown, shown + count).map(build));
+    fill(parent, {}, items.slice(shown, shown + count).map((item, at) => build(item, shown + at)));
     shown += count;
     more.hidden = shown >= items.length;
     more.textContent = `Show more (${number(items.length - shown)} left)`;
   }
-  show(batch);
+  show(recalled(name) ?? batch);
   return more;
 }
 
@@ -23,39 +29,43 @@ function sorted(items, key, descending) {
   return keyed.map(([, item]) => item);
 }
 
-// A column is {title, cell(item), key(item), width, numeric}. With an `order`, {title, descending}, the titles of
-// columns that have a key sort the table; the caller keeps that object, so the order outlasts the table.
-function table(columns, items, { order, batch } = {}) {
+const byWeight = (items) => sorted(items, (item) => item.weight, true);
+
+// A column is {title, cell(item), key(item), width, numeric, rank}. Those of rank 3, and then 2, give way in a narrow
+// window. In a table that `isSortable`, the titles of columns with a key sort it, by way of the address; until then the
+// items keep their order, and `sortedBy` is the title of the column that they descend by.
+function table(name, columns, items, { isSortable, sortedBy, batch } = {}) {
   if (!items.length) return note("Nothing matches.");
-  const sorting = columns.find((column) => column.title === order?.title);
-  const kind = (column) => (column.numeric ? ".number" : "");
+  const wanted = isSortable && columns.find((column) => column.key && column.title === chosen("sort"));
+  const sorting = wanted || columns.find((column) => column.title === sortedBy);
+  const descending = !wanted || chosen("order") !== "up";
+  const kind = (column) => `${column.numeric ? ".number" : ""}${column.rank ? `.rank-${column.rank}` : ""}`;
 
   function sortBy(column) {
-    order.descending = column === sorting ? !order.descending : Boolean(column.numeric);
-    order.title = column.title;
-    const next = table(columns, items, { order, batch });
+    choose({ sort: column.title, order: (column === sorting ? descending : !column.numeric) ? "up" : "" });
+    const next = table(name, columns, items, { isSortable, batch });
     whole.replaceWith(next);
     next.querySelector("th[aria-sort] button").focus();
   }
 
   const heading = (column) => el(`th${kind(column)}`, {
     style: column.width && `width: ${column.width}`,
-    "aria-sort": column === sorting ? (order.descending ? "descending" : "ascending") : undefined,
-  }, order && column.key ? el("button", { onclick: () => sortBy(column) }, column.title) : column.title);
+    "aria-sort": column === sorting ? (descending ? "descending" : "ascending") : undefined,
+  }, isSortable && column.key ? el("button", { onclick: () => sortBy(column) }, column.title) : column.title);
 
   const body = el("tbody");
   const row = (item) => el("tr", columns.map((column) => el(`td${kind(column)}`, column.cell(item))));
-  const more = inBatches(body, sorting ? sorted(items, sorting.key, order.descending) : items, row, batch);
-  const whole = el("div.table", el("table", el("thead", el("tr", columns.map(heading))), body), more);
+  const more = inBatches(name, body, wanted ? sorted(items, wanted.key, descending) : items, row, batch);
+  const whole = el(`div.table.${name}`, el("table", el("thead", el("tr", columns.map(heading))), body), more);
   return whole;
 }
 
-function countColumn(title, key, isKnown = () => true) {
-  return { title, key, numeric: true, width: "9em", cell: (item) => (isKnown(item) ? number(key(item)) : "") };
+function countColumn(title, key, rank, isKnown = () => true) {
+  return { title, key, rank, numeric: true, width: "9em", cell: (item) => (isKnown(item) ? number(key(item)) : "") };
 }
 
 function shareColumn(items) {
   const largest = items.reduce((most, item) => Math.max(most, item.weight), 0);
   const key = (item) => item.weight;
-  return { title: "Share", key, numeric: true, width: "10em", cell: (item) => shareBar(item.weight, largest) };
+  return { title: "Share", key, numeric: true, width: "var(--share-width)", cell: (item) => shareBar(item.weight, largest) };
 }

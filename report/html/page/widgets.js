@@ -63,30 +63,24 @@ function shareBar(part, largest) {
   return el("span.share", el("span", share(part)), bar);
 }
 
-// Where the function's own name starts, after the scopes that it is in.
-function ownNameStart(name) {
-  let start = 0;
-  for (let at = 0, depth = 0; at < name.length && !name.startsWith("operator", start); at++) {
-    depth += "<(".includes(name[at]) - ">)".includes(name[at]);
-    if (depth === 0 && name.startsWith("::", at)) start = at + 2;
-  }
-  return start;
-}
-
 // Where room is short, the scopes give way first.
-function functionLink({ id, name }) {
+function functionLink(fn) {
+  const { id, name } = fn;
   const start = ownNameStart(name);
-  return el("a.name.function", { href: `#function/${id}`, title: name },
+  const link = el("a.name.function", { href: `#function/${id}`, onpointerenter: () => (link.title = fullName(fn)) },
     start > 0 && [el("span.scope", name.slice(0, start - 2)), el("span.separator", "::")], el("span.own", name.slice(start)));
+  const instance = distinction(fn);
+  return instance ? el("span.function", link, el("span.name.instance", { title: instance }, ` ‹${instance}›`)) : link;
 }
 
-function placeLink(fn, line = fn.line) {
-  const text = baseName(fn.path) + (line ? `:${line}` : "");
-  return el(fn.file ? "a.place" : "span.place", { href: fn.file && `#file/${fn.file.id}/${line}`, title: fn.path }, text);
+function placeLink(fn, line = fn.line, column = 0) {
+  const text = [baseName(fn.path), line, line && column].filter(Boolean).join(":");
+  return el(fn.file ? "a.place" : "span.place", { href: fn.file && `#file/${fn.file.id}?line=${line}`, title: fn.path }, text);
 }
 
 function heatBadge(fn) {
-  if (fn.heat === "unprofiled") return el(fn.weight ? "span.badge.bad" : "span.badge", fn.weight ? "lost" : "no profile");
+  if (isLost(fn)) return el("span.badge.bad", { title: fn.fate.words }, "lost");
+  if (!isProfiled(fn)) return el("span.badge", "no profile");
   const neverRan = fn.heat === "cold" && !fn.largest;
   return el(`span.badge.${fn.heat}`, neverRan ? (unit === "samples" ? "no samples" : "never ran") : fn.heat);
 }
@@ -99,9 +93,9 @@ function tile(label, value, detail, tone = "") {
 }
 
 // Buttons of which one is pressed. `options` are [label, value].
-function choice(options, chosen, onChoose) {
+function choice(options, pressed, onChoose) {
   const buttons = options.map(([label, value]) => el("button", {
-    "aria-pressed": value === chosen,
+    "aria-pressed": value === pressed,
     onclick(event) {
       for (const button of buttons) button.setAttribute("aria-pressed", button === event.currentTarget);
       onChoose(value);
@@ -109,11 +103,3 @@ function choice(options, chosen, onChoose) {
   }, label));
   return el("span.choice", buttons);
 }
-
-// Whether `text`, in lower case, holds every word of the query.
-function matcher(query) {
-  const words = query.toLowerCase().split(/\s+/);
-  return (text) => words.every((word) => text.includes(word));
-}
-
-const searchText = (fn) => (fn.searchText ??= `${fn.name}\n${fn.symbol}\n${baseName(fn.path)}`.toLowerCase());
