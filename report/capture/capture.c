@@ -2,12 +2,17 @@
 
 #include "report/capture/dumps.h"
 #include "report/capture/early_ir.h"
+#include "report/capture/recording.h"
 
-/* A wrapper or a configuration file may have asked for the command line to be kept, which the IR then shows. */
-static bool shows_flags(const BytesArray *modules, const char *workspace)
+/* A wrapper or a configuration file may have made our flags matter after all, which the IR then shows: it has the
+ * command line, or source lines that only our remarks asked for. */
+static bool shows_flags(const Recording *recording, const BytesArray *modules)
 {
+    const Compilation *c = recording->compilation;
+    bool may_add_lines = recording->remark_pipe && strcmp(c->command.passes, SAMPLE_LOADER_PASS) != 0;
     ARRAY_EACH (module, modules)
-        if (bytes_contains(*module, bytes_of(workspace)) || bytes_contains(*module, BYTES("!\"CodeView\"")))
+        if (bytes_contains(*module, bytes_of(c->workspace)) || bytes_contains(*module, BYTES("!\"CodeView\"")) ||
+            (may_add_lines && bytes_contains(*module, BYTES("emissionKind: NoDebug"))))
             return true;
     return false;
 }
@@ -22,31 +27,48 @@ static bool compile_again(const Compilation *c, int *status, Error *err)
     return ok;
 }
 
-static bool keep_ir(Compilation *c, const char *folder, bool has_dumped, int *status, Error *err)
+static bool keep(Recording *recording, const char *folder, bool has_dumped, int *status, Error *err)
 {
+    Compilation *c = recording->compilation;
     BytesArray modules = {0};
-    if (has_dumped && (!early_ir_collect(c, &modules, err) ||
-                       (shows_flags(&modules, c->workspace) && !compile_again(c, status, err))))
+    KeptModules kept = {0};
+    if (has_dumped &&
+        (!early_ir_collect(c, &modules, err) || (shows_flags(recording, &modules) && !compile_again(c, status, err))))
         return false;
-    return (modules.count || early_ir_dump(c, &modules, err)) && dumps_keep(&c->command, &modules, folder, err);
+    if (c->command.units.count && !((modules.count || early_ir_dump(c, &modules, err)) &&
+                                    dumps_keep(&c->command, &modules, folder, &kept, &c->arena, err)))
+        return false;
+    return recording_keep(recording, &kept, folder, err);
 }
 
 bool capture_run(const CaptureJob *job, int *status, Error *err)
 {
     Compilation c;
     compilation_open(&c, job->words);
+    const CompileCommand *command = &c.command;
     process_defer_signals();
     Error why;
-    bool kept = !c.command.units.count || compilation_prepare(&c, job->folder, &why);
-    bool dumps = c.workspace && c.command.passes && !c.command.shows_flags && c.release.dumps_to_folder;
+    bool is_prepared = (command->units.count || command->links) && compilation_prepare(&c, job->folder, &why);
+    bool dumps = is_prepared && command->units.count && command->passes && !command->shows_flags &&
+                 !command->hashes_llvm_flags && c.release.dumps_to_folder;
     StringArray flags = {0};
+    Process process = {.has_last_word = true};
+    Recording recording = {&c};
     if (dumps)
-        compilation_add_dump_flags(&c, c.command.passes, &flags);
-    bool ran = compilation_run(&c, &(Process){compilation_words_with(&c, &flags), .has_last_word = true}, status, err);
-    if (ran && *status == 0 && !(c.workspace ? keep_ir(&c, job->folder, dumps, status, &why) : kept) &&
-        !process_signal_waits())
-        diagnostics_printf(job->diagnostics, SEVERITY_WARNING, "pgo-capture kept no IR of %.*s: %s",
-                           BYTES_ARG(c.command.units.items->name), why.message);
+        compilation_add_dump_flags(&c, command->passes, &flags);
+    if (is_prepared)
+        recording_start(&recording, &c, dumps, &flags, &process);
+    process.words = compilation_words_with(&c, &flags);
+    bool ran = compilation_run(&c, &process, status, err);
+    recording_stop(&recording);
+    bool has_lost = ran && *status == 0 &&
+                    (is_prepared ? !keep(&recording, job->folder, dumps, status, &why) : command->units.count > 0);
+    if (has_lost && !process_signal_waits())
+        diagnostics_printf(job->diagnostics, SEVERITY_WARNING, "pgo-capture kept no %s of %.*s: %s",
+                           command->units.count ? "IR" : "record",
+                           BYTES_ARG(command->units.count ? command->units.items->name : command->link.name),
+                           why.message);
+    recording_free(&recording);
     compilation_close(&c);
     return ran;
 }

@@ -63,14 +63,26 @@ static void add_expanded(StringArray *words, const char *word, Arena *arena)
         freeargv(expanded);
 }
 
+static size_t count_compiler_words(char *const *words)
+{
+    if (words[1] && bytes_ends_with(bytes_of(words[0]), BYTES("ccache")))
+        return 2;
+    if (!words[1] || !bytes_ends_with(bytes_of(words[0]), BYTES("pgo-lto")) || strcmp(words[1], "link") != 0)
+        return 1;
+    size_t at = 2;
+    while (words[at] && words[at][0] == '-')
+        at++;
+    return words[at] ? at + 1 : 1;
+}
+
 CompileCommand compile_command_read(char *const *words, Arena *arena)
 {
-    CompileCommand command = {0};
-    command.compiler_words = words[1] && bytes_ends_with(bytes_of(words[0]), BYTES("ccache")) ? 2 : 1;
+    CompileCommand command = {.settings.level = '0'};
+    command.compiler_words = count_compiler_words(words);
     Bytes compiler = word_base_name(bytes_of(words[command.compiler_words - 1]));
     command.is_rustc = bytes_contains(compiler, BYTES("rustc"));
     command.is_clang_cl = bytes_contains(compiler, BYTES("clang-cl"));
-    command.shows_flags = command.compiler_words > 1;
+    command.shows_flags = command.compiler_words == 2;
     for (size_t i = 0; words[i]; i++) {
         if (i < command.compiler_words || words[i][0] != '@') {
             ARRAY_PUSH(arena, &command.words, words[i]);

@@ -1,9 +1,9 @@
-/* What a clang or rustc command line compiles, and with which kind of profile. */
+/* What a clang or rustc command line compiles and links, and how. */
 #pragma once
 
-#include "support/array.h"
+#include "report/build/record.h"
 
-/* What a capture is named after: a source of clang's, or a crate. */
+/* What a capture is named after: a source of clang's, a crate, or the output of a link. */
 typedef struct {
     Bytes source; /* as on the command line; "-" is standard input */
     Bytes name;
@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     StringArray words;     /* with response files expanded */
-    size_t compiler_words; /* 2 behind ccache or sccache, else 1 */
+    size_t compiler_words; /* up to the compiler's name, which may follow ccache or "pgo-lto link" */
     bool is_rustc, is_clang_cl;
 
     /* Empty unless it compiles code of the program: not for a link, a query, a configuration test or a build script. */
@@ -20,7 +20,26 @@ typedef struct {
     const char *passes; /* before which the profile's IR stands; NULL if the command uses no profile */
     bool shows_flags;   /* a flag that we add would show in a file or a message, or miss a cache */
 
+    BuildRecord settings;
+    Bytes profile;        /* the one that it uses; may be empty */
+    bool links;           /* a program or a shared library */
+    bool has_own_remarks; /* it asks for remarks, so we cannot */
+
+    /* Of rustc. */
     uint64_t crate_hash;
+    bool hashes_llvm_flags; /* into its metadata or its incremental cache */
+    bool has_json_messages;
+
+    /* Of clang. Each text may be empty. */
+    Bytes output, target;
+    bool has_lines;                   /* its IR has source lines anyway */
+    Bytes record_format, record_file; /* of -fsave-optimization-record */
+    CommandUnit link;
+    char link_level;
+    bool uses_lld, linker_prints; /* the second: to standard output */
+    Bytes linker_record_file;
+    StringArray linker_flags; /* for LLVM */
+    BytesArray inputs, libraries, library_folders;
 } CompileCommand;
 
 #define INSTRUMENTING_PASSES "pgo-instr-gen,ctx-instr-gen"

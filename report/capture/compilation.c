@@ -44,16 +44,16 @@ static void make_folders(const char *path, Arena *arena)
 bool compilation_prepare(Compilation *c, const char *folder, Error *err)
 {
     make_folders(folder, &c->arena);
-    uint32_t release = compiler_release(&c->command, folder);
+    uint32_t release = compiler_release(&c->command, folder, &c->targets_linux);
     c->release = release_traits(release);
     if (release < OLDEST_RELEASE)
         return error_set(err, "'%s' is not a clang or rustc on LLVM %d or later", compile_command_compiler(&c->command),
                          OLDEST_RELEASE);
     if (c->command.is_rustc && !c->release.dumps_to_folder)
         return error_set(err, "this rustc cannot write its IR to a folder; that needs 1.78 or later");
-    /* rustc cuts LLVM's flags at any space. */
+    /* rustc cuts LLVM's flags at any space, and clang the linker's at any comma. */
     const char *parent = getenv("TMPDIR");
-    if (!parent || parent[0] != '/' || strpbrk(parent, " \t\n"))
+    if (!parent || parent[0] != '/' || strpbrk(parent, ", \t\n"))
         parent = "/tmp";
     c->workspace = mkdtemp((char *)arena_printf(&c->arena, "%s/pgo-capture-XXXXXX", parent).data);
     return c->workspace || error_set(err, "cannot make a folder in %s: %s", parent, strerror(errno));

@@ -9,6 +9,7 @@ typedef struct {
     char *const *words; /* as given, ending with NULL */
     CompileCommand command;
     Release release;
+    bool targets_linux;    /* unless the command names a target */
     const char *workspace; /* a temporary folder of this process alone, once it is prepared */
     int64_t input_start;   /* where standard input stood */
     Arena arena;
@@ -34,5 +35,11 @@ void compilation_add_dump_flags(Compilation *compilation, const char *passes, St
 
 /* Moves the files of the workspace whose names end in `ending` to `texts`, in the order of the numbers in the names. */
 bool compilation_take_files(Compilation *compilation, const char *ending, BytesArray *texts, Error *err);
+
+/* The cheapest for the compiler to write. */
+static inline const char *compilation_remark_format(const Compilation *compilation)
+{
+    return compilation->release.remark_bitstream_stands_alone ? "bitstream" : "yaml";
+}
 
 #define DUMP_ENDING "-before.ll"

@@ -36,7 +36,7 @@ static uint32_t release_in(Bytes version)
     return version_after(version, BYTES("LLVM version: "), &number) ? number : ir_release_of_producer(version);
 }
 
-uint32_t compiler_release(const CompileCommand *command, const char *folder)
+uint32_t compiler_release(const CompileCommand *command, const char *folder, bool *targets_linux)
 {
     const char *compiler = compile_command_compiler(command);
     Arena arena = {0};
@@ -52,6 +52,7 @@ uint32_t compiler_release(const CompileCommand *command, const char *folder)
     else if (process_run(&(Process){ask, &version, &messages}, &status, &err) && status == 0)
         output_write_file(note, buffer_view(&version), &err);
     uint32_t release = release_in(buffer_view(&version));
+    *targets_linux = bytes_contains(buffer_view(&version), BYTES("-linux-"));
     input_close(&known);
     buffer_free(&version);
     buffer_free(&messages);

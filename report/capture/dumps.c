@@ -74,7 +74,7 @@ static const CommandUnit *unit_of(const CompileCommand *command, Bytes module)
     return command->units.items;
 }
 
-static Bytes unit_prefix(const CommandUnit *unit, Arena *arena)
+Bytes capture_prefix(const CommandUnit *unit, Arena *arena)
 {
     Bytes name = arena_bytes(arena, bytes_first(unit->name, 60));
     for (char *c = (char *)name.data; *c; c++)
@@ -110,41 +110,53 @@ static double start_of_cargo(Arena *arena)
                     : INFINITY;
 }
 
-/* One run of Cargo may build a crate twice, for the program and for its build scripts, with flags that look alike. */
-static void remove_earlier_builds(const char *folder, Bytes unit, Bytes build, Arena *arena)
+/* Spares the files that start with `spared`, if that is not empty, and those written since `start`. */
+static void remove_files(const char *folder, Bytes prefix, Bytes spared, double start)
 {
-    double start = start_of_cargo(arena);
     DIR *entries = opendir(folder);
     struct stat status;
-    for (const struct dirent *entry; entries && (entry = readdir(entries));)
-        if (bytes_starts_with(bytes_of(entry->d_name), unit) && !bytes_starts_with(bytes_of(entry->d_name), build) &&
+    for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+        Bytes name = bytes_of(entry->d_name);
+        if (bytes_starts_with(name, prefix) && !(spared.size && bytes_starts_with(name, spared)) &&
             fstatat(dirfd(entries), entry->d_name, &status, 0) == 0 && seconds_of(status.st_mtim) < start)
             unlinkat(dirfd(entries), entry->d_name, 0);
+    }
     if (entries)
         closedir(entries);
 }
 
-bool dumps_keep(const CompileCommand *command, const BytesArray *modules, const char *folder, Error *err)
+void capture_remove_files(const char *folder, Bytes prefix)
+{
+    remove_files(folder, prefix, BYTES(""), INFINITY);
+}
+
+bool dumps_keep(const CompileCommand *command, const BytesArray *modules, const char *folder, KeptModules *kept,
+                Arena *arena, Error *err)
 {
     /* rustc divides a crate differently from build to build, so the names say which build a module is from. */
     uint64_t build_tag = command->crate_hash;
     ARRAY_EACH (module, modules)
         build_tag += module_identity(*module);
-    Arena arena = {0};
-    Bytes crate = unit_prefix(command->units.items, &arena);
-    Bytes build = arena_printf(&arena, "%s%08x-", crate.data, (uint32_t)build_tag);
+    Bytes crate = capture_prefix(command->units.items, arena);
+    kept->crate = command->is_rustc ? arena_printf(arena, "%s%08x-", crate.data, (uint32_t)build_tag).data : NULL;
     IntMap seen = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < modules->count; i++) {
-        Bytes module = modules->items[i];
-        Bytes prefix = command->is_rustc ? build : unit_prefix(unit_of(command, module), &arena);
-        uint64_t identity = module_identity(module);
-        if (int_set_add(&arena, &seen, identity))
-            ok = output_write_file(
-                arena_printf(&arena, "%s/%s%08x.ll.lz4", folder, prefix.data, (uint32_t)identity).data, module, err);
+    ARRAY_EACH (module, modules) {
+        uint64_t identity = module_identity(*module);
+        if (!int_set_add(arena, &seen, identity))
+            continue;
+        const CommandUnit *unit = unit_of(command, *module);
+        const char *prefix = kept->crate ? kept->crate : capture_prefix(unit, arena).data;
+        const char *name = arena_printf(arena, "%s%08x", prefix, (uint32_t)identity).data;
+        if (!output_write_file(arena_printf(arena, "%s/%s" CAPTURED_MODULE_ENDING, folder, name).data, *module, err))
+            return false;
+        ARRAY_PUSH(arena, kept, (KeptModule){unit, name});
     }
-    if (ok && command->is_rustc)
-        remove_earlier_builds(folder, crate, build, &arena);
-    arena_free(&arena);
-    return ok;
+    if (!kept->crate)
+        return true;
+    /* One run of Cargo may build a crate twice, for the program and for its build scripts, with flags that look alike.
+     */
+    double start = start_of_cargo(arena);
+    remove_files(folder, crate, bytes_of(kept->crate), start);
+    remove_files(arena_printf(arena, "%s/" BUILD_FOLDER, folder).data, crate, bytes_of(kept->crate), start);
+    return true;
 }

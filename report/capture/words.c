@@ -31,17 +31,29 @@ Bytes word_base_name(Bytes path)
     return bytes_after(path, bytes_find_last(path, BYTES("/")) + 1);
 }
 
-const char *passes_after_flag(const char *passes, Bytes flag)
+Bytes word_without_extension(Bytes path)
 {
-    if (word_matches_any(flag, "profile-sample-use auto-profile", bytes_starts_with))
-        return SAMPLE_LOADER_PASS;
-    if (word_matches_any(flag, "profile-use profile-instr-use", bytes_starts_with))
-        return PROFILE_USE_PASS;
-    if (bytes_starts_with(flag, BYTES("profile-generate")))
-        return INSTRUMENTING_PASSES;
-    return bytes_in_list(flag, "no-profile-generate no-profile-use no-profile-instr-use no-profile-sample-use")
-               ? NULL
-               : passes;
+    Bytes name = word_base_name(path);
+    return bytes_first(path, path.size - name.size + bytes_first(name, bytes_find_last(name, BYTES("."))).size);
+}
+
+void command_read_profile_flag(CompileCommand *command, Bytes flag)
+{
+    Bytes name = bytes_split(&flag, '='), path = flag.size ? flag : BYTES(".");
+    if (bytes_in_list(name, "profile-sample-use auto-profile")) {
+        command->passes = SAMPLE_LOADER_PASS;
+    } else if (bytes_in_list(name, "profile-use profile-instr-use")) {
+        command->passes = PROFILE_USE_PASS;
+    } else if (bytes_in_list(name, "profile-generate")) {
+        command->passes = INSTRUMENTING_PASSES;
+        path.size = 0;
+    } else if (bytes_in_list(name, "no-profile-generate no-profile-use no-profile-instr-use no-profile-sample-use")) {
+        command->passes = NULL;
+        path.size = 0;
+    } else {
+        return;
+    }
+    command->profile = path;
 }
 
 bool llvm_flag_prints(Bytes flag)

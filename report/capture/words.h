@@ -23,9 +23,10 @@ bool word_matches_any(Bytes word, const char *list, bool (*test)(Bytes, Bytes));
 void words_add_list(StringArray *words, const char *list, Arena *arena);
 
 Bytes word_base_name(Bytes path);
+Bytes word_without_extension(Bytes path);
 
-/* The passes that a flag selects, without its "-f" or "-C"; `passes` if it has nothing to do with profiles. */
-const char *passes_after_flag(const char *passes, Bytes flag);
+/* `flag` lacks its "-f" or "-C", and need not be about profiles. */
+void command_read_profile_flag(CompileCommand *command, Bytes flag);
 
 /* Whether LLVM's flag `flag` prints IR or passes, as those that we add would change. */
 bool llvm_flag_prints(Bytes flag);

@@ -1,0 +1,36 @@
+/* What the compiler or the linker said that it inlined and promoted. A file of decisions has a line for each remark, in
+ * order: "LINE:COLUMN MESSAGE", with LLVM's own message, and "0:0" without debug info. */
+#pragma once
+
+#include "support/buffer.h"
+
+#define DECISIONS_ENDING ".decisions.lz4"
+
+void decisions_add(Buffer *file, uint64_t line, uint64_t column, Bytes message);
+
+typedef enum {
+    DECIDED_INLINED,
+    DECIDED_REFUSED,
+    DECIDED_UNDEFINED, /* not inlined, for want of a definition */
+    DECIDED_PROMOTED,
+} DecisionKind;
+
+typedef struct {
+    DecisionKind kind;
+    Bytes caller, callee; /* see symbol_before_link; a promotion names no caller */
+    uint32_t line, column;
+    uint64_t chain; /* of an inlined call: see call_chain_hash */
+    Bytes reason;   /* LLVM's words; may be empty */
+    bool has_cost;
+    int32_t cost, threshold; /* of a refused call, the cost is where the compiler stopped counting */
+    uint64_t count, total;   /* of a promotion */
+} Decision;
+
+/* Takes the next decision off `file`, and borrows from it. Skips the remarks that are none. False at the end. */
+bool decisions_next(Bytes *file, Decision *decision);
+
+/* Tells the copies of one call apart, by the text of call_site_text: "f:1:2 @ g:3:4.1". 0 for an empty text. */
+uint64_t call_chain_hash(Bytes text);
+
+/* Without what ThinLTO appends to a local symbol that it exports. */
+Bytes symbol_before_link(Bytes symbol);

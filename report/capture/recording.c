@@ -1,0 +1,205 @@
+#include "report/capture/recording.h"
+
+#include "ir/bitcode/outline.h"
+#include "report/capture/link.h"
+#include "report/capture/remarks.h"
+#include "report/capture/words.h"
+#include "support/input.h"
+#include "support/output.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PIPE_SIZE = 1 << 20 };
+
+static bool drain_remark_pipe(void *context)
+{
+    Recording *recording = context;
+    Buffer *received = &recording->received;
+    for (ssize_t got; (got = read(recording->remark_pipe, buffer_reserve(received, PIPE_SIZE), PIPE_SIZE)) > 0;)
+        received->size += (size_t)got;
+    return true;
+}
+
+static void ask_clang(Recording *recording, StringArray *flags, Process *process)
+{
+    Compilation *c = recording->compilation;
+    const char *path = arena_printf(&c->arena, "%s/remarks", c->workspace).data;
+    int fd = mkfifo(path, 0600) == 0 ? open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
+    if (fd <= 0)
+        return;
+    fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
+    const char *const asked[] = {"-opt-record-file",   path,
+                                 "-opt-record-passes", DECIDING_PASSES,
+                                 "-opt-record-format", compilation_remark_format(c)};
+    for (size_t i = 0; i < COUNT_OF(asked); i++) {
+        ARRAY_PUSH(&c->arena, flags, "-Xclang");
+        ARRAY_PUSH(&c->arena, flags, asked[i]);
+    }
+    words_add_list(flags, "-mllvm " NO_REMARK_SECTION, &c->arena);
+    process->event = recording->remark_pipe = fd;
+    process->keep_going = drain_remark_pipe;
+    recording->has_decisions = true;
+}
+
+static void show(int fd, Bytes text)
+{
+    for (ssize_t written; text.size && (written = write(fd, text.data, text.size)) > 0;)
+        text = bytes_after(text, (size_t)written);
+}
+
+/* At once: Cargo starts other crates when it reads that the metadata is there. */
+static bool sift_messages(void *context)
+{
+    Recording *recording = context;
+    Buffer others = {0}, *received = &recording->received;
+    Bytes rest = remarks_sift_rustc(buffer_view(received), &recording->follows_remark, &recording->decisions, &others);
+    show(STDERR_FILENO, buffer_view(&others));
+    if (rest.size)
+        memmove(received->data, rest.data, rest.size);
+    received->size = rest.size;
+    buffer_free(&others);
+    return true;
+}
+
+void recording_start(Recording *recording, Compilation *c, bool dumps, StringArray *flags, Process *process)
+{
+    const CompileCommand *command = &c->command;
+    *recording = (Recording){c};
+    process->context = recording;
+    bool asks = command->units.count && command->profile.size && !command->has_own_remarks;
+    if (command->is_rustc) {
+        /* On a terminal, rustc would notice the pipe. */
+        if (!asks || command->shows_flags || (!command->has_json_messages && isatty(STDERR_FILENO)))
+            return;
+        words_add_list(flags, "-Cremark=inline -Cremark=pgo-icall-prom", &c->arena);
+        process->messages = &recording->received;
+        process->keep_going = sift_messages;
+        recording->has_decisions = true;
+        return;
+    }
+    if (asks && dumps && command->has_lines)
+        ask_clang(recording, flags, process);
+    recording->is_traced = link_add_flags(c, flags);
+    process->output = recording->is_traced ? &recording->trace : NULL;
+}
+
+void recording_stop(Recording *recording)
+{
+    if (recording->remark_pipe) {
+        drain_remark_pipe(recording);
+    } else if (recording->has_decisions) {
+        sift_messages(recording);
+        show(STDERR_FILENO, buffer_view(&recording->received));
+    }
+    for (Bytes rest = buffer_view(&recording->trace); rest.size;) {
+        const char *start = rest.data;
+        if (!link_is_trace(bytes_split(&rest, '\n'), &recording->compilation->arena))
+            show(STDOUT_FILENO, bytes_between(start, rest.data));
+    }
+}
+
+/* Where clang writes the files of a command with one source that it does not link. */
+static Bytes object_path(const CompileCommand *command, const CommandUnit *unit, Arena *arena)
+{
+    if (command->output.size)
+        return arena_bytes(arena, command->output);
+    return arena_printf(arena, "%.*s.o", BYTES_ARG(word_without_extension(word_base_name(unit->source))));
+}
+
+static void read_clang_remarks(Recording *recording)
+{
+    Compilation *c = recording->compilation;
+    const CompileCommand *command = &c->command;
+    if (recording->remark_pipe) {
+        memset(buffer_reserve(&recording->received, INPUT_PADDING), 0, INPUT_PADDING);
+        remarks_read_record(buffer_view(&recording->received), &recording->decisions);
+    }
+    if (!command->record_format.size || command->links || command->units.count != 1)
+        return;
+    Bytes stem = word_without_extension(object_path(command, command->units.items, &c->arena));
+    Bytes path = command->record_file.size
+                     ? arena_bytes(&c->arena, command->record_file)
+                     : arena_printf(&c->arena, "%.*s.opt.%.*s", BYTES_ARG(stem), BYTES_ARG(command->record_format));
+    recording->has_decisions = remarks_read_file(path.data, &recording->decisions);
+}
+
+static bool keep_object(Compilation *c, const KeptModule *module, const char *folder, BuildRecord *record, Error *err)
+{
+    const char *name = arena_printf(&c->arena, "%s.o", module->name).data;
+    const char *path = arena_printf(&c->arena, "%s/%s", folder, name).data;
+    unlink(path);
+    Input object;
+    if (c->command.links)
+        record->object = link_temporary_object(module->unit);
+    if (c->command.links || !input_peek(&object, object_path(&c->command, module->unit, &c->arena).data))
+        return true;
+    record->object = build_fingerprint(object.contents);
+    if (record->lto != LTO_NONE && record->profile && bitcode_has_magic(object.contents))
+        record->bitcode = name;
+    bool ok = !record->bitcode || output_write_file(path, object.contents, err);
+    input_close(&object);
+    return ok;
+}
+
+static uint64_t profile_fingerprint(const CompileCommand *command, Arena *arena)
+{
+    if (!command->profile.size)
+        return 0;
+    uint64_t fingerprint = build_profile_fingerprint(arena_bytes(arena, command->profile).data);
+    return fingerprint ? fingerprint
+                       : build_profile_fingerprint(
+                             arena_printf(arena, "%.*s/default.profdata", BYTES_ARG(command->profile)).data);
+}
+
+static bool keep_units(Recording *recording, const KeptModules *modules, const char *folder, BuildRecord *shared,
+                       Error *err)
+{
+    Compilation *c = recording->compilation;
+    const char *owner = modules->crate ? modules->crate : modules->items->name;
+    shared->crate = modules->crate;
+    shared->profile = profile_fingerprint(&c->command, &c->arena);
+    if (!c->command.is_rustc)
+        read_clang_remarks(recording);
+    const char *decisions = arena_printf(&c->arena, "%s" DECISIONS_ENDING, owner).data;
+    const char *path = arena_printf(&c->arena, "%s/%s", folder, decisions).data;
+    shared->decisions = recording->has_decisions && shared->profile ? decisions : NULL;
+    if (!shared->decisions)
+        unlink(path);
+    else if (!output_write_file(path, buffer_view(&recording->decisions), err))
+        return false;
+    ARRAY_EACH (module, modules) {
+        BuildRecord record = *shared;
+        if ((!c->command.is_rustc && !keep_object(c, module, folder, &record, err)) ||
+            !build_record_write(&record, arena_printf(&c->arena, "%s/%s" UNIT_ENDING, folder, module->name).data, err))
+            return false;
+    }
+    return true;
+}
+
+bool recording_keep(Recording *recording, const KeptModules *modules, const char *capture_folder, Error *err)
+{
+    Compilation *c = recording->compilation;
+    const char *folder = arena_printf(&c->arena, "%s/" BUILD_FOLDER, capture_folder).data;
+    mkdir(folder, 0777);
+    BuildRecord record = c->command.settings;
+    if (modules->count && !keep_units(recording, modules, folder, &record, err))
+        return false;
+    if (!c->command.links || (c->command.is_rustc && !modules->count))
+        return true;
+    if (!c->command.is_rustc)
+        return link_keep(c, recording->is_traced ? &recording->trace : NULL, folder, err);
+    record.profile = 0;
+    record.output = arena_bytes(&c->arena, c->command.units.items->name).data;
+    return build_record_write(&record, arena_printf(&c->arena, "%s/%s" LINK_ENDING, folder, record.crate).data, err);
+}
+
+void recording_free(Recording *recording)
+{
+    if (recording->remark_pipe)
+        close(recording->remark_pipe);
+    buffer_free(&recording->decisions);
+    buffer_free(&recording->received);
+    buffer_free(&recording->trace);
+}

@@ -1,0 +1,29 @@
+/* Hearing what the real run of a command decides, and keeping that beside its IR. Nothing is asked for that would
+ * change an output: clang's remarks add source lines to a build that has none, so there they are done without. */
+#pragma once
+
+#include "report/capture/compilation.h"
+#include "report/capture/dumps.h"
+
+typedef struct {
+    Compilation *compilation;
+    Buffer decisions;
+    bool has_decisions;
+
+    int remark_pipe; /* clang's optimisation records come through it, one for each source; or 0 */
+    Buffer received; /* from there, or from rustc's standard error */
+    bool follows_remark;
+    Buffer trace; /* the linker's standard output */
+    bool is_traced;
+} Recording;
+
+/* Appends the flags for a prepared compilation, and sets `process` up to listen. The recording must not move. */
+void recording_start(Recording *recording, Compilation *compilation, bool dumps, StringArray *flags, Process *process);
+
+/* After the run, whatever its status: shows what was not meant for us. */
+void recording_stop(Recording *recording);
+
+/* Writes the records of the modules that were kept, and of the link. */
+bool recording_keep(Recording *recording, const KeptModules *modules, const char *folder, Error *err);
+
+void recording_free(Recording *recording);
