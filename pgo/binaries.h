@@ -14,7 +14,8 @@ typedef struct {
 
 typedef ARRAY(Segment) SegmentArray;
 
-/* All are safe to call from several threads, and their results live as long as the Binaries. */
+/* All are safe to call from several threads, and their results live as long as the Binaries. Profiles borrow
+ * them, and so do sums of those. */
 typedef struct Binaries Binaries;
 struct Binaries {
     /* For a profile that has only counters: sets its `functions`, to an array of RawFunction, and its `names`.

@@ -1,6 +1,7 @@
 #include "pgo/instr/audience.h"
 
 #include "pgo/instr/indexed.h"
+#include "pgo/memory/sum.h"
 
 static uint32_t indexed_version_needed(const InstrProfile *profile, bool as_text)
 {
@@ -22,18 +23,22 @@ static bool holds_variant(const Release *release, uint64_t variant, bool as_text
            (!(variant & VARIANT_BYTE_COVERAGE) || !as_text || release->text_byte_coverage);
 }
 
+static bool holds_memory(const Release *release, const MemorySum *memory, bool as_text)
+{
+    return !memory || as_text || (memory_sum_has_extras(memory) ? release->memory_summary : release->memory_profiles);
+}
+
 uint32_t instr_profile_own_release(const InstrProfile *profile, bool as_text)
 {
     const ProfileOrigin *origin = &profile->origin;
-    /* The version of a memory profile has no bearing on the format around it, and tells no release. */
-    bool is_told = origin->release && !profile->memory_sum;
     /* Later releases read the default one's format to the same effect, and more tools know it. */
-    Release release = release_traits(is_told ? MIN(origin->release, (uint32_t)DEFAULT_RELEASE) : DEFAULT_RELEASE);
+    Release release =
+        release_traits(origin->release ? MIN(origin->release, (uint32_t)DEFAULT_RELEASE) : DEFAULT_RELEASE);
     bool needs_mask = origin->masked_hashes && !origin->full_hashes &&
                       release.raw_version == release_traits(DEFAULT_RELEASE).raw_version;
     uint32_t version = indexed_version_needed(profile, as_text);
     while (release.indexed_version < version || !holds_variant(&release, profile->variant, as_text) ||
-           (needs_mask && !release.front_end_hash_masked))
+           !holds_memory(&release, profile->memory_sum, as_text) || (needs_mask && !release.front_end_hash_masked))
         release = release_traits(release.number + 1);
     return release.number;
 }

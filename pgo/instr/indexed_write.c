@@ -177,25 +177,25 @@ static void end_section(size_t start, Buffer *out)
     buffer_repeat(out, 0, -size % WORD);
 }
 
-/* `out` starts at the offset `start`. */
-static void write_sections(const Writer *writer, uint64_t start, Offsets *offsets, Buffer *out)
+/* `out` starts at the table. */
+static void write_sections(const Writer *writer, Offsets *offsets, Buffer *out)
 {
     const InstrProfile *profile = writer->profile;
     if (writer->version >= INDEXED_SINCE_BINARY_IDS) {
-        offsets->binary_ids = start + out->size;
+        offsets->binary_ids = offsets->table + out->size;
         buffer_extend(out, WORD);
         binary_ids_write(&profile->binary_ids, out);
-        end_section(offsets->binary_ids - start, out);
+        end_section(offsets->binary_ids - offsets->table, out);
     }
     if (writer->version >= INDEXED_SINCE_VTABLES) {
-        offsets->vtable_names = start + out->size;
+        offsets->vtable_names = offsets->table + out->size;
         buffer_extend(out, WORD);
         name_section_write(profile->vtable_names.items, profile->vtable_names.count, out);
-        end_section(offsets->vtable_names - start, out);
+        end_section(offsets->vtable_names - offsets->table, out);
     }
     if (!(profile->variant & VARIANT_TEMPORAL))
         return;
-    offsets->traces = start + out->size;
+    offsets->traces = offsets->table + out->size;
     buffer_le64(out, profile->traces.count);
     buffer_le64(out, profile->traces_seen);
     ARRAY_EACH (trace, &profile->traces) {
@@ -211,23 +211,21 @@ bool indexed_write(const InstrProfile *profile, const WriteOptions *options, Out
     parallel_for(2, parallel_workers(options->threads, profile->records.count / RECORDS_PER_WORKER), prepare_part,
                  &writer);
 
-    Buffer header = {0}, buckets = {0}, tail = {0};
-    MemorySectionWriter memory = {0};
+    Buffer header = {0}, tail = {0};
     Offsets offsets = {0};
     write_header(&writer, &offsets, &header);
     uint64_t records_end = header.size;
-    bool ok = write_buckets(&writer.table, &records_end, &buckets, err);
+    bool ok = write_buckets(&writer.table, &records_end, &tail, err);
     offsets.table = records_end + -records_end % WORD;
     if (ok && profile->memory_sum) {
-        offsets.memory = offsets.table + buckets.size;
-        ok = memory_section_plan(&memory, profile->memory_sum, offsets.memory, err);
+        offsets.memory = offsets.table + tail.size;
+        ok = memory_section_write(profile->memory_sum, offsets.memory, &tail, err);
     }
     if (ok) {
         static const char padding[WORD];
-        uint64_t tail_start = offsets.table + buckets.size + memory.size;
-        write_sections(&writer, tail_start, &offsets, &tail);
+        write_sections(&writer, &offsets, &tail);
         if (profile->shapes.count) {
-            offsets.shapes = tail_start + tail.size;
+            offsets.shapes = offsets.table + tail.size;
             shapes_write(profile, options->threads, &tail);
         }
         header.size = 0;
@@ -235,14 +233,10 @@ bool indexed_write(const InstrProfile *profile, const WriteOptions *options, Out
         output_write(output, buffer_view(&header));
         output_write_items(output, writer.table.entry_count, options->threads, write_entries, &writer);
         output_write(output, bytes_make(padding, offsets.table - records_end));
-        output_write(output, buffer_view(&buckets));
-        ok = memory_section_write(&memory, output, err);
         output_write(output, buffer_view(&tail));
     }
     buffer_free(&header);
-    buffer_free(&buckets);
     buffer_free(&tail);
-    memory_section_writer_free(&memory);
     buffer_free(&writer.summaries);
     arena_free(&writer.table_arena);
     return ok;

@@ -211,22 +211,22 @@ static void add_shapes(Merger *merger, const InstrProfile *profile)
                        (StoredShape){shape->name_hash, shape->hash, arena_bytes(&merger->sum.arena, shape->encoded)});
 }
 
-bool merger_take_memory(Merger *merger, InstrProfile *profile, uint64_t weight, Error *err)
+void merger_take_memory(Merger *merger, InstrProfile *profile, uint64_t weight)
 {
     const MemoryProfile *memory = profile->memory;
     if (!memory)
-        return true;
+        return;
     profile->memory = NULL;
     if (!merger->sum.memory_sum)
         merger->sum.memory_sum = memory_sum_create(merger->options.keep_all_memory_stats ? STATS_ALL : STATS_OF_HEAT);
-    return memory_sum_add(merger->sum.memory_sum, memory, weight, err);
+    memory_sum_add(merger->sum.memory_sum, memory, weight);
 }
 
 bool merger_add(Merger *merger, InstrProfile *profile, const char *name, uint64_t weight, Error *err)
 {
-    bool ok = adopt_origin(merger, profile, err) && adopt_variant(merger, profile, name, err) &&
-              merger_take_memory(merger, profile, weight, err);
+    bool ok = adopt_origin(merger, profile, err) && adopt_variant(merger, profile, name, err);
     if (ok) {
+        merger_take_memory(merger, profile, weight);
         InstrProfile *sum = &merger->sum;
         Source source = {name, weight};
         if (!sum->arena.chunk && sum->records.count == 0 && profile->records.count > 0)

@@ -22,7 +22,7 @@ Merger *merger_create(const MergeOptions *options, const Diagnostics *diagnostic
 bool merger_add(Merger *merger, InstrProfile *profile, const char *name, uint64_t weight, Error *err);
 
 /* The part of that which concerns the memory profile, which `profile` then no longer has. */
-bool merger_take_memory(Merger *merger, InstrProfile *profile, uint64_t weight, Error *err);
+void merger_take_memory(Merger *merger, InstrProfile *profile, uint64_t weight);
 
 /* Frees the merger. The caller owns the sum, in which no two records have the same name and hash. */
 InstrProfile merger_finish(Merger *merger);

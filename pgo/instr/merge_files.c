@@ -120,8 +120,8 @@ static bool add_file(void *context, size_t index, size_t slot_number)
         instr_profile_free(&slot->profile);
         return true;
     }
-    if (!merger_take_memory(job->total, &slot->profile, file->weight, job->err) ||
-        !merger_add(merger_for(job, &slot->profile, name), &slot->profile, name, file->weight, job->err))
+    merger_take_memory(job->total, &slot->profile, file->weight);
+    if (!merger_add(merger_for(job, &slot->profile, name), &slot->profile, name, file->weight, job->err))
         return false;
     job->tally->merged++;
     remember_programs(job, &slot->known.met);

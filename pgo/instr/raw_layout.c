@@ -128,7 +128,6 @@ bool raw_layout_read(Bytes file, size_t offset, RawLayout *layout, Error *err)
     if (sizes.function_count > 0 && (layout->variant & VARIANT_DEBUG_INFO_CORRELATED))
         return error_set(err, "only part of the program was built with -profile-correlate=debug-info");
     layout->is_correlated = sizes.function_count == 0 && sizes.counter_count > 0;
-    layout->function_size = layout->is_correlated ? sizeof(RawFunction) : layout->function_size;
     return true;
 }
 

@@ -82,7 +82,7 @@ bool name_section_can_hold(Bytes name)
     return name.size && !memchr(name.data, NAME_END, name.size);
 }
 
-void name_section_write(const Bytes *names, size_t count, Buffer *out)
+static void write_chunk(const Bytes *names, size_t count, bool is_packed, Buffer *out)
 {
     if (count == 0)
         return;
@@ -92,12 +92,23 @@ void name_section_write(const Bytes *names, size_t count, Buffer *out)
             buffer_char(&text, NAME_END);
         buffer_bytes(&text, names[i]);
     }
-    zlib_pack(buffer_view(&text), BEST_COMPRESSION, &packed);
+    if (is_packed)
+        zlib_pack(buffer_view(&text), BEST_COMPRESSION, &packed);
     buffer_uleb(out, text.size);
     buffer_uleb(out, packed.size);
-    buffer_bytes(out, buffer_view(&packed));
+    buffer_bytes(out, buffer_view(is_packed ? &packed : &text));
     buffer_free(&text);
     buffer_free(&packed);
+}
+
+void name_section_write(const Bytes *names, size_t count, Buffer *out)
+{
+    write_chunk(names, count, true, out);
+}
+
+void name_section_write_plain(const Bytes *names, size_t count, Buffer *out)
+{
+    write_chunk(names, count, false, out);
 }
 
 bool binary_ids_read(Bytes section, bool big_endian, InstrProfile *profile, Error *err)

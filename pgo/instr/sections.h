@@ -8,6 +8,8 @@
 bool name_section_read(Bytes section, uint32_t threads, InstrProfile *profile, BytesArray *names, Error *err);
 bool name_section_can_hold(Bytes name);
 void name_section_write(const Bytes *names, size_t count, Buffer *out);
+/* The same without compression. */
+void name_section_write_plain(const Bytes *names, size_t count, Buffer *out);
 
 /* Appends to the profile's ids, which borrow from `section`. */
 bool binary_ids_read(Bytes section, bool big_endian, InstrProfile *profile, Error *err);

@@ -3,11 +3,6 @@
 #include "pgo/memory/section.h"
 #include "pgo/memory/sum.h"
 
-uint32_t memory_usual_version(const Release *release)
-{
-    return release->memory_stack_tree ? MEMORY_SINCE_STACK_TREE : 0;
-}
-
 static bool drop(InstrProfile *profile, const WriteOptions *options, const Diagnostics *diagnostics, Error *err)
 {
     const char *cause = options->as_text ? "the text format cannot hold a memory profile (show --memory prints one)"
@@ -23,20 +18,20 @@ static bool drop(InstrProfile *profile, const WriteOptions *options, const Diagn
 static bool choose_version(MemorySum *sum, const WriteOptions *options, const Diagnostics *diagnostics, Error *err)
 {
     const Release *release = &options->release;
-    uint32_t oldest = release->memory_stack_tree ? MEMORY_SINCE_STACK_TABLE : 0;
+    uint32_t oldest = release->reads_first_memory_versions ? 0 : MEMORY_SINCE_STACK_TABLE;
     uint32_t newest = release->memory_summary ? MEMORY_SINCE_CALLEES : MEMORY_SINCE_STACK_TREE;
-    size_t data_size = data_profile_size(&sum->data.total);
-    bool has_extras = sum->callee_count || data_size;
+    bool has_extras = memory_sum_has_extras(sum);
+    /* Every release reads version 3. */
     sum->version = options->has_memory_version             ? options->memory_version
                    : has_extras && release->memory_summary ? MEMORY_SINCE_CALLEES
-                                                           : memory_usual_version(release);
+                                                           : MEMORY_SINCE_STACK_TREE;
     if (sum->version < oldest || sum->version > newest)
         return error_set(err, "LLVM %u reads memory profiles of versions %u to %u, not %u", release->number, oldest,
                          newest, sum->version);
     if (has_extras && sum->version < MEMORY_SINCE_CALLEES)
         diagnostics_printf(diagnostics, SEVERITY_WARNING,
                            "version %u of memory profiles has no callees and no data accesses; dropped %zu and %zu",
-                           sum->version, sum->callee_count, data_size);
+                           sum->version, sum->callee_count, data_profile_size(&sum->data.total));
     return true;
 }
 
@@ -44,8 +39,7 @@ bool memory_fit(InstrProfile *profile, const WriteOptions *options, const Diagno
 {
     if (profile->memory && !profile->memory_sum) {
         profile->memory_sum = memory_sum_create(profile->memory->schema.present);
-        if (!memory_sum_add(profile->memory_sum, profile->memory, 1, err))
-            return false;
+        memory_sum_add(profile->memory_sum, profile->memory, 1);
     }
     MemorySum *sum = profile->memory_sum;
     if (!sum)

@@ -3,9 +3,6 @@
 
 #include "pgo/instr/write.h"
 
-/* What the release's own merge writes. */
-uint32_t memory_usual_version(const Release *release);
-
 /* Sets the version of the profile's memory_sum, which it makes if the profile was read and not merged. Drops, with a
  * warning, what the output cannot hold; fails if that is all of the profile. */
 bool memory_fit(InstrProfile *profile, const WriteOptions *options, const Diagnostics *diagnostics, Error *err);

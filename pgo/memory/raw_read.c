@@ -65,7 +65,7 @@ static void combine(const Schema *schema, Context *sum, const Context *later)
     sum->histogram = length < later_length ? later->histogram : sum->histogram;
     for (size_t i = 0; i < MIN(length, later_length); i++)
         sum->histogram[i] += shorter[i];
-    stats_combine(schema, sum->stats, later->stats);
+    stats_add_period(schema, sum->stats, later->stats);
 }
 
 static void read_contexts(Reader *r, Cursor *cursor)
@@ -239,6 +239,11 @@ bool memory_raw_read(InstrProfile *profile, Binaries *binaries, Error *err)
 {
     Reader reader = {memory_profile_start(profile, schema_of(STATS_ALL)), &profile->arena};
     bool ok = read_file(&reader, profile->input.contents, binaries, err);
+    Release release = release_traits(OLDEST_RELEASE);
+    while (!(reader.memory->raw_version >= SINCE_SHORT_HISTOGRAMS ? release.short_memory_histograms
+                                                                  : release.memory_profiles))
+        release = release_traits(release.number + 1);
+    profile->origin.release = release.number;
     arena_free(&reader.scratch);
     return ok;
 }

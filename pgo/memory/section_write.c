@@ -4,9 +4,41 @@
 #include "pgo/memory/stack_tree.h"
 #include "support/hash_blake3.h"
 
-enum { WORD = sizeof(uint64_t), MOST_OFFSETS = 5, BYTES_PER_WRITE = 64 * 1024 };
+enum { WORD = sizeof(uint64_t), MOST_OFFSETS = 5 };
 
-static void write_header(const MemorySectionWriter *writer, const uint64_t offsets[MOST_OFFSETS], Buffer *out)
+typedef struct {
+    const MemorySum *sum;
+    MemorySummary summary;
+    Bytes *references; /* for each stack, how a record refers to it */
+    DiskLayout records;
+    Buffer stacks, tail; /* what precedes and follows the records */
+    Arena arena;
+} Writer;
+
+/* Takes the next item from a cursor over a record's allocations. Returns its statistics. */
+static Bytes next_allocation(const MemorySum *sum, Cursor *items, uint32_t *stack)
+{
+    *stack = cursor_u32(items);
+    return cursor_bytes(items, sum->schema.size);
+}
+
+static MemorySummary summarize(const MemorySum *sum, Arena *arena)
+{
+    MemorySummary summary = {0};
+    bool *is_seen = ARENA_ZEROED(arena, bool, sum->stacks.count);
+    ARRAY_EACH (record, &sum->records) {
+        for (Cursor items = cursor_over(buffer_view(&record->allocations)); cursor_left(&items);) {
+            uint32_t stack;
+            Bytes stats = next_allocation(sum, &items, &stack);
+            if (!is_seen[stack])
+                memory_summary_add(&summary, &sum->schema, stats.data);
+            is_seen[stack] = true;
+        }
+    }
+    return summary;
+}
+
+static void write_header(const Writer *writer, const uint64_t offsets[MOST_OFFSETS], Buffer *out)
 {
     static const uint8_t offset_counts[MEMORY_NEWEST_VERSION + 1] = {3, 3, 5, 3, 4};
     if (writer->sum->version >= MEMORY_SINCE_VERSION_WORD)
@@ -14,7 +46,7 @@ static void write_header(const MemorySectionWriter *writer, const uint64_t offse
     for (size_t i = 0; i < offset_counts[writer->sum->version]; i++)
         buffer_le64(out, offsets[i]);
     if (writer->sum->version >= MEMORY_SINCE_CALLEES) {
-        const MemorySummary *s = &writer->sum->summary;
+        const MemorySummary *s = &writer->summary;
         const uint64_t fields[] = {s->contexts,     s->cold_contexts,    s->hot_contexts,
                                    s->largest_cold, s->largest_not_cold, s->largest_hot};
         buffer_le32(out, COUNT_OF(fields));
@@ -28,7 +60,7 @@ static void write_header(const MemorySectionWriter *writer, const uint64_t offse
             buffer_le64(out, stat + 1);
 }
 
-static bool plan_records(MemorySectionWriter *writer, uint64_t start, Error *err)
+static bool plan_records(Writer *writer, uint64_t start, Error *err)
 {
     const MemorySum *sum = writer->sum;
     size_t reference_size = writer->sum->version >= MEMORY_SINCE_STACK_TREE ? sizeof(uint32_t) : WORD;
@@ -46,8 +78,8 @@ static bool plan_records(MemorySectionWriter *writer, uint64_t start, Error *err
 }
 
 /* Appends a table to the tail, and sets the offsets of its chains and buckets. */
-static bool write_table(MemorySectionWriter *writer, const DiskEntry *entries, const Bytes *values, size_t count,
-                        bool has_key_sizes, uint64_t offsets[2], Error *err)
+static bool write_table(Writer *writer, const DiskEntry *entries, const Bytes *values, size_t count, bool has_key_sizes,
+                        uint64_t offsets[2], Error *err)
 {
     DiskLayout layout;
     if (!disk_layout_plan(&layout, entries, count, has_key_sizes, writer->records.end + writer->tail.size,
@@ -63,7 +95,7 @@ static bool write_table(MemorySectionWriter *writer, const DiskEntry *entries, c
     return true;
 }
 
-static bool write_frame_table(MemorySectionWriter *writer, const FrameNumbers *numbers, uint64_t offsets[2], Error *err)
+static bool write_frame_table(Writer *writer, const FrameNumbers *numbers, uint64_t offsets[2], Error *err)
 {
     size_t count = numbers->frames.count;
     DiskEntry *entries = ARENA_ARRAY(&writer->arena, DiskEntry, count);
@@ -76,8 +108,7 @@ static bool write_frame_table(MemorySectionWriter *writer, const FrameNumbers *n
 }
 
 /* Up to version 2. */
-static bool plan_tables(MemorySectionWriter *writer, const FrameNumbers *numbers, uint64_t start, uint64_t *offsets,
-                        Error *err)
+static bool plan_tables(Writer *writer, const FrameNumbers *numbers, uint64_t start, uint64_t *offsets, Error *err)
 {
     bool has_stack_table = writer->sum->version >= MEMORY_SINCE_STACK_TABLE;
     size_t count = writer->sum->stacks.count;
@@ -85,7 +116,7 @@ static bool plan_tables(MemorySectionWriter *writer, const FrameNumbers *numbers
     Bytes *lists = ARENA_ARRAY(&writer->arena, Bytes, count);
     for (uint32_t s = 0; s < count; s++) {
         /* The ids of the frames follow their number, or the key under which they are in the table. */
-        size_t length = writer->sum->stacks.items[s].stack.length;
+        size_t length = writer->sum->stacks.items[s].length;
         char *words = arena_alloc(&writer->arena, (1 + length) * WORD);
         for (size_t i = 0; i < length; i++)
             store_le64(words + (1 + i) * WORD, numbers->frames.items[numbers->frames_of_stack[s][i]].id);
@@ -101,8 +132,7 @@ static bool plan_tables(MemorySectionWriter *writer, const FrameNumbers *numbers
            (!has_stack_table || write_table(writer, entries, lists, count, false, offsets + 3, err));
 }
 
-static bool plan_arrays(MemorySectionWriter *writer, const FrameNumbers *numbers, uint64_t start, uint64_t *offsets,
-                        Error *err)
+static bool plan_arrays(Writer *writer, const FrameNumbers *numbers, uint64_t start, uint64_t *offsets, Error *err)
 {
     const MemorySum *sum = writer->sum;
     uint32_t *positions = stack_tree_write(sum, numbers, &writer->stacks, &writer->arena);
@@ -122,43 +152,18 @@ static bool plan_arrays(MemorySectionWriter *writer, const FrameNumbers *numbers
     return true;
 }
 
-bool memory_section_plan(MemorySectionWriter *writer, const MemorySum *sum, uint64_t offset, Error *err)
+static void write_allocations(const Writer *writer, const SummedRecord *record, Buffer *out)
 {
-    *writer = (MemorySectionWriter){.sum = sum};
-    writer->references = ARENA_ARRAY(&writer->arena, Bytes, sum->stacks.count);
-    FrameNumbers numbers = frame_numbers_assign(sum, &writer->arena);
-    uint64_t offsets[MOST_OFFSETS] = {0};
-    write_header(writer, offsets, &writer->header);
-    uint64_t start = offset + writer->header.size;
-    if (!(sum->version < MEMORY_SINCE_STACK_TREE ? plan_tables : plan_arrays)(writer, &numbers, start, offsets, err))
-        return error_prefix(err, "memory profile");
-    writer->header.size = 0;
-    write_header(writer, offsets, &writer->header);
-    writer->size = writer->records.end + writer->tail.size - offset;
-    return true;
-}
-
-typedef struct {
-    const MemorySectionWriter *writer;
-    Output *output;
-    Buffer pending;
-} Stream;
-
-static void write_allocations(void *context, Bytes items)
-{
-    Stream *stream = context;
-    size_t stats_size = stream->writer->sum->schema.size;
-    for (Cursor cursor = cursor_over(items); cursor_left(&cursor);) {
-        buffer_bytes(&stream->pending, stream->writer->references[cursor_u32(&cursor)]);
-        buffer_bytes(&stream->pending, cursor_bytes(&cursor, stats_size));
-        if (stream->pending.size >= BYTES_PER_WRITE) {
-            output_write(stream->output, buffer_view(&stream->pending));
-            stream->pending.size = 0;
-        }
+    buffer_le64(out, record->allocation_count);
+    for (Cursor items = cursor_over(buffer_view(&record->allocations)); cursor_left(&items);) {
+        uint32_t stack;
+        Bytes stats = next_allocation(writer->sum, &items, &stack);
+        buffer_bytes(out, writer->references[stack]);
+        buffer_bytes(out, stats);
     }
 }
 
-static void write_call_sites(const MemorySectionWriter *writer, const SummedRecord *record, Buffer *out)
+static void write_call_sites(const Writer *writer, const SummedRecord *record, Buffer *out)
 {
     buffer_le64(out, record->call_sites.count);
     ARRAY_EACH (site, &record->call_sites) {
@@ -171,33 +176,39 @@ static void write_call_sites(const MemorySectionWriter *writer, const SummedReco
     }
 }
 
-bool memory_section_write(const MemorySectionWriter *writer, Output *output, Error *err)
+static void write_records(const Writer *writer, Buffer *out)
 {
-    if (!writer->sum)
-        return true;
-    output_write(output, buffer_view(&writer->header));
-    output_write(output, buffer_view(&writer->stacks));
-    Stream stream = {writer, output};
-    bool ok = true;
-    for (size_t i = 0; ok && i < writer->records.entry_count; i++) {
-        uint32_t number = writer->records.entries[i].item;
-        const SummedRecord *record = &writer->sum->records.items[number];
-        disk_layout_write_key(&writer->records, i, &stream.pending);
-        buffer_le64(&stream.pending, record->allocation_count);
-        ok = spool_visit(&writer->sum->allocations, number, write_allocations, &stream, err);
-        write_call_sites(writer, record, &stream.pending);
+    for (size_t i = 0; i < writer->records.entry_count; i++) {
+        const SummedRecord *record = &writer->sum->records.items[writer->records.entries[i].item];
+        disk_layout_write_key(&writer->records, i, out);
+        write_allocations(writer, record, out);
+        write_call_sites(writer, record, out);
     }
-    disk_layout_write_buckets(&writer->records, &stream.pending);
-    output_write(output, buffer_view(&stream.pending));
-    output_write(output, buffer_view(&writer->tail));
-    buffer_free(&stream.pending);
-    return ok;
+    disk_layout_write_buckets(&writer->records, out);
 }
 
-void memory_section_writer_free(MemorySectionWriter *writer)
+bool memory_section_write(const MemorySum *sum, uint64_t offset, Buffer *out, Error *err)
 {
-    buffer_free(&writer->header);
-    buffer_free(&writer->stacks);
-    buffer_free(&writer->tail);
-    arena_free(&writer->arena);
+    Writer writer = {sum};
+    writer.summary = summarize(sum, &writer.arena);
+    writer.references = ARENA_ARRAY(&writer.arena, Bytes, sum->stacks.count);
+    FrameNumbers numbers = frame_numbers_assign(sum, &writer.arena);
+    uint64_t offsets[MOST_OFFSETS] = {0};
+    size_t old_size = out->size;
+    write_header(&writer, offsets, out);
+    uint64_t start = offset + out->size - old_size;
+    bool ok =
+        (sum->version < MEMORY_SINCE_STACK_TREE ? plan_tables : plan_arrays)(&writer, &numbers, start, offsets, err);
+    if (ok) {
+        out->size = old_size;
+        buffer_reserve(out, writer.records.end + writer.tail.size - offset);
+        write_header(&writer, offsets, out);
+        buffer_bytes(out, buffer_view(&writer.stacks));
+        write_records(&writer, out);
+        buffer_bytes(out, buffer_view(&writer.tail));
+    }
+    buffer_free(&writer.stacks);
+    buffer_free(&writer.tail);
+    arena_free(&writer.arena);
+    return ok || error_prefix(err, "memory profile");
 }

@@ -19,7 +19,7 @@ FrameNumbers frame_numbers_assign(const MemorySum *sum, Arena *arena)
     FrameNumbers numbers = {.frames_of_stack = ARENA_ARRAY(arena, uint32_t *, sum->stacks.count)};
     BytesMap known = {0};
     for (size_t s = 0; s < sum->stacks.count; s++) {
-        CallStack stack = sum->stacks.items[s].stack;
+        CallStack stack = sum->stacks.items[s];
         numbers.frames_of_stack[s] = ARENA_ARRAY(arena, uint32_t, stack.length);
         for (size_t depth = 0; depth < stack.length; depth++) {
             bool is_new;
@@ -101,8 +101,7 @@ uint32_t *stack_tree_write(const MemorySum *sum, const FrameNumbers *numbers, Bu
     size_t count = sum->stacks.count;
     Path *paths = ARENA_ARRAY(arena, Path, count);
     for (uint32_t s = 0; s < count; s++)
-        paths[s] =
-            (Path){numbers->frames.items, numbers->frames_of_stack[s], (uint32_t)sum->stacks.items[s].stack.length, s};
+        paths[s] = (Path){numbers->frames.items, numbers->frames_of_stack[s], (uint32_t)sum->stacks.items[s].length, s};
     sort_paths(paths, count);
 
     /* The tree is built from its end. `laid` says where the frames of the last path are. */

@@ -61,12 +61,24 @@ bool stats_repack(const Schema *from, const char *packed, uint64_t weight, const
     return factor == weight;
 }
 
+static void fold(const Schema *schema, char *sum, const char *other, uint32_t added)
+{
+    EACH_STAT (stat, (added | MINIMA | MAXIMA | LATEST) & schema->present) {
+        uint64_t a = stat_get(schema, sum, stat), b = stat_get(schema, other, stat), bit = 1U << stat;
+        stat_set(schema, sum, stat,
+                 bit & added    ? saturating_add(a, b)
+                 : bit & MINIMA ? MIN(a, b)
+                 : bit & MAXIMA ? MAX(a, b)
+                                : b);
+    }
+}
+
 static void count_event(const Schema *schema, char *sum, Stat stat, bool happened)
 {
     stat_set(schema, sum, stat, stat_get(schema, sum, stat) + happened);
 }
 
-void stats_combine(const Schema *schema, char *sum, const char *later)
+void stats_add_period(const Schema *schema, char *sum, const char *later)
 {
     count_event(schema, sum, STAT_OVERLAPS,
                 stat_get(schema, later, STAT_ALLOC_TIME) < stat_get(schema, sum, STAT_DEALLOC_TIME));
@@ -74,23 +86,41 @@ void stats_combine(const Schema *schema, char *sum, const char *later)
                 stat_get(schema, later, STAT_ALLOC_CPU) == stat_get(schema, sum, STAT_ALLOC_CPU));
     count_event(schema, sum, STAT_SAME_DEALLOC_CPU,
                 stat_get(schema, later, STAT_DEALLOC_CPU) == stat_get(schema, sum, STAT_DEALLOC_CPU));
-    EACH_STAT (stat, TOTALS | MINIMA | MAXIMA | LATEST) {
-        uint64_t a = stat_get(schema, sum, stat), b = stat_get(schema, later, stat), bit = 1U << stat;
-        stat_set(schema, sum, stat,
-                 bit & TOTALS   ? saturating_add(a, b)
-                 : bit & MINIMA ? MIN(a, b)
-                 : bit & MAXIMA ? MAX(a, b)
-                                : b);
-    }
+    fold(schema, sum, later, TOTALS);
 }
 
+bool stats_add_run(const Schema *schema, char *sum, const char *other)
+{
+    EACH_STAT (stat, TOTALS & schema->present)
+        if (stat_get(schema, other, stat) > stat_limit(schema, stat) - stat_get(schema, sum, stat))
+            return false;
+    fold(schema, sum, other, TOTALS | EVENTS);
+    return true;
+}
+
+enum { IS_SPARSE = 1, IS_DENSE = 2, IS_LONG_LIVED = 4 };
+
 /* In single precision, as LLVM computes it. With no allocations the averages are not numbers, and compare false. */
-Heat stats_heat(const Schema *schema, const char *packed, const HeatThresholds *thresholds)
+static unsigned band_by(const Schema *schema, const char *packed, const HeatThresholds *thresholds)
 {
     float count = (float)stat_get(schema, packed, STAT_ALLOC_COUNT);
     float density = (float)stat_get(schema, packed, STAT_TOTAL_LIFETIME_DENSITY) / count / 100;
     float lifetime = (float)stat_get(schema, packed, STAT_TOTAL_LIFETIME) / count;
-    if (density < (float)thresholds->cold_density && lifetime >= (float)(thresholds->cold_lifetime * 1000))
+    return (density < (float)thresholds->cold_density ? IS_SPARSE : 0) |
+           (density > (float)thresholds->hot_density ? IS_DENSE : 0) |
+           (lifetime >= (float)(thresholds->cold_lifetime * 1000) ? IS_LONG_LIVED : 0);
+}
+
+Heat stats_heat(const Schema *schema, const char *packed, const HeatThresholds *thresholds)
+{
+    unsigned band = band_by(schema, packed, thresholds);
+    if ((band & IS_SPARSE) && (band & IS_LONG_LIVED))
         return HEAT_COLD;
-    return thresholds->finds_hot && density > (float)thresholds->hot_density ? HEAT_HOT : HEAT_NOT_COLD;
+    return thresholds->finds_hot && (band & IS_DENSE) ? HEAT_HOT : HEAT_NOT_COLD;
+}
+
+unsigned stats_band(const Schema *schema, const char *packed)
+{
+    HeatThresholds thresholds = heat_default_thresholds();
+    return band_by(schema, packed, &thresholds);
 }

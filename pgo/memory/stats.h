@@ -52,7 +52,10 @@ void stat_set(const Schema *schema, char *packed, Stat stat, uint64_t value);
 bool stats_repack(const Schema *from, const char *packed, uint64_t weight, const Schema *to, char *out);
 
 /* Adds the allocations of a later period of the same process. */
-void stats_combine(const Schema *schema, char *sum, const char *later);
+void stats_add_period(const Schema *schema, char *sum, const char *later);
+
+/* Adds those of another process. False, having added nothing, if a total would overflow. */
+bool stats_add_run(const Schema *schema, char *sum, const char *other);
 
 /* Bits, so that a set of them can be kept. */
 typedef enum { HEAT_NOT_COLD = 1, HEAT_COLD = 2, HEAT_HOT = 4 } Heat;
@@ -71,3 +74,6 @@ static inline HeatThresholds heat_default_thresholds(void)
 }
 
 Heat stats_heat(const Schema *schema, const char *packed, const HeatThresholds *thresholds);
+
+/* Says on which side of each default threshold the averages are. A sum of one band stays in it. */
+unsigned stats_band(const Schema *schema, const char *packed);

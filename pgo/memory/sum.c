@@ -13,7 +13,8 @@ void memory_sum_free(MemorySum *sum)
 {
     if (!sum)
         return;
-    spool_free(&sum->allocations);
+    ARRAY_EACH (record, &sum->records)
+        buffer_free(&record->allocations);
     arena_free(&sum->arena);
     free(sum);
 }
@@ -38,24 +39,28 @@ static uint32_t stack_number(Addition *addition, CallStack stack)
     if (!known) {
         stack.frames = ARENA_COPY(&sum->arena, Frame, stack.frames, stack.length);
         *bytes_map_put(&sum->arena, &sum->stack_numbers, call_stack_bytes(stack), NULL) = *number;
-        ARRAY_PUSH(&sum->arena, &sum->stacks, (SummedStack){stack});
+        ARRAY_PUSH(&sum->arena, &sum->stacks, stack);
     }
     return (uint32_t)number->number;
 }
 
-static void add_allocation(Addition *addition, size_t record_number, const Allocation *allocation)
+static void add_allocation(Addition *addition, SummedRecord *record, const Allocation *allocation)
 {
     MemorySum *sum = addition->sum;
     uint32_t stack = stack_number(addition, allocation->stack);
-    char *item = spool_extend(&sum->allocations, record_number, sizeof stack + sum->schema.size);
-    char *stats = item + sizeof stack;
-    store_le32(item, stack);
+    char stats[ALL_STATS_SIZE];
     sum->overflows += !stats_repack(addition->schema, allocation->stats, addition->weight, &sum->schema, stats);
-    if (!sum->stacks.items[stack].allocates)
-        memory_summary_add(&sum->summary, &sum->schema, stats);
-    sum->stacks.items[stack].allocates = true;
-    sum->records.items[record_number].allocation_count++;
-    sum->records.items[record_number].allocation_frames += allocation->stack.length;
+    bool is_new;
+    MapValue *alike =
+        int_map_put(&sum->arena, &record->alike, (uint64_t)stack << 32 | stats_band(&sum->schema, stats), &is_new);
+    if (!is_new && sum->input_count >= INPUTS_KEPT_APART &&
+        stats_add_run(&sum->schema, record->allocations.data + alike->number, stats))
+        return;
+    buffer_le32(&record->allocations, stack);
+    alike->number = record->allocations.size;
+    buffer_append(&record->allocations, stats, sum->schema.size);
+    record->allocation_count++;
+    record->allocation_frames += allocation->stack.length;
 }
 
 /* The first input that has a record keeps its call sites as they are, repeated ones too. */
@@ -91,23 +96,19 @@ static void add_record(Addition *addition, const MemoryRecord *record)
     if (is_new) {
         number->number = sum->records.count;
         ARRAY_PUSH(&sum->arena, &sum->records, (SummedRecord){record->guid});
-        spool_add_list(&sum->allocations);
     }
     ARRAY_EACH (allocation, &record->allocations)
-        add_allocation(addition, number->number, allocation);
+        add_allocation(addition, &sum->records.items[number->number], allocation);
     ARRAY_EACH (site, &record->call_sites)
         add_call_site(addition, number->number, site, is_new);
 }
 
-bool memory_sum_add(MemorySum *sum, const MemoryProfile *profile, uint64_t weight, Error *err)
+void memory_sum_add(MemorySum *sum, const MemoryProfile *profile, uint64_t weight)
 {
-    /* Before and not after, so that a single input needs no file. */
-    if (!spool_spill_if_large(&sum->allocations, err))
-        return false;
     Addition addition = {sum, &profile->schema, weight};
     ARRAY_EACH (record, &profile->records)
         add_record(&addition, record);
     free(addition.stack_at.entries);
     data_sum_add(&sum->data, &profile->data, weight, &sum->arena);
-    return true;
+    sum->input_count++;
 }

@@ -1,7 +1,7 @@
 /* The commands for instrumentation profiles. argv[0] is the command's name. */
 #pragma once
 
-#include "pgo/instr/profile.h"
+#include "pgo/instr/read.h"
 
 typedef enum { FORMAT_INDEXED, FORMAT_TEXT } OutputFormat;
 
@@ -11,4 +11,4 @@ int overlap_main(int argc, char **argv);
 int order_main(int argc, char **argv);
 
 /* Reads a profile for a listing that goes to `output`. An empty file is an error. */
-bool load_for_listing(InstrProfile *profile, const char *path, const char *output, Error *err);
+bool load_for_listing(InstrProfile *profile, const char *path, const char *output, Binaries *binaries, Error *err);

@@ -3,12 +3,15 @@
 #include "tools/common/tool.h"
 #include "tools/profdata/commands.h"
 
-bool load_for_listing(InstrProfile *profile, const char *path, const char *output, Error *err)
+bool load_for_listing(InstrProfile *profile, const char *path, const char *output, Binaries *binaries, Error *err)
 {
     return check_output_spares_input(output, path, err) &&
-           instr_profile_load(
-               profile, path,
-               &(ReadOptions){.trust_name_hashes = true, .skip_shapes = true, .diagnostics = &tool_diagnostics}, err) &&
+           instr_profile_load(profile, path,
+                              &(ReadOptions){.trust_name_hashes = true,
+                                             .skip_shapes = true,
+                                             .diagnostics = &tool_diagnostics,
+                                             .binaries = binaries},
+                              err) &&
            (profile->format != INSTR_FORMAT_EMPTY ||
             error_set(err, "%s: empty raw profile file", input_display_name(path)));
 }

@@ -7,6 +7,7 @@
 #include "support/module_files.h"
 #include "tools/common/tool.h"
 #include "tools/flags/release_flag.h"
+#include "tools/profdata/binary_flags.h"
 #include "tools/profdata/commands.h"
 #include "tools/profdata/inputs.h"
 #include "tools/profdata/output_checks.h"
@@ -16,6 +17,8 @@
 typedef struct {
     MergeInputArgs inputs;
     MergeFilesOptions merging;
+    BinaryArgs binaries;
+    MemoryFormatArgs memory_format;
     const char *output, *max_skipped, *renames, *keep, *drop;
     StringArray prefix_maps, rekey_to;
     OutputFormat format;
@@ -25,8 +28,6 @@ typedef struct {
 } MergeArgs;
 
 #define AT(field) offsetof(MergeArgs, field)
-#define CORRELATION "debug-info and binary correlation are not supported"
-#define MEMPROF "memory profiles are not supported"
 #define SAMPLE_ONLY "it is for sample profiles: add --sample"
 
 static const Option merge_options[] = {
@@ -51,14 +52,6 @@ static const Option merge_options[] = {
     {"temporal-profile-max-trace-length", NULL, OPTION_U64, AT(merging.merge.max_trace_length),
      "most functions in a trace"},
     {"write-prev-version", NULL, OPTION_REFUSED, 0, "use --llvm-version=N"},
-    {"debug-info", NULL, OPTION_REFUSED, 0, CORRELATION},
-    {"binary-file", NULL, OPTION_REFUSED, 0, CORRELATION},
-    {"correlate", NULL, OPTION_REFUSED, 0, CORRELATION},
-    {"debuginfod", "debug-file-directory", OPTION_REFUSED, 0, CORRELATION},
-    {"max-debug-info-correlation-warnings", NULL, OPTION_REFUSED, 0, CORRELATION},
-    {"profiled-binary", NULL, OPTION_REFUSED, 0, MEMPROF},
-    {"memprof-version", "memprof-full-schema", OPTION_REFUSED, 0, MEMPROF},
-    {"memprof-random-hotness", "memprof-random-hotness-seed", OPTION_REFUSED, 0, MEMPROF},
     {"gcc", "use-md5", OPTION_REFUSED, 0, SAMPLE_ONLY},
     {"compress-all-sections", "gen-partial-profile", OPTION_REFUSED, 0, SAMPLE_ONLY},
     {0},
@@ -102,7 +95,8 @@ static bool merge_inputs(MergeArgs *args, const WeightedFileArray *files, InstrP
                          Error *err)
 {
     double allowed;
-    if (!parse_allowance(args->max_skipped, files->count, &allowed, err))
+    if (!parse_allowance(args->max_skipped, files->count, &allowed, err) ||
+        !binary_args_open(&args->binaries, args->output, &args->merging.binaries, err))
         return false;
     warn_if_output_is_swept_in(args->output, files);
     args->merging.skip_unreadable =
@@ -179,7 +173,10 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
         !merge_inputs_collect(&args->inputs, arena, &files, err) ||
         (!writing.as_text && !check_binary_output(args->output, err)) ||
         (args->renames && !renames_load(&repairs.renames, args->renames, arena, err)) ||
-        !name_filter_open(&filter, args->keep, args->drop, err) || !merge_inputs(args, &files, &sum, &skipped, err))
+        !name_filter_open(&filter, args->keep, args->drop, err))
+        return false;
+    memory_format_apply(&args->memory_format, &args->merging.merge, &writing);
+    if (!merge_inputs(args, &files, &sum, &skipped, err))
         return false;
     if (!args->merging.rekey)
         repair_names(&repairs, &sum);
@@ -190,6 +187,7 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     name_filter_free(&filter);
     if (!instr_profile_save(&sum, &writing, &tool_diagnostics, args->output, err))
         return false;
+    binaries_close(args->merging.binaries, &tool_diagnostics);
     if (skipped)
         diagnostics_printf(&tool_diagnostics, SEVERITY_WARNING, "skipped %zu of %zu inputs", skipped, files.count);
     return true;
@@ -212,10 +210,9 @@ static void take_modules_from_inputs(MergeArgs *args, Arena *arena)
 int merge_main(int argc, char **argv)
 {
     MergeArgs args = {.output = "-", .merging.merge = merge_default_options()};
-    const OptionGroup groups[] = {{"Options", merge_options, &args},
-                                  {"Repairs", repair_options, &args},
-                                  merge_input_flags(&args.inputs),
-                                  release_flag(&args.release)};
+    const OptionGroup groups[] = {{"Options", merge_options, &args},        {"Repairs", repair_options, &args},
+                                  merge_input_flags(&args.inputs),          binary_flags(&args.binaries),
+                                  memory_format_flags(&args.memory_format), release_flag(&args.release)};
     Arena arena = {0};
     tool_parse(&command, groups, COUNT_OF(groups), argc, argv, &arena, &args.inputs.positional);
     take_modules_from_inputs(&args, &arena);
