@@ -25,7 +25,7 @@ pgokit_tool_library(common support)
 target_compile_definitions(tools_common PRIVATE PGOKIT_VERSION="${PROJECT_VERSION}")
 pgokit_tool_library(flags tools_common lto)
 
-pgokit_tool(profdata tools_flags report correlate)
+pgokit_tool(profdata tools_flags carry correlate)
 pgokit_tool(opt tools_flags)
 pgokit_tool(lto tools_flags)
 pgokit_tool(report tools_flags report)

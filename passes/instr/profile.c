@@ -2,7 +2,7 @@
 
 #include "passes/instr/plan.h"
 
-static bool check_kind(uint64_t variant, Error *err)
+bool applied_profile_check_kind(uint64_t variant, Error *err)
 {
     if (!(variant & VARIANT_IR))
         return error_set(err, "Not an IR level instrumentation profile: give it to clang with -fprofile-instr-use, or "
@@ -32,7 +32,7 @@ bool applied_profile_open(AppliedProfile *profile, const InstrOptions *options, 
         return false;
     if (!indexed_open(&profile->indexed, is_loaded ? options->profile_contents : profile->input.contents,
                       &profile->arena, err) ||
-        !check_kind(profile->indexed.variant, err))
+        !applied_profile_check_kind(profile->indexed.variant, err))
         return error_prefix(err, "%s", profile->path);
     return !options->remapping_path || !*options->remapping_path ||
            open_remapper(profile, options->remapping_path, release, err);

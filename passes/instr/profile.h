@@ -14,6 +14,9 @@ typedef struct {
     NameRemapper *remapper; /* NULL without a remapping file */
 } AppliedProfile;
 
+/* Whether counters of this kind can be applied to IR. */
+bool applied_profile_check_kind(uint64_t variant, Error *err);
+
 /* Reads the files that `options` name, and refuses a kind of profile that cannot be applied. `release` is that of the
  * IR. Close it even after a failure. */
 bool applied_profile_open(AppliedProfile *profile, const InstrOptions *options, const Release *release, Error *err);

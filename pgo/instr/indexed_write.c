@@ -103,12 +103,8 @@ static void write_entries(const void *context, size_t first, size_t end, Buffer 
 
 static void write_summary(const InstrProfile *profile, bool context_sensitive, Buffer *out)
 {
-    SummaryBuilder builder = {0};
-    ARRAY_EACH (record, &profile->records)
-        if (record_is_context_sensitive(record) == context_sensitive && !record_has_pseudo_count(record))
-            summary_add_counters(&builder, record->counters, record->counter_count);
     Arena arena = {0};
-    Summary s = summary_finish(&builder, SUMMARY_INSTR, default_cutoffs, DEFAULT_CUTOFF_COUNT, &arena);
+    Summary s = instr_profile_summary(profile, context_sensitive, &arena);
     const uint64_t fields[] = {SUMMARY_FIELD_COUNT,  s.entry_count, s.num_functions,      s.num_counts,
                                s.max_function_count, s.max_count,   s.max_internal_count, s.total_count};
     write_words(fields, COUNT_OF(fields), out);

@@ -147,7 +147,7 @@ static bool add_groups(Job *job, bool ok)
 {
     ARRAY_EACH (group, &job->groups) {
         InstrProfile sum = merger_finish(group->merger);
-        ok = ok && job->options->rekey(job->options->rekey_context, &sum, group->first_input, job->err);
+        ok = ok && job->options->rekey(job->options->rekey_context, &sum, job->err);
         memset((void *)sum.origin.placed, 0, sizeof sum.origin.placed);
         ok = ok && merger_add(job->total, &sum, group->first_input, 1, job->err);
         instr_profile_free(&sum);

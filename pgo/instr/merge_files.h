@@ -7,7 +7,7 @@
 #include "pgo/weighted_file.h"
 
 /* Brings the sum of the inputs of one placement to the placement that the result is to have. */
-typedef bool RekeyGroup(void *context, InstrProfile *group, const char *first_input, Error *err);
+typedef bool RekeyGroup(void *context, InstrProfile *group, Error *err);
 
 typedef struct {
     MergeOptions merge;

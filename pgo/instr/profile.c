@@ -22,6 +22,17 @@ void instr_profile_free(InstrProfile *profile)
     *profile = (InstrProfile){0};
 }
 
+Summary instr_profile_summary(const InstrProfile *profile, bool context_sensitive, Arena *arena)
+{
+    if (profile->summaries)
+        return profile->summaries[context_sensitive];
+    SummaryBuilder builder = {0};
+    ARRAY_EACH (record, &profile->records)
+        if (record_is_context_sensitive(record) == context_sensitive && !record_has_pseudo_count(record))
+            summary_add_counters(&builder, record->counters, record->counter_count);
+    return summary_finish(&builder, SUMMARY_INSTR, default_cutoffs, DEFAULT_CUTOFF_COUNT, arena);
+}
+
 LayoutName layout_name(uint64_t variant)
 {
     LayoutName name;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pgo/instr/origin.h"
+#include "summary/summary.h"
 #include "support/input.h"
 #include "support/map.h"
 
@@ -31,6 +32,7 @@ typedef struct {
     ARRAY(StoredShape) shapes;
     ARRAY(Trace) traces;
     uint64_t traces_seen;         /* how many runs the traces were drawn from */
+    const Summary *summaries;     /* if set, two that stand in for those of the records: plain, and context-sensitive */
     struct MemoryProfile *memory; /* that of a file, or NULL */
     struct MemorySum *memory_sum; /* that of a merge, or NULL */
 
@@ -57,6 +59,9 @@ static inline bool instr_profile_selects(const InstrProfile *profile, const Inst
 {
     return !(profile->variant & VARIANT_IR) || record_is_context_sensitive(record) == context_sensitive;
 }
+
+/* That of one half of the profile. */
+Summary instr_profile_summary(const InstrProfile *profile, bool context_sensitive, Arena *arena);
 
 /* Finds the names behind the hashes in value sites and traces. Borrows from the profile; lives in `arena`. */
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "support/array.h"
 #include "support/hash.h"
+#include "support/saturate.h"
 
 /* The upper half of a profile's version word. */
 #define VARIANT_LOOP_ENTRIES (UINT64_C(1) << 55)
@@ -94,6 +95,15 @@ static inline uint64_t record_largest_count(const InstrRecord *record)
     for (uint32_t i = 0; i < record->counter_count; i++)
         largest = MAX(largest, record->counters[i]);
     return largest;
+}
+
+/* The sum of its real counters: its part in the profile. */
+static inline uint64_t record_weight(const InstrRecord *record)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < record->counter_count; i++)
+        sum = saturating_add(sum, record->counters[i]);
+    return record_has_pseudo_count(record) ? 0 : sum;
 }
 
 /* How many records ahead a loop asks for the memory that it will need. */

@@ -170,7 +170,8 @@ class CMakeTest(BuildTest):
         self.assert_loses_nothing(self.stale(ir, repaired))
 
         rekeyed = self.scratch / "rekeyed.profdata"
-        run(ours("profdata"), "merge", self.profile, "-o", rekeyed, "--rekey-to", *sorted(ir.glob("*.ll.lz4")))
+        modules = sorted(ir.glob("*.ll.lz4"))
+        run(ours("profdata"), "merge", "--drop-shapes", self.profile, "-o", rekeyed, "--rekey-to", *modules)
         self.assertEqual(rekeyed.read_bytes(), repaired.read_bytes())
         targets = run(llvm("llvm-profdata"), "show", "--function=main", "--ic-targets", rekeyed).stdout
         self.assertRegex(targets, r"new tree/left/step.c;step, +900 .*\n.*new tree/right/step.c;step, +100 ")

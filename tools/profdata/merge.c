@@ -1,16 +1,14 @@
 #include "pgo/instr/audience.h"
 #include "pgo/instr/merge_files.h"
 #include "pgo/name_filter.h"
-#include "pgo/prefix_map.h"
 #include "pgo/renames.h"
-#include "report/repair/rekey.h"
-#include "support/module_files.h"
 #include "tools/common/tool.h"
 #include "tools/flags/release_flag.h"
 #include "tools/profdata/binary_flags.h"
 #include "tools/profdata/commands.h"
 #include "tools/profdata/inputs.h"
 #include "tools/profdata/output_checks.h"
+#include "tools/profdata/repairs.h"
 
 #include <stdlib.h>
 
@@ -20,7 +18,8 @@ typedef struct {
     BinaryArgs binaries;
     MemoryFormatArgs memory_format;
     const char *output, *max_skipped, *renames, *keep, *drop;
-    StringArray prefix_maps, rekey_to;
+    Renames new_names;
+    Repairs repairs;
     OutputFormat format;
     FailureMode failure_mode;
     uint32_t release;
@@ -51,19 +50,11 @@ static const Option merge_options[] = {
      "most temporal traces to keep"},
     {"temporal-profile-max-trace-length", NULL, OPTION_U64, AT(merging.merge.max_trace_length),
      "most functions in a trace"},
+    {"ignore-placement", NULL, OPTION_FLAG, AT(merging.merge.ignore_placement),
+     "add up or relabel IR counters from both sides of LLVM 18, though the result is wrong"},
     {"write-prev-version", NULL, OPTION_REFUSED, 0, "use --llvm-version=N"},
     {"gcc", "use-md5", OPTION_REFUSED, 0, SAMPLE_ONLY},
     {"compress-all-sections", "gen-partial-profile", OPTION_REFUSED, 0, SAMPLE_ONLY},
-    {0},
-};
-
-static const Option repair_options[] = {
-    {"prefix-map", NULL, OPTION_LIST, AT(prefix_maps),
-     "OLD=NEW: the sources of static functions have moved to another folder"},
-    {"rekey-to", NULL, OPTION_LIST, AT(rekey_to),
-     "IR files or a pgo-capture folder: adopt their paths, Rust hashes and counter placement"},
-    {"ignore-placement", NULL, OPTION_FLAG, AT(merging.merge.ignore_placement),
-     "add up or relabel IR counters from both sides of LLVM 18, though the result is wrong"},
     {0},
 };
 
@@ -121,31 +112,12 @@ static bool passes_filter(const void *filter, Bytes name)
     return name_filter_keeps(filter, name);
 }
 
-typedef struct {
-    const MergeArgs *args;
-    Renames renames;
-    PrefixMaps maps;
-    uint32_t oldest_reader; /* of the modules that --rekey-to names */
-} Repairs;
-
-static void repair_names(const Repairs *repairs, InstrProfile *sum)
+static bool repair(void *context, InstrProfile *sum, Error *err)
 {
-    if (repairs->args->renames)
-        instr_profile_rename(sum, look_up_new_name, &repairs->renames, &tool_diagnostics);
-    prefix_maps_apply(&repairs->maps, sum, &tool_diagnostics);
-}
-
-static bool rekey_group(void *context, InstrProfile *group, const char *first_input, Error *err)
-{
-    Repairs *repairs = context;
-    const MergeArgs *args = repairs->args;
-    repair_names(repairs, group);
-    RekeyOptions options = {args->rekey_to, first_input, args->release, args->merging.threads};
-    Release reader;
-    if (!rekey_profile(group, &options, &tool_diagnostics, &reader, err))
-        return false;
-    repairs->oldest_reader = reader.number;
-    return true;
+    MergeArgs *args = context;
+    if (args->renames)
+        instr_profile_rename(sum, look_up_new_name, &args->new_names, &tool_diagnostics);
+    return repairs_apply(&args->repairs, sum, err);
 }
 
 static void filter_sum(InstrProfile *sum, const MergeArgs *args, const NameFilter *filter)
@@ -163,24 +135,26 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
 {
     WriteOptions writing = {.as_text = args->format == FORMAT_TEXT, .threads = args->merging.threads};
     WeightedFileArray files;
-    Repairs repairs = {args};
+    Repairs *repairs = &args->repairs;
     NameFilter filter;
     InstrProfile sum;
     size_t skipped;
-    args->merging.rekey = args->rekey_to.count ? rekey_group : NULL;
-    args->merging.rekey_context = &repairs;
-    if (!release_requested(&args->release, err) || !prefix_maps_parse(&repairs.maps, &args->prefix_maps, arena, err) ||
+    args->merging.rekey = repairs->rekey_to.count ? repair : NULL;
+    args->merging.rekey_context = args;
+    args->merging.drop_shapes = repairs->drop_shapes;
+    repairs->carrying.drop_shapes = writing.as_text;
+    repairs->carrying.code.threads = args->merging.threads;
+    if (!release_requested(&args->release, err) || !repairs_prepare(repairs, &args->inputs.positional, arena, err) ||
         !merge_inputs_collect(&args->inputs, arena, &files, err) ||
         (!writing.as_text && !check_binary_output(args->output, err)) ||
-        (args->renames && !renames_load(&repairs.renames, args->renames, arena, err)) ||
+        (args->renames && !renames_load(&args->new_names, args->renames, arena, err)) ||
         !name_filter_open(&filter, args->keep, args->drop, err))
         return false;
+    repairs->carrying.code.release = args->release;
     memory_format_apply(&args->memory_format, &args->merging.merge, &writing);
-    if (!merge_inputs(args, &files, &sum, &skipped, err))
+    if (!merge_inputs(args, &files, &sum, &skipped, err) || (!args->merging.rekey && !repair(args, &sum, err)))
         return false;
-    if (!args->merging.rekey)
-        repair_names(&repairs, &sum);
-    if (!instr_choose_audience(&sum, args->release ? args->release : repairs.oldest_reader,
+    if (!instr_choose_audience(&sum, args->release ? args->release : repairs->oldest_reader,
                                args->merging.merge.ignore_placement, &writing, &tool_diagnostics, err))
         return false;
     filter_sum(&sum, args, &filter);
@@ -193,29 +167,14 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     return true;
 }
 
-/* So that a shell pattern can follow --rekey-to. */
-static void take_modules_from_inputs(MergeArgs *args, Arena *arena)
-{
-    StringArray *words = &args->inputs.positional;
-    size_t kept = 0;
-    ARRAY_EACH (word, words) {
-        if (args->rekey_to.count && path_names_module(bytes_of(*word)))
-            ARRAY_PUSH(arena, &args->rekey_to, *word);
-        else
-            words->items[kept++] = *word;
-    }
-    words->count = kept;
-}
-
 int merge_main(int argc, char **argv)
 {
     MergeArgs args = {.output = "-", .merging.merge = merge_default_options()};
-    const OptionGroup groups[] = {{"Options", merge_options, &args},        {"Repairs", repair_options, &args},
+    const OptionGroup groups[] = {{"Options", merge_options, &args},        repair_flags(&args.repairs),
                                   merge_input_flags(&args.inputs),          binary_flags(&args.binaries),
                                   memory_format_flags(&args.memory_format), release_flag(&args.release)};
     Arena arena = {0};
     tool_parse(&command, groups, COUNT_OF(groups), argc, argv, &arena, &args.inputs.positional);
-    take_modules_from_inputs(&args, &arena);
     Error err;
     return run(&args, &arena, &err) ? 0 : tool_fail(&err);
 }

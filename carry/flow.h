@@ -1,0 +1,27 @@
+/* A flow is a count for each arc of a shape. */
+#pragma once
+
+#include "carry/shape.h"
+
+/* What the counters imply for the other arcs. Sets `is_balanced` unless that would make a count negative. */
+uint64_t *flow_from_counters(const Shape *shape, const CounterMap *map, const uint64_t *counters, bool *is_balanced,
+                             Arena *arena);
+
+/* How often a block ran. */
+static inline uint64_t flow_through(const Shape *shape, const uint64_t *flow, uint32_t block)
+{
+    return flow[shape_block_arc(shape, block)];
+}
+
+/* How often a step ran, or one way of it. */
+typedef struct {
+    double count;  /* negative if unknown */
+    float share;   /* of an edge: of its block's count, to go by where the count is unknown */
+    uint8_t trust; /* how dear it is to stray from it, up to FULL_TRUST */
+} Belief;
+
+enum { FULL_TRUST = 50 };
+
+/* The flow that balances and strays least from `beliefs`, which are by arc. An edge that has no trust keeps up to
+ * `least_guess` of its share, so that nothing becomes cold by a guess. */
+uint64_t *flow_from_beliefs(const Shape *shape, const Belief *beliefs, uint64_t least_guess, Arena *arena);
