@@ -2,12 +2,23 @@
 #include "ir/write.h"
 #include "objects.h"
 #include "passes/instr/use.h"
+#include "support/parallel.h"
 
-char *pgokit_annotate(PgokitContext *context, const PgokitProfile *profile, const void *module, size_t module_size,
-                      size_t *text_size)
+typedef struct {
+    PgokitContext *context;
+    const PgokitProfile *profile;
+    Bytes module;
+    Buffer text;
+    bool ok;
+} Annotation;
+
+static void *annotate(void *argument)
 {
+    Annotation *job = argument;
+    PgokitContext *context = job->context;
+    const PgokitProfile *profile = job->profile;
     IrReadOptions reading = {context->release, context->threads};
-    IrModule *ir = ir_read_bytes("<module>", bytes_make(module, module_size), reading, &context->err);
+    IrModule *ir = ir_read_bytes("<module>", job->module, reading, &context->err);
     if (!ir)
         return NULL;
     ir_choose_writer(ir, IR_FORMAT_TEXT);
@@ -16,16 +27,24 @@ char *pgokit_annotate(PgokitContext *context, const PgokitProfile *profile, cons
     options.profile_contents = profile->file.contents;
     PassContext pass = {.diagnostics = &context->diagnostics, .may_retire = true};
 
-    Buffer text = {0};
-    Output *output = output_to_buffer(&text);
-    bool ok = instr_use_run(ir, &options, &pass, &context->err) && ir_write(ir, output, &context->err);
+    Output *output = output_to_buffer(&job->text);
+    job->ok = instr_use_run(ir, &options, &pass, &context->err) && ir_write(ir, output, &context->err);
     output_discard(output);
     ir_module_destroy(ir);
-    if (!ok) {
-        buffer_free(&text);
+    return NULL;
+}
+
+char *pgokit_annotate(PgokitContext *context, const PgokitProfile *profile, const void *module, size_t module_size,
+                      size_t *text_size)
+{
+    Annotation job = {context, profile, bytes_make(module, module_size)};
+    if (input_check(&profile->file, &context->err))
+        call_with_full_stack(annotate, &job);
+    if (!job.ok || !input_check(&profile->file, &context->err)) {
+        buffer_free(&job.text);
         return NULL;
     }
     if (text_size)
-        *text_size = text.size;
-    return (char *)buffer_c_string(&text);
+        *text_size = job.text.size;
+    return (char *)buffer_c_string(&job.text);
 }

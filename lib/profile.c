@@ -126,7 +126,8 @@ bool pgokit_profile_save(PgokitContext *context, const PgokitProfile *profile, P
     WriteOptions options = {.as_text = format == PGOKIT_TEXT, .threads = context->threads};
     Input file;
     InstrProfile sum;
-    if (!input_copy(&file, profile->file.contents, &context->err) || !read_as_sum(context, file, profile->name, &sum))
+    if (!input_check(&profile->file, &context->err) || !input_copy(&file, profile->file.contents, &context->err) ||
+        !read_as_sum(context, file, profile->name, &sum))
         return false;
     if (profile->written_for)
         sum.origin = profile->origin;

@@ -8,12 +8,14 @@ bool pgokit_profile_find(PgokitContext *context, const PgokitProfile *profile, c
     Arena previous = context->found, *arena = &context->found;
     *arena = (Arena){0};
     InstrRecordArray records;
-    bool ok = name ? indexed_find_all(&profile->index, bytes_of(name), arena, &records, &context->err)
-                   : indexed_all_records(&profile->index, arena, &records, &context->err);
+    bool ok = input_check(&profile->file, &context->err) &&
+              ((name ? indexed_find_all(&profile->index, bytes_of(name), arena, &records, &context->err)
+                     : indexed_all_records(&profile->index, arena, &records, &context->err)) ||
+               error_prefix(&context->err, "%s", profile->name));
     arena_free(&previous);
     *out = (PgokitRecords){0};
     if (!ok)
-        return error_prefix(&context->err, "%s", profile->name);
+        return false;
     PgokitRecord *items = ARENA_ARRAY(arena, PgokitRecord, records.count);
     for (size_t i = 0; i < records.count; i++) {
         const InstrRecord *record = &records.items[i];

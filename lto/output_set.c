@@ -29,9 +29,7 @@ static bool file_holds(const char *path, Bytes contents)
 {
     struct stat status;
     Input input;
-    Error ignored;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        (size_t)status.st_size != contents.size || !input_open(&input, path, &ignored))
+    if (stat(path, &status) != 0 || (size_t)status.st_size != contents.size || !input_peek(&input, path))
         return false;
     bool same = bytes_equal(input.contents, contents);
     input_close(&input);

@@ -1,6 +1,7 @@
 #include "object/elf_file.h"
 
 #include "support/compress.h"
+#include "support/run_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -103,7 +104,8 @@ bool elf_file_open_path(ElfFile *file, const char *path, Error *err)
         return error_set(err, "%s", strerror(errno));
     struct stat status;
     bool ok = fstat(fd, &status) == 0 && S_ISREG(status.st_mode)
-                  ? adopt(file, elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL), err)
+                  ? run_files_add_input(path, &status, true, err) &&
+                        adopt(file, elf_begin(fd, ELF_C_READ_MMAP_PRIVATE, NULL), err)
                   : error_set(err, "not a regular file");
     if (ok)
         elf_cntl(file->handle, ELF_C_FDREAD);

@@ -1,6 +1,7 @@
 #include "pgo/weighted_file.h"
 
 #include "support/lines.h"
+#include "support/output.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -18,9 +19,17 @@ static bool add_directory(WeightedFileArray *files, const char *path, uint64_t w
     if (!walk)
         return error_set(err, "%s: %s", path, strerror(errno));
     bool ok = true;
-    for (const FTSENT *entry; ok && (entry = fts_read(walk));) {
-        if (entry->fts_info == FTS_F)
-            ARRAY_PUSH(arena, files, (WeightedFile){arena_bytes(arena, bytes_of(entry->fts_path)).data, weight, true});
+    for (const FTSENT *entry; ok;) {
+        errno = 0;
+        entry = fts_read(walk);
+        if (!entry) {
+            ok = errno == 0 || error_set(err, "%s: %s", path, strerror(errno));
+            break;
+        }
+        if (entry->fts_info == FTS_F && !output_is_temporary_name(bytes_of(entry->fts_name)))
+            ARRAY_PUSH(arena, files,
+                       (WeightedFile){arena_bytes(arena, bytes_of(entry->fts_path)).data, weight, true,
+                                      entry->fts_statp->st_dev, entry->fts_statp->st_ino});
         else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS)
             ok = error_set(err, "%s: %s", entry->fts_path, strerror(entry->fts_errno));
     }
@@ -35,7 +44,7 @@ bool weighted_files_add(WeightedFileArray *files, const char *path, uint64_t wei
         return error_set(err, "%s: %s", path, strerror(errno));
     if (S_ISDIR(status.st_mode))
         return add_directory(files, path, weight, arena, err);
-    ARRAY_PUSH(arena, files, (WeightedFile){path, weight});
+    ARRAY_PUSH(arena, files, (WeightedFile){path, weight, false, status.st_dev, status.st_ino});
     return true;
 }
 

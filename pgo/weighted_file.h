@@ -8,11 +8,13 @@ typedef struct {
     const char *path;
     uint64_t weight; /* at least 1 */
     bool is_from_directory;
+    uint64_t device, inode;
 } WeightedFile;
 
 typedef ARRAY(WeightedFile) WeightedFileArray;
 
-/* All of these append to `files`, in `arena`. A directory stands for the files anywhere below it, ordered by name. */
+/* All of these append to `files`, in `arena`. A directory stands for the files anywhere below it, ordered by name,
+ * but for the unfinished outputs that a killed run has left. */
 bool weighted_files_add(WeightedFileArray *files, const char *path, uint64_t weight, Arena *arena, Error *err);
 
 /* "weight,path" */

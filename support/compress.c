@@ -36,6 +36,8 @@ static bool lz4_run(LZ4F_dctx *context, Bytes frames, uint64_t size_limit, size_
         char *at = buffer_reserve(out, LZ4_STEP);
         size_t produced = LZ4_STEP, consumed = frames.size;
         expected = LZ4F_decompress(context, at, &produced, frames.data, &consumed, NULL);
+        if (LZ4F_isError(expected) && strstr(LZ4F_getErrorName(expected), "allocation"))
+            out_of_memory();
         if (LZ4F_isError(expected))
             return error_set(err, "damaged LZ4 frame: %s", LZ4F_getErrorName(expected));
         if (produced == 0 && consumed == 0)
@@ -82,6 +84,8 @@ bool zlib_unpack(Bytes stream, uint64_t size, Buffer *out, Error *err)
                          size);
     uLongf produced = size;
     int status = uncompress((Bytef *)buffer_reserve(out, size), &produced, (const Bytef *)stream.data, stream.size);
+    if (status == Z_MEM_ERROR)
+        out_of_memory();
     if (status != Z_OK || produced != size)
         return error_set(err, "damaged zlib data: %s", status != Z_OK ? zError(status) : "shorter than it claims");
     out->size += size;

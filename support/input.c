@@ -2,6 +2,7 @@
 
 #include "support/compress.h"
 #include "support/memory.h"
+#include "support/run_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,13 +20,13 @@ static void adopt(Input *input, Buffer *buffer)
 }
 
 /* The file is laid over a longer run of zero pages, which provides the padding. */
-static bool map_file(Input *input, int fd, size_t size, Error *err)
+static bool map_file(Input *input, int fd, const char *path, const struct stat *status, Error *err)
 {
-    size_t padded = size + INPUT_PADDING;
-    void *area = mmap(NULL, padded, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    size_t size = (size_t)status->st_size;
+    void *area = mmap(NULL, size + INPUT_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (area == MAP_FAILED)
-        return error_set(err, "%s", strerror(errno));
-    *input = (Input){bytes_make(area, size), padded};
+        out_of_memory();
+    *input = (Input){bytes_make(area, size), file_stamp_create(path, status)};
     if (mmap(area, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, fd, 0) == MAP_FAILED)
         return error_set(err, "%s", strerror(errno));
     return true;
@@ -58,34 +59,54 @@ static bool unpack(Input *input, Error *err)
     return ok;
 }
 
-static bool load(Input *input, int fd, Error *err)
+static bool load(Input *input, int fd, const char *path, bool is_of_run, Error *err)
 {
-    struct stat status;
+    const char *name = input_display_name(path);
+    struct stat status, after;
     if (fd < 0 || fstat(fd, &status) != 0)
-        return error_set(err, "%s", strerror(errno));
+        return error_set(err, "%s: %s", name, strerror(errno));
     size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
     bool mapped = size >= SMALLEST_MAPPED && lseek(fd, 0, SEEK_CUR) == 0;
-    return (mapped ? map_file(input, fd, size, err) : read_stream(input, fd, size, err)) && unpack(input, err);
+    if (is_of_run && S_ISREG(status.st_mode) && !run_files_add_input(path, &status, mapped, err))
+        return false;
+    if (!(mapped ? map_file(input, fd, path, &status, err) : read_stream(input, fd, size, err)))
+        return error_prefix(err, "%s", name);
+    bool ok = unpack(input, err) || error_prefix(err, "%s", name);
+    if (size && !input->mapped && fstat(fd, &after) == 0 && file_was_written(&status, &after))
+        return error_set(err, "%s: " FILE_CHANGED, name);
+    return ok;
 }
 
-bool input_open(Input *input, const char *path, Error *err)
+static bool open_path(Input *input, const char *path, bool is_of_run, Error *err)
 {
     *input = (Input){0};
     bool is_stdin = strcmp(path, "-") == 0;
     int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    bool ok = load(input, fd, err);
+    bool ok = load(input, fd, path, is_of_run, err);
     if (fd >= 0 && !is_stdin)
         close(fd);
     if (!ok)
         input_close(input);
-    return ok || error_prefix(err, "%s", input_display_name(path));
+    return ok;
+}
+
+bool input_open(Input *input, const char *path, Error *err)
+{
+    return open_path(input, path, true, err);
 }
 
 bool input_peek(Input *input, const char *path)
 {
     struct stat status;
     Error ignored;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && input_open(input, path, &ignored);
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           open_path(input, path, false, &ignored);
+}
+
+bool input_check(const Input *input, Error *err)
+{
+    return !input->mapped || !file_stamp_is_stale(input->mapped) ||
+           error_set(err, "%s: " FILE_CHANGED, input_display_name(input->mapped->path));
 }
 
 bool input_copy(Input *input, Bytes contents, Error *err)
@@ -102,10 +123,11 @@ bool input_copy(Input *input, Bytes contents, Error *err)
 
 void input_close(Input *input)
 {
-    if (input->mapped_size)
-        munmap((void *)input->contents.data, input->mapped_size);
+    if (input->mapped)
+        munmap((void *)input->contents.data, input->contents.size + INPUT_PADDING);
     else
         free((void *)input->contents.data);
+    free(input->mapped);
     *input = (Input){0};
 }
 

@@ -1,7 +1,7 @@
 /* A whole input file in memory: mapped if it is large, and unpacked if it is an LZ4 frame. */
 #pragma once
 
-#include "support/error.h"
+#include "support/file_stamp.h"
 
 /* This many zero bytes follow the contents, so a scanner may read ahead without a bounds check. */
 enum { INPUT_PADDING = 64 };
@@ -10,18 +10,22 @@ enum { INPUT_PADDING = 64 };
 #define INPUT_SIZE_LIMIT (UINT64_C(4) << 30)
 
 typedef struct {
-    Bytes contents;     /* aligned to 8 bytes */
-    size_t mapped_size; /* 0 if the contents are on the heap */
+    Bytes contents;    /* aligned to 8 bytes */
+    FileStamp *mapped; /* NULL if the contents are on the heap */
 } Input;
 
 /* "-" is standard input. The error names the file. */
 bool input_open(Input *input, const char *path, Error *err);
 
-/* For a look at a file that is read again later. False unless it is a regular one: a pipe cannot be read twice. */
+/* For a look at a file that is read again later, or at an old output: it does not count as an input of the run (see
+ * run_files.h). False unless it is a regular one: a pipe cannot be read twice. */
 bool input_peek(Input *input, const char *path);
 
 /* A padded, and if need be unpacked, copy of `contents`. */
 bool input_copy(Input *input, Bytes contents, Error *err);
+
+/* Fails if the file is mapped and has been written to, so that the contents are not what was opened. */
+bool input_check(const Input *input, Error *err);
 
 /* Does nothing to a zeroed Input. */
 void input_close(Input *input);

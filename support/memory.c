@@ -10,6 +10,7 @@ void out_of_memory(void)
 {
     output_remove_unfinished();
     fputs("error: out of memory\n", stderr);
+    fflush(stderr);
     _exit(1);
 }
 

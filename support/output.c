@@ -2,22 +2,29 @@
 
 #include "support/compress.h"
 #include "support/memory.h"
+#include "support/run_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 enum { WRITE_SIZE = 256 * 1024, LZ4_FRAME_SIZE = 4 * 1024 * 1024, MOST_LINKS = 40 };
+
+#define TEMPORARY_PREFIX ".pgokit-"
+#define TEMPORARY_SUFFIX ".tmp"
 
 struct Output {
     char *name;        /* as the user gave it */
     char *destination; /* after following links; NULL when writing in place */
     char *temporary;
+    struct stat old; /* of the file that was there; zeroed if none was */
     int fd, failure; /* the first errno */
     bool compressed;
     Buffer pending;
@@ -69,16 +76,27 @@ static int directory_length(const char *path)
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
+/* The links in /proc itself stand for open files. One that only leads through it, as /proc/self/cwd/x does, is
+ * ordinary. */
+static bool is_descriptor_link(const char *path)
+{
+    char *directory = checked_asprintf("%.*s.", directory_length(path), path);
+    struct statfs system;
+    bool is_in_proc = statfs(directory, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+    free(directory);
+    return is_in_proc;
+}
+
 /* Replacing a link would leave its target stale. NULL if the path names an open descriptor, as /dev/stdout does. */
 static char *follow_links(const char *name)
 {
     char *path = checked_asprintf("%s", name), target[4096];
     for (int links = 0; links < MOST_LINKS; links++) {
-        if (strncmp(path, "/proc/", 6) == 0 || strncmp(path, "/dev/fd/", 8) == 0)
-            break;
         ssize_t size = readlink(path, target, sizeof target);
         if (size <= 0)
             return path;
+        if (is_descriptor_link(path))
+            break;
         char *next =
             checked_asprintf("%.*s%.*s", target[0] == '/' ? 0 : directory_length(path), path, (int)size, target);
         free(path);
@@ -88,13 +106,19 @@ static char *follow_links(const char *name)
     return NULL;
 }
 
+bool output_is_temporary_name(Bytes name)
+{
+    return bytes_starts_with(name, BYTES(TEMPORARY_PREFIX)) && bytes_ends_with(name, BYTES(TEMPORARY_SUFFIX));
+}
+
 static int create_temporary(Output *output)
 {
     uint32_t random[2];
     if (getentropy(random, sizeof random) != 0)
         return -1;
-    output->temporary = checked_asprintf("%.*s.pgokit-%08x%08x.tmp", directory_length(output->destination),
-                                         output->destination, random[0], random[1]);
+    output->temporary =
+        checked_asprintf("%.*s" TEMPORARY_PREFIX "%08x%08x" TEMPORARY_SUFFIX, directory_length(output->destination),
+                         output->destination, random[0], random[1]);
     sigset_t signals = block_signals();
     lock_unfinished();
     output->next = unfinished.first;
@@ -110,21 +134,17 @@ static int create_temporary(Output *output)
     return fd;
 }
 
-static int open_descriptor(Output *output)
+static int open_descriptor(Output *output, bool is_file)
 {
     if (strcmp(output->name, "-") == 0)
         return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    struct stat status;
-    bool exists = stat(output->name, &status) == 0;
-    if (!exists || S_ISREG(status.st_mode))
-        output->destination = follow_links(output->name);
     if (!output->destination)
-        return open(output->name, O_WRONLY | O_CLOEXEC | (exists && S_ISREG(status.st_mode) ? O_APPEND : 0));
-    if (exists && access(output->destination, W_OK) != 0)
+        return open(output->name, O_WRONLY | O_CLOEXEC | (is_file ? O_APPEND : 0));
+    if (is_file && access(output->destination, W_OK) != 0)
         return -1;
     int fd = create_temporary(output);
-    if (fd >= 0 && exists)
-        fchmod(fd, status.st_mode & 0777);
+    if (fd >= 0 && is_file)
+        fchmod(fd, output->old.st_mode & 0777);
     return fd;
 }
 
@@ -133,10 +153,18 @@ Output *output_open(const char *path, Error *err)
     Output *output = checked_calloc(1, sizeof(Output));
     output->name = checked_asprintf("%s", path);
     output->compressed = bytes_ends_with(bytes_of(path), BYTES(".lz4"));
-    output->fd = open_descriptor(output);
-    if (output->fd >= 0)
-        return output;
-    error_set(err, "%s: cannot write: %s", path, strerror(errno));
+    output->fd = -1;
+    bool is_stdout = strcmp(path, "-") == 0;
+    bool exists = (is_stdout ? fstat(STDOUT_FILENO, &output->old) : stat(path, &output->old)) == 0;
+    bool is_file = exists && S_ISREG(output->old.st_mode);
+    if (!is_stdout && (!exists || is_file))
+        output->destination = follow_links(path);
+    if (run_files_add_output(path, output->destination, is_file ? &output->old : NULL, err)) {
+        output->fd = open_descriptor(output, is_file);
+        if (output->fd >= 0)
+            return output;
+        error_set(err, "%s: cannot write: %s", path, strerror(errno));
+    }
     output_discard(output);
     return NULL;
 }
@@ -209,6 +237,7 @@ bool output_finish(Output *output, Error *err)
         if (close(output->fd) != 0 && !output->failure)
             output->failure = errno;
         output->fd = -1;
+        run_files_note_result();
     }
     return report(output, err);
 }
@@ -218,6 +247,8 @@ static void settle_temporary(Output *output, bool keep)
 {
     if (!output->temporary)
         return;
+    if (keep && S_ISREG(output->old.st_mode))
+        run_files_forget(&output->old);
     if (keep && rename(output->temporary, output->destination) != 0)
         output->failure = errno;
     if (!keep || output->failure)
@@ -235,8 +266,9 @@ static void settle_temporary(Output *output, bool keep)
 
 bool output_commit(Output *output, Error *err)
 {
-    settle_temporary(output, output_finish(output, err));
-    bool ok = report(output, err);
+    bool ok = output_finish(output, err) && (output->memory || run_files_check(err));
+    settle_temporary(output, ok);
+    ok = ok && report(output, err);
     output_discard(output);
     return ok;
 }

@@ -7,7 +7,8 @@
 
 typedef struct Output Output;
 
-/* NULL on failure. Every Output ends in output_commit or output_discard, which free it. */
+/* NULL on failure, also if the file has another role in this run: see run_files.h.
+ * Every Output ends in output_commit or output_discard, which free it. */
 Output *output_open(const char *path, Error *err);
 
 /* An Output that appends to `buffer`. */
@@ -31,6 +32,9 @@ bool output_end(Output *output, bool written, Error *err);
 
 /* Open, write and commit. */
 bool output_write_file(const char *path, Bytes data, Error *err);
+
+/* Whether a file of this name, without its directory, is an unfinished output, perhaps of a run that was killed. */
+bool output_is_temporary_name(Bytes name);
 
 /* Deletes the temporary files of all open outputs. For a process that is about to end; safe in a signal handler. */
 void output_remove_unfinished(void);

@@ -1,6 +1,8 @@
 #include "support/parallel.h"
 
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum { MOST_WORKERS = 256, STACK_SIZE = 8 << 20 };
 
@@ -73,6 +75,21 @@ void parallel_for(size_t count, uint32_t workers, ParallelTask *task, void *cont
     work(&crew[0]);
     for (uint32_t i = 1; i < started; i++)
         pthread_join(crew[i].thread, NULL);
+}
+
+void call_with_full_stack(void *(*function)(void *context), void *context)
+{
+    struct rlimit limit;
+    bool has_enough = gettid() == getpid() && getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur >= STACK_SIZE;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_t thread;
+    if (!has_enough && pthread_create(&thread, &attributes, function, context) == 0)
+        pthread_join(thread, NULL);
+    else
+        function(context);
+    pthread_attr_destroy(&attributes);
 }
 
 void first_error_record(FirstError *first, size_t index, const Error *err)

@@ -1,4 +1,5 @@
-/* An extended regular expression that may match anywhere in a text. A zeroed Pattern matches nothing. */
+/* A regular expression as LLVM reads it, which may match anywhere in a text: POSIX extended, with back references, and
+ * with a backslash before any other character standing for that character. A zeroed Pattern matches nothing. */
 #pragma once
 
 #include "support/error.h"

@@ -40,7 +40,7 @@ bool pgokit_set_llvm_version(PgokitContext *context, uint32_t release);
 typedef struct PgokitProfile PgokitProfile;
 
 /* Raw, indexed or text, and perhaps LZ4-framed. An indexed file is mapped and checked only where it is used, so
- * replace it rather than rewrite it while it is open. */
+ * replace it rather than rewrite it while it is open: after a rewrite, calls on the profile fail. */
 PgokitProfile *pgokit_profile_open(PgokitContext *context, const char *path);
 
 /* The same on a copy of `data`. */

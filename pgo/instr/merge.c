@@ -239,6 +239,7 @@ bool merger_add(Merger *merger, InstrProfile *profile, const char *name, uint64_
             add_vtable_names(merger, &profile->vtable_names);
         add_traces(merger, profile, weight);
         add_shapes(merger, profile);
+        ok = input_check(&profile->input, err);
     }
     instr_profile_free(profile);
     return ok;

@@ -151,6 +151,14 @@ static bool check_names(const InstrProfile *profile, const SymbolTable *symbols,
     ARRAY_EACH (name, &profile->vtable_names)
         if (!check_name(*name, err))
             return false;
+    ARRAY_EACH (trace, &profile->traces) {
+        for (size_t i = 0; i < trace->length; i++) {
+            Bytes name = symbol_table_find(symbols, trace->functions[i]);
+            if (bytes_contains(name, BYTES(",")))
+                return error_set(err, "the text format cannot hold the name '%.*s' in a trace",
+                                 BYTES_ARG(bytes_first(name, 1024)));
+        }
+    }
     size_t targets = 0, vtables = 0;
     ARRAY_EACH (record, &profile->records) {
         if (!check_name(record->name, err))

@@ -120,8 +120,9 @@ bool instr_profile_write(InstrProfile *profile, const WriteOptions *options, con
     fit_sections(profile, options, diagnostics);
     if (!memory_fit(profile, options, diagnostics, err))
         return false;
-    return options->as_text ? text_write(profile, options, diagnostics, output, err)
-                            : check_vtable_names(profile, err) && indexed_write(profile, options, output, err);
+    bool ok = options->as_text ? text_write(profile, options, diagnostics, output, err)
+                               : check_vtable_names(profile, err) && indexed_write(profile, options, output, err);
+    return ok && input_check(&profile->input, err);
 }
 
 bool instr_profile_save(InstrProfile *profile, const WriteOptions *options, const Diagnostics *diagnostics,

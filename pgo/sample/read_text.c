@@ -306,6 +306,17 @@ static bool ambiguous_depth(TextParser *p, size_t depth)
                      p->open.count);
 }
 
+/* A number is a count, unless it is as long as the MD5 of a name and a colon follows it. */
+bool sample_text_is_inlinee(Bytes text)
+{
+    size_t digits = 0;
+    while (digits < text.size && char_is_digit(text.data[digits]))
+        digits++;
+    if (!digits)
+        return !bytes_starts_with(text, BYTES("vtables "));
+    return digits >= SAMPLE_FEWEST_HASH_DIGITS && digits < text.size && text.data[digits] == ':';
+}
+
 static bool parse_indented(TextParser *p, size_t depth, const char *at, const char *end)
 {
     if (!p->open.count)
@@ -329,12 +340,11 @@ static bool parse_indented(TextParser *p, size_t depth, const char *at, const ch
     location &= p->mask;
 
     at = skip_blanks(colon + 1, end);
-    if (at < end && char_is_digit(*at))
-        return parse_record(p, location, at, end);
     Bytes rest = bytes_between(at, end);
-    if (bytes_consume(&rest, BYTES("vtables ")))
-        return parse_vtables(p, location, rest);
-    return too_deep ? ambiguous_depth(p, depth) : parse_inlinee(p, location, rest);
+    if (sample_text_is_inlinee(rest))
+        return too_deep ? ambiguous_depth(p, depth) : parse_inlinee(p, location, rest);
+    return bytes_consume(&rest, BYTES("vtables ")) ? parse_vtables(p, location, rest)
+                                                   : parse_record(p, location, at, end);
 }
 
 static bool parse_line(TextParser *p, Bytes line)

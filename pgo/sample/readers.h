@@ -16,3 +16,7 @@ SampleLocation sample_location_mask(const SampleProfile *profile, const SampleRe
 
 /* Restores the order of every function after samples were appended out of order. False if a count saturated. */
 bool sample_profile_settle(SampleProfile *profile);
+
+/* Whether `text`, after the location on an indented line, starts the name of an inlined function. */
+bool sample_text_is_inlinee(Bytes text);
+enum { SAMPLE_FEWEST_HASH_DIGITS = 12 };

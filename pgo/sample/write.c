@@ -110,7 +110,8 @@ static bool check_format(const SampleTraits *traits, const SampleWriteOptions *o
 bool sample_write(SampleProfile *profile, const SampleWriteOptions *options, Output *output,
                   const Diagnostics *diagnostics, Error *err)
 {
-    if (!check_format(&profile->traits, options, err))
+    if (!check_format(&profile->traits, options, err) ||
+        (options->format == SAMPLE_FORMAT_TEXT && !sample_text_check_names(profile, err)))
         return false;
     if (options->format != SAMPLE_FORMAT_EXTENSIBLE)
         warn_of_losses(profile, options->format, diagnostics);

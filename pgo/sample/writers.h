@@ -3,6 +3,8 @@
 
 #include "pgo/sample/write.h"
 
+/* Fails if a name would not read back from text. */
+bool sample_text_check_names(const SampleProfile *profile, Error *err);
 void sample_write_text(const SampleProfile *profile, const SampleWriteOptions *options, Output *output);
 /* Both binary formats. */
 bool sample_write_binary(const SampleProfile *profile, const SampleWriteOptions *options, Output *output, Error *err);

@@ -14,28 +14,16 @@ void page_free(Page *page)
     arena_free(&page->arena);
 }
 
-/* C0 and C1 controls, and the marks that reorder a line. */
-static bool steers_terminal(const unsigned char *c, size_t length)
-{
-    if (length == 1)
-        return c[0] < ' ' || c[0] == 0x7f;
-    if (length == 2)
-        return c[0] == 0xc2 && c[1] < 0xa0;
-    return c[0] == 0xe2 &&
-           ((c[1] == 0x80 && c[2] >= 0xa8 && c[2] <= 0xae) || (c[1] == 0x81 && c[2] >= 0xa6 && c[2] <= 0xa9));
-}
-
 static Bytes as_text(Bytes raw, Arena *arena)
 {
     Buffer text = {0};
     while (raw.size) {
-        size_t length = utf8_length(raw);
-        bool is_safe = length && !steers_terminal((const unsigned char *)raw.data, length);
-        if (is_safe)
+        size_t length = utf8_printable_length(raw);
+        if (length)
             buffer_append(&text, raw.data, length);
         else
             buffer_printf(&text, "\\%02X", (unsigned char)raw.data[0]);
-        raw = bytes_after(raw, is_safe ? length : 1);
+        raw = bytes_after(raw, length ? length : 1);
     }
     Bytes kept = arena_bytes(arena, buffer_view(&text));
     buffer_free(&text);

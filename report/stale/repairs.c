@@ -53,8 +53,8 @@ static bool find_prefix_map(const ProfileRecords *profile, PrefixMap *map, Arena
 
 static void add_word(Buffer *command, Page *page, const char *flag, Bytes value)
 {
-    const char *guard = !*flag && bytes_starts_with(value, BYTES("-")) && value.size > 1 ? "./" : "";
-    buffer_printf(command, " %s%s%s", flag, guard, shell_word(&page->arena, value));
+    const char *guard = !*flag && value.size > 1 && strchr("-@", value.data[0]) ? "./" : "";
+    buffer_printf(command, " %s%s%s", flag, guard, shell_printable_word(&page->arena, value));
 }
 
 Repair repair_find(const Survey *survey, const StaleTally *tally, const StringArray *paths, Page *page)

@@ -36,7 +36,7 @@ class Interruption(DifferentialTest):
         self.assertEqual((self.scratch / "remarks.yaml").read_text(), "old")
 
     def test_signals(self) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGXCPU):
             process = self.start_stalled()
             process.send_signal(number)
             self.assertEqual(process.wait(), -number)

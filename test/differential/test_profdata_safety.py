@@ -1,10 +1,12 @@
 """What pgo-profdata promises beyond LLVM: properties of merging, and no silent loss."""
 
 import json
+import os
 import random
 import re
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 from harness import INPUTS, ROOT, DifferentialTest, Word, ours, run
@@ -215,8 +217,102 @@ class Output(SafetyTest):
         run(PROFDATA, "show", total, "-o", self.scratch / "." / "total", status=1)
         self.assert_same_text(self.text_of(total), self.text_of(raw, raw))
 
-    def test_merging_a_directory_into_itself_again_warns(self) -> None:
-        self.output.unlink()
-        merge: list[Word] = [PROFDATA, "merge", self.raw("run").parent, "-o", self.output]
-        self.assertEqual(run(*merge).stderr, "")
-        self.assertIn("its counts are added again", run(*merge).stderr)
+
+class OutputAmongInputs(SafetyTest):
+    """A merge of a directory into a file inside it counts each run once."""
+
+    POOLED = "default_15853201381332839107_0.profraw"
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.runs = self.scratch / "runs"
+        self.runs.mkdir()
+
+    def train(self, name: str, count: int) -> Path:
+        time.sleep(0.02)  # file times are as coarse as the kernel's tick
+        return self.write(f"runs/{name}", as_raw([Function("f", 1, [count])]))
+
+    def total(self, *words: Word) -> int:
+        run(PROFDATA, "merge", *(words or [self.runs]), "-o", self.runs / "merged")
+        return int(self.text_of(self.runs / "merged").split()[-1])
+
+    def test_files_that_stay_come_and_go(self) -> None:
+        first = self.train("1", 5)
+        self.assertEqual((self.total(), self.total()), (5, 5))
+        self.train("2", 7)
+        self.assertEqual(self.total(), 12)
+        first.unlink()
+        self.assertEqual(self.total(), 12)
+        self.train("2", 3)
+        self.assertEqual((self.total(), self.total()), (15, 15))
+
+    def test_a_file_that_arrives_with_an_old_date(self) -> None:
+        self.train("1", 5)
+        self.total()
+        (self.runs / "1").unlink()
+        os.utime(self.train("2", 7), (1, 1))
+        self.assertEqual(self.total(), 12)
+
+    def test_an_output_that_lacks_an_earlier_file(self) -> None:
+        self.train("1", 5)
+        self.assertEqual((self.total(self.train("2", 7)), self.total()), (7, 12))
+
+    def test_a_weight_applies_once(self) -> None:
+        self.train("1", 5)
+        self.total(f"--weighted-input=3,{self.runs}")
+        (self.runs / "1").unlink()
+        self.assertEqual(self.total(f"--weighted-input=3,{self.runs}"), 15)
+
+    def test_a_file_that_runs_add_to(self) -> None:
+        self.train(self.POOLED, 5)
+        self.total()
+        self.train(self.POOLED, 10)
+        deleted = self.train("other", 100)
+        self.assertEqual(self.total(), 110)
+        deleted.unlink()
+        self.train(self.POOLED, 15)
+        self.assertIn("count twice", run(PROFDATA, "merge", self.runs, "-o", self.runs / "merged", status=1).stderr)
+
+    def test_sample_profiles(self) -> None:
+        self.write("runs/1", "f:5:0\n 1: 5\n")
+        for _ in range(2):
+            run(PROFDATA, "merge", "--sample", self.runs, "-o", self.runs / "merged")
+        self.assertEqual(self.text_of("--sample", self.runs / "merged"), "f:5:0\n 1: 5\n")
+
+    def test_what_a_killed_merge_left(self) -> None:
+        self.train("1", 5)
+        self.train(".pgokit-0123456789abcdef.tmp", 5)
+        self.assertEqual(self.total(), 5)
+
+
+class SampleText(SafetyTest):
+    PLACES = (
+        "NAMEHERE:9:1\n 1: 9\n",
+        "f:9:1\n 1: 9 NAMEHERE:5 g:4\n",
+        "f:9:1\n 1: NAMEHERE:9\n  1: 9\n",
+        "[NAMEHERE:1 @ g]:9:1\n 1: 9\n",
+        "[f:1 @ NAMEHERE]:9:1\n 1: 9\n",
+    )
+
+    def test_a_name_reads_back_or_is_refused(self) -> None:
+        outcomes = set()
+        for place in self.PLACES:
+            run(PROFDATA, "merge", "--sample", "-", "-o", self.scratch / "plain", stdin=place)
+            plain = (self.scratch / "plain").read_bytes()
+            for _ in range(60):
+                name = "".join(self.rng.choices([*"aaaaaa1::  #[]@!.-\t\n", " @ ", ":1", "vtables "], k=8))[:8]
+                binary = self.write("binary", plain.replace(b"NAMEHERE", name.encode()))
+                written = run(PROFDATA, "merge", "--sample", "--text", binary, "-o", self.output, status=None)
+                outcomes.add(written.returncode)
+                if written.returncode:
+                    self.assertIn("cannot hold the name", written.stderr)
+                    continue
+                run(PROFDATA, "merge", "--sample", binary, "-o", self.scratch / "direct")
+                run(PROFDATA, "merge", "--sample", self.output, "-o", binary)
+                self.assertEqual(binary.read_bytes(), (self.scratch / "direct").read_bytes(), f"{name!r} in {place!r}")
+        self.assertEqual(outcomes, {0, 1})
+
+    def test_hashed_inlinees_read_back(self) -> None:
+        run(PROFDATA, "merge", "--sample", "--use-md5", "-", "-o", self.output, stdin=self.PLACES[2])
+        text = self.text_of("--sample", self.output)
+        self.assertEqual(self.text_of("--sample", self.write("text", text)), text)

@@ -1,23 +1,36 @@
 #include "tools/common/tool.h"
 
 #include "support/output.h"
+#include "support/parallel.h"
 #include "support/release.h"
+#include "support/response_file.h"
+#include "support/run_files.h"
 #include "tools/common/progress.h"
 
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/libiberty.h>
+static void write_error(const char *text)
+{
+    if (write(STDERR_FILENO, text, strlen(text)) < 0)
+        _exit(2);
+}
 
 static void end_by_signal(int number)
 {
-    output_remove_unfinished(); // NOLINT(bugprone-signal-handler): written to be called here
-    if (number == SIGBUS) {
-        static const char message[] = "error: an input file was shortened while it was being read\n";
-        _exit(write(STDERR_FILENO, message, sizeof message - 1) < 0 ? 2 : 1);
+    // NOLINTBEGIN(bugprone-signal-handler): these are written to be called here
+    output_remove_unfinished();
+    /* A mapped file that is rewritten can break any invariant that was checked on its old contents. */
+    const char *changed = number == SIGBUS || number == SIGSEGV || number == SIGABRT ? run_files_changed_input() : NULL;
+    // NOLINTEND(bugprone-signal-handler)
+    if (changed || number == SIGBUS) {
+        write_error("error: ");
+        write_error(changed ? changed : "an input");
+        write_error(": " FILE_CHANGED "\n");
+        _exit(1);
     }
     sigset_t own;
     sigemptyset(&own);
@@ -27,23 +40,68 @@ static void end_by_signal(int number)
     raise(number);
 }
 
+static void catch_fatal_signals(void)
+{
+    static const int fatal[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE, SIGXCPU,
+                                SIGALRM, SIGUSR1, SIGUSR2, SIGBUS,  SIGSEGV, SIGABRT};
+    /* A signal that is ignored, or that a sanitizer handles, stays so. */
+    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
+        struct sigaction before;
+        sigaction(fatal[i], &(struct sigaction){.sa_handler = end_by_signal}, &before);
+        if (before.sa_handler != SIG_DFL && fatal[i] != SIGBUS)
+            sigaction(fatal[i], &before, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN);
+}
+
 void tool_start(int *argc, char ***argv)
 {
     /* Freed memory is kept: handing it back to the kernel costs a page fault at each reuse. */
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
     mallopt(M_TOP_PAD, 1 << 20);
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGBUS};
-    for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (signal(fatal[i], end_by_signal) == SIG_IGN)
-            signal(fatal[i], SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    catch_fatal_signals();
     setvbuf(stderr, NULL, isatty(STDERR_FILENO) ? _IOLBF : _IOFBF, 64 * 1024);
-    expandargv(argc, argv);
+
+    static Arena arena;
+    StringArray words = {0};
+    Error err;
+    ARRAY_PUSH(&arena, &words, (*argv)[0]);
+    for (int i = 1; i < *argc; i++)
+        if (!response_file_expand((*argv)[i], &arena, &words, &err))
+            tool_exit(tool_fail(&err));
+    *argc = (int)words.count;
+    ARRAY_PUSH(&arena, &words, NULL);
+    *argv = (char **)words.items;
+}
+
+typedef struct {
+    int argc;
+    char **argv;
+    ToolBody *body;
+} Launch;
+
+static void *run_body(void *context)
+{
+    const Launch *launch = context;
+    CommandLine line = {
+        launch->argc, launch->argv, {(const char **)launch->argv, (size_t)launch->argc, (size_t)launch->argc}};
+    run_files_watch();
+    tool_start(&line.argc, &line.argv);
+    tool_exit(launch->body(&line));
+}
+
+void tool_main(int argc, char **argv, ToolBody *body)
+{
+    call_with_full_stack(run_body, &(Launch){argc, argv, body});
+    abort();
 }
 
 void tool_exit(int status)
 {
+    Error err;
+    if (status == 0 && !run_files_check(&err))
+        status = tool_fail(&err);
     fflush(NULL);
     _exit(status);
 }
@@ -86,7 +144,10 @@ const Diagnostics tool_diagnostics = {emit, NULL, progress_update};
 
 int tool_fail(const Error *err)
 {
-    print_line("error: ", bytes_of(err->message));
+    /* What looks like damage may only be the mixture of two versions of a file. */
+    Error change;
+    run_files_note_result();
+    print_line("error: ", bytes_of((run_files_check(&change) ? err : &change)->message));
     fflush(stderr);
     return 1;
 }

@@ -10,7 +10,20 @@ typedef struct {
     const char *examples; /* whole lines, indented by two spaces */
 } Command;
 
-/* Call first. Expands @file arguments, and makes signals remove unfinished outputs. */
+typedef struct {
+    int argc;
+    char **argv;       /* with each @file expanded */
+    StringArray typed; /* as it was given */
+} CommandLine;
+
+/* Returns the exit status. */
+typedef int ToolBody(const CommandLine *line);
+
+/* All of main: runs `body` after tool_start, with a full stack and with its files watched (support/run_files.h). */
+void tool_main(int argc, char **argv, ToolBody *body) __attribute__((noreturn));
+
+/* Expands @file arguments, and makes signals remove unfinished outputs. A launcher, whose files are the compiler's
+ * business, calls only this. */
 void tool_start(int *argc, char ***argv);
 
 /* Parses the words after argv[0]. Ends the process after --help, --version or a mistake. */

@@ -92,14 +92,17 @@ static int run(int argc, char **argv, StringArray command)
     return ok ? 0 : tool_fail(&err);
 }
 
-int main(int argc, char **argv)
+static int dispatch(const CommandLine *line)
 {
     static const Command program = {"pgo-lto", "COMMAND [options]", "ThinLTO's thin link and import.",
                                     "  pgo-lto run *.o -o out -print-import-failures\n"};
     static const Subcommand listed[] = {{"run", "link modules, as llvm-lto2 run does", NULL}};
-    StringArray command = {(const char **)argv, (size_t)argc, (size_t)argc};
-    tool_start(&argc, &argv);
-    if (argc > 1 && strcmp(argv[1], "run") == 0)
-        tool_exit(run(argc - 1, argv + 1, command));
-    tool_exit(tool_dispatch(&program, listed, COUNT_OF(listed), argc, argv));
+    if (line->argc > 1 && strcmp(line->argv[1], "run") == 0)
+        return run(line->argc - 1, line->argv + 1, line->typed);
+    return tool_dispatch(&program, listed, COUNT_OF(listed), line->argc, line->argv);
+}
+
+int main(int argc, char **argv)
+{
+    tool_main(argc, argv, dispatch);
 }

@@ -3,6 +3,7 @@
 #include "ir/write.h"
 #include "passes/sweep.h"
 #include "passes/verify.h"
+#include "support/run_files.h"
 #include "tools/common/tool.h"
 #include "tools/opt/pipeline.h"
 
@@ -101,9 +102,8 @@ static bool transform(const Args *args, const char *path, const Pipeline *pipeli
            ir_module_check_metadata(module, err);
 }
 
-int main(int argc, char **argv)
+static int run(const CommandLine *line)
 {
-    tool_start(&argc, &argv);
     Arena arena = {0};
     Args args = {.output = "-", .passes = ""};
     Family families[] = {{&instr_family}, {&inline_family}, {&sample_family}, {&general_family}};
@@ -121,9 +121,12 @@ int main(int argc, char **argv)
         "  pgo-opt -passes='require<profile-summary>,cgscc(inline)' -pass-remarks=inline use.ll -disable-output\n"
         "  pgo-opt -passes=sample-profile -sample-profile-file=p.prof x.ll -S -o use.ll\n"};
     StringArray inputs = {0};
-    tool_parse(&command, groups.items, groups.count, argc, argv, &arena, &inputs);
+    tool_parse(&command, groups.items, groups.count, line->argc, line->argv, &arena, &inputs);
     args.verify_each &= !args.no_verify;
     args.verify = (args.verify && !args.no_verify) || args.verify_each;
+
+    if (inputs.count && !args.no_output)
+        run_files_allow_update(args.output, inputs.items[0]);
 
     Error err;
     Pipeline pipeline = {0};
@@ -140,5 +143,10 @@ int main(int argc, char **argv)
         if (families[i].family->finish)
             ok = families[i].family->finish(families[i].state, ok, ok ? &err : &ignored) && ok;
     }
-    tool_exit(ok ? 0 : tool_fail(&err));
+    return ok ? 0 : tool_fail(&err);
+}
+
+int main(int argc, char **argv)
+{
+    tool_main(argc, argv, run);
 }

@@ -1,7 +1,6 @@
 #include "tools/profdata/binary_flags.h"
 
 #include "pgo/memory/section.h"
-#include "tools/common/same_file.h"
 
 #define AT(field) offsetof(BinaryArgs, field)
 
@@ -24,14 +23,6 @@ static const Option binary_options[] = {
 OptionGroup binary_flags(BinaryArgs *args)
 {
     return (OptionGroup){"Programs behind raw profiles", binary_options, args};
-}
-
-bool binary_args_open(const BinaryArgs *args, const char *output, Binaries **out, Error *err)
-{
-    ARRAY_EACH (path, &args->sources.files)
-        if (!check_output_spares_input(output, *path, err))
-            return false;
-    return binaries_open(&args->sources, out, err);
 }
 
 static const Option memory_format_options[] = {

@@ -16,9 +16,6 @@ typedef struct {
 
 OptionGroup binary_flags(BinaryArgs *args);
 
-/* Fails if `output` would replace one of them. */
-bool binary_args_open(const BinaryArgs *args, const char *output, Binaries **out, Error *err);
-
 typedef struct {
     uint32_t version;
     bool has_version, full_schema;

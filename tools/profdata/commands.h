@@ -10,5 +10,5 @@ int show_main(int argc, char **argv);
 int overlap_main(int argc, char **argv);
 int order_main(int argc, char **argv);
 
-/* Reads a profile for a listing that goes to `output`. An empty file is an error. */
-bool load_for_listing(InstrProfile *profile, const char *path, const char *output, Binaries *binaries, Error *err);
+/* Reads a profile for a listing. An empty file is an error. */
+bool load_for_listing(InstrProfile *profile, const char *path, Binaries *binaries, Error *err);

@@ -1,5 +1,6 @@
 #include "tools/profdata/inputs.h"
 
+#include "pgo/old_output.h"
 #include "tools/common/tool.h"
 
 #include <inttypes.h>
@@ -26,7 +27,8 @@ static void list_and_exit(const WeightedFileArray *files)
     tool_print_and_exit(buffer_view(&text));
 }
 
-bool merge_inputs_collect(const MergeInputArgs *args, Arena *arena, WeightedFileArray *files, Error *err)
+bool merge_inputs_collect(const MergeInputArgs *args, const char *output, Arena *arena, WeightedFileArray *files,
+                          Error *err)
 {
     *files = (WeightedFileArray){0};
     ARRAY_EACH (path, &args->positional)
@@ -39,6 +41,8 @@ bool merge_inputs_collect(const MergeInputArgs *args, Arena *arena, WeightedFile
         return false;
     if (files->count == 0)
         return error_set(err, "no input files specified");
+    if (!old_output_settle(files, output, &tool_diagnostics, err))
+        return false;
     if (args->only_list)
         list_and_exit(files);
     return true;

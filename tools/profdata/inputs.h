@@ -14,5 +14,6 @@ typedef struct {
 
 OptionGroup merge_input_flags(MergeInputArgs *target);
 
-/* At least one file, in `arena`. Ends the process after --dump-input-file-list. */
-bool merge_inputs_collect(const MergeInputArgs *args, Arena *arena, WeightedFileArray *files, Error *err);
+/* At least one file, in `arena`; `output` may replace any of them. Ends the process after --dump-input-file-list. */
+bool merge_inputs_collect(const MergeInputArgs *args, const char *output, Arena *arena, WeightedFileArray *files,
+                          Error *err);

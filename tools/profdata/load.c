@@ -1,12 +1,10 @@
 #include "pgo/instr/read.h"
-#include "tools/common/same_file.h"
 #include "tools/common/tool.h"
 #include "tools/profdata/commands.h"
 
-bool load_for_listing(InstrProfile *profile, const char *path, const char *output, Binaries *binaries, Error *err)
+bool load_for_listing(InstrProfile *profile, const char *path, Binaries *binaries, Error *err)
 {
-    return check_output_spares_input(output, path, err) &&
-           instr_profile_load(profile, path,
+    return instr_profile_load(profile, path,
                               &(ReadOptions){.trust_name_hashes = true,
                                              .skip_shapes = true,
                                              .diagnostics = &tool_diagnostics,

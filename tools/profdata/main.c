@@ -18,11 +18,15 @@ static const Subcommand subcommands[] = {
     {"order", "order functions for start-up, from temporal traces", order_main},
 };
 
+static int dispatch(const CommandLine *line)
+{
+    int status;
+    return sample_dispatch(line->argc, line->argv, &status)
+               ? status
+               : tool_dispatch(&command, subcommands, COUNT_OF(subcommands), line->argc, line->argv);
+}
+
 int main(int argc, char **argv)
 {
-    tool_start(&argc, &argv);
-    int status;
-    if (!sample_dispatch(argc, argv, &status))
-        status = tool_dispatch(&command, subcommands, COUNT_OF(subcommands), argc, argv);
-    tool_exit(status);
+    tool_main(argc, argv, dispatch);
 }

@@ -87,9 +87,8 @@ static bool merge_inputs(MergeArgs *args, const WeightedFileArray *files, InstrP
 {
     double allowed;
     if (!parse_allowance(args->max_skipped, files->count, &allowed, err) ||
-        !binary_args_open(&args->binaries, args->output, &args->merging.binaries, err))
+        !binaries_open(&args->binaries.sources, &args->merging.binaries, err))
         return false;
-    warn_if_output_is_swept_in(args->output, files);
     args->merging.skip_unreadable =
         args->has_failure_mode ? args->failure_mode != FAIL_IF_ANY : args->max_skipped != NULL;
     MergeTally tally;
@@ -145,7 +144,7 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     repairs->carrying.drop_shapes = writing.as_text;
     repairs->carrying.code.threads = args->merging.threads;
     if (!release_requested(&args->release, err) || !repairs_prepare(repairs, &args->inputs.positional, arena, err) ||
-        !merge_inputs_collect(&args->inputs, arena, &files, err) ||
+        !merge_inputs_collect(&args->inputs, args->output, arena, &files, err) ||
         (!writing.as_text && !check_binary_output(args->output, err)) ||
         (args->renames && !renames_load(&args->new_names, args->renames, arena, err)) ||
         !name_filter_open(&filter, args->keep, args->drop, err))

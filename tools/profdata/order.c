@@ -34,7 +34,7 @@ int order_main(int argc, char **argv)
         return tool_failf("order takes one profile, not %zu", files.count);
     InstrProfile profile;
     Error err;
-    if (!load_for_listing(&profile, files.items[0], args.output, NULL, &err))
+    if (!load_for_listing(&profile, files.items[0], NULL, &err))
         return tool_fail(&err);
     if (profile.traces.count == 0)
         diagnostics_printf(&tool_diagnostics, SEVERITY_WARNING,

@@ -49,8 +49,8 @@ int overlap_main(int argc, char **argv)
     InstrProfile base, test;
     Error err;
     if (!release_from_flag(args.release, &options->release, &err) ||
-        !load_for_listing(&base, options->base_name, args.output, NULL, &err) ||
-        !load_for_listing(&test, options->test_name, args.output, NULL, &err))
+        !load_for_listing(&base, options->base_name, NULL, &err) ||
+        !load_for_listing(&test, options->test_name, NULL, &err))
         return tool_fail(&err);
     Buffer text = {0};
     instr_overlap(&base, &test, options, &tool_diagnostics, &text);

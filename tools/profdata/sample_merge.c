@@ -88,7 +88,8 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     Renames renames = {0};
     NameFilter filter;
     Release release;
-    if (!release_from_flag(args->release, &release, err) || !merge_inputs_collect(&args->inputs, arena, &files, err) ||
+    if (!release_from_flag(args->release, &release, err) ||
+        !merge_inputs_collect(&args->inputs, args->output, arena, &files, err) ||
         (args->write.format != SAMPLE_FORMAT_TEXT && !check_binary_output(args->output, err)) ||
         (args->renames && !renames_load(&renames, args->renames, arena, err)) ||
         !name_filter_open(&filter, args->keep, args->drop, err))

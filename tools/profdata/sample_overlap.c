@@ -1,5 +1,4 @@
 #include "pgo/sample/overlap.h"
-#include "tools/common/same_file.h"
 #include "tools/common/tool.h"
 #include "tools/flags/summary_flags.h"
 #include "tools/profdata/sample.h"
@@ -36,7 +35,7 @@ static const Command command = {
 static bool load(SampleProfile *profile, SampleNames *names, const char *path, const OverlapArgs *args, Error *err)
 {
     sample_profile_init(profile, names);
-    return check_output_spares_input(args->output, path, err) && sample_read_file(profile, path, &args->read, err);
+    return sample_read_file(profile, path, &args->read, err);
 }
 
 static bool run(const OverlapArgs *args, Error *err)

@@ -2,7 +2,6 @@
 #include "pgo/sample/show.h"
 #include "pgo/sample/summarize.h"
 #include "summary/print.h"
-#include "tools/common/same_file.h"
 #include "tools/common/tool.h"
 #include "tools/flags/release_flag.h"
 #include "tools/flags/summary_flags.h"
@@ -106,7 +105,6 @@ int sample_show_main(int argc, char **argv)
         return tool_failf("the JSON format is supported only when all functions are to be printed");
 
     Error err;
-    Output *output =
-        check_output_spares_input(args.output, files.items[0], &err) ? output_open(args.output, &err) : NULL;
+    Output *output = output_open(args.output, &err);
     return output && output_end(output, show(&args, files.items[0], output, &err), &err) ? 0 : tool_fail(&err);
 }

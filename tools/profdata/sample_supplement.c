@@ -57,7 +57,8 @@ static bool run(SupplementArgs *args, Arena *arena, Error *err)
     SampleNames names = {0};
     SampleProfile samples;
     sample_profile_init(&samples, &names);
-    if (!release_requested(&args->release, err) || !merge_inputs_collect(&args->inputs, arena, &files, err) ||
+    if (!release_requested(&args->release, err) ||
+        !merge_inputs_collect(&args->inputs, args->output, arena, &files, err) ||
         (!writing.as_text && !check_binary_output(args->output, err)) ||
         !sample_read_file(&samples, args->samples, &args->read, err) ||
         !merge_files(files.items, files.count, &merging, &tool_diagnostics, &counts, &tally, err) ||

@@ -3,7 +3,6 @@
 #include "pgo/memory/readers.h"
 #include "pgo/memory/show.h"
 #include "pgo/sample/read.h"
-#include "tools/common/same_file.h"
 #include "tools/common/tool.h"
 #include "tools/flags/release_flag.h"
 #include "tools/profdata/binary_flags.h"
@@ -95,8 +94,7 @@ static bool run(ShowArgs *args, const char *path, Arena *arena, Error *err)
     Binaries *binaries;
     if (!release_from_flag(args->release, &args->show.release, err) ||
         !parse_cutoffs(&args->cutoffs, arena, &args->show.cutoffs, err) ||
-        !binary_args_open(&args->binaries, args->output, &binaries, err) ||
-        !load_for_listing(&profile, path, args->output, binaries, err))
+        !binaries_open(&args->binaries.sources, &binaries, err) || !load_for_listing(&profile, path, binaries, err))
         return false;
     bool is_memory = args->memory || (profile.memory && profile.format != INSTR_FORMAT_INDEXED);
     if (!check_format(args, is_memory, err))
@@ -127,8 +125,7 @@ static bool show_probes(const ShowArgs *args, Error *err)
         return error_set(err, "without a profile, show takes one --debug-info and prints text or YAML");
     ProbeListing listing = {args->format == SHOW_YAML, args->probe_names, args->show.detailed_summary};
     Buffer text = {0};
-    return check_output_spares_input(args->output, sources->files.items[0], err) &&
-           probes_show(sources->files.items[0], &sources->debug_directories, &listing, &text, err) &&
+    return probes_show(sources->files.items[0], &sources->debug_directories, &listing, &text, err) &&
            output_write_file(args->output, buffer_view(&text), err);
 }
 

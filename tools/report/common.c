@@ -1,7 +1,6 @@
 #include "tools/report/common.h"
 
 #include "support/output.h"
-#include "tools/common/same_file.h"
 #include "tools/flags/instr_flags.h"
 #include "tools/flags/release_flag.h"
 #include "tools/flags/summary_flags.h"
@@ -51,15 +50,6 @@ OptionGroup report_listing_flags(ReportArgs *args)
     return (OptionGroup){"Listing", listing_options, args};
 }
 
-static bool check_output(const ReportArgs *args, Error *err)
-{
-    ARRAY_EACH (input, &args->positional)
-        if (!check_output_spares_input(args->output, *input, err))
-            return false;
-    const char *profile = args->survey.profile.path;
-    return !profile || check_output_spares_input(args->output, profile, err);
-}
-
 void report_parse(const Command *command, ReportArgs *args, const OptionGroup *groups, size_t group_count, int argc,
                   char **argv)
 {
@@ -76,7 +66,7 @@ void report_parse(const Command *command, ReportArgs *args, const OptionGroup *g
     tool_parse(command, all, group_count + COUNT_OF(shared), argc, argv, &args->arena, &args->positional);
     Release release;
     Error err;
-    if ((args->survey.release && !release_from_flag(args->survey.release, &release, &err)) || !check_output(args, &err))
+    if (args->survey.release && !release_from_flag(args->survey.release, &release, &err))
         tool_exit(tool_fail(&err));
     if (instr->rename_comdats)
         tool_exit(tool_failf("-do-comdat-renaming is not supported in reports"));

@@ -18,8 +18,12 @@ static const Subcommand subcommands[] = {
     {"html", "one offline page with all functions, sources, control flow and inlining", html_main},
 };
 
+static int dispatch(const CommandLine *line)
+{
+    return tool_dispatch(&command, subcommands, COUNT_OF(subcommands), line->argc, line->argv);
+}
+
 int main(int argc, char **argv)
 {
-    tool_start(&argc, &argv);
-    tool_exit(tool_dispatch(&command, subcommands, COUNT_OF(subcommands), argc, argv));
+    tool_main(argc, argv, dispatch);
 }
