@@ -1,6 +1,7 @@
 #include "report/capture/compilation.h"
 
 #include "report/capture/compiler.h"
+#include "support/folders.h"
 #include "support/input.h"
 
 #include <dirent.h>
@@ -33,17 +34,9 @@ void compilation_close(Compilation *c)
     arena_free(&c->arena);
 }
 
-static void make_folders(const char *path, Arena *arena)
-{
-    for (const char *end = path; *end;) {
-        end = strchrnul(end + 1, '/');
-        mkdir(arena_bytes(arena, bytes_between(path, end)).data, 0777);
-    }
-}
-
 bool compilation_prepare(Compilation *c, const char *folder, Error *err)
 {
-    make_folders(folder, &c->arena);
+    folders_make(folder);
     uint32_t release = compiler_release(&c->command, folder, &c->targets_linux);
     c->release = release_traits(release);
     if (release < OLDEST_RELEASE)

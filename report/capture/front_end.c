@@ -2,6 +2,7 @@
 
 #include "pgo/instr/record.h"
 #include "report/capture/words.h"
+#include "support/driver_jobs.h"
 #include "support/input.h"
 
 /* The front end's flags that write a file, or need one that does. */
@@ -32,23 +33,6 @@ static StringArray question_for_driver(Compilation *c)
     }
     ARRAY_PUSH(&c->arena, &question, NULL);
     return question;
-}
-
-/* The driver prints each word of a job after a space and in quotes, with a backslash before `"`, `\` and `$`. */
-static StringArray take_job(Bytes *text, Arena *arena)
-{
-    StringArray words = {0};
-    Buffer word = {0};
-    while (bytes_consume(text, BYTES(" \""))) {
-        for (word.size = 0; text->size && !bytes_consume(text, BYTES("\"")); *text = bytes_after(*text, 1)) {
-            bytes_consume(text, BYTES("\\"));
-            buffer_bytes(&word, bytes_first(*text, 1));
-        }
-        ARRAY_PUSH(arena, &words, arena_bytes(arena, buffer_view(&word)).data);
-    }
-    bytes_split(text, '\n');
-    buffer_free(&word);
-    return words;
 }
 
 static bool compiles_a_unit(const CompileCommand *command, const StringArray *job)
@@ -111,7 +95,7 @@ bool front_ends_list(Compilation *c, FrontEnds *jobs, Error *err)
     int status;
     bool ok = compilation_run(c, &(Process){question_for_driver(c).items, &output, &answer}, &status, err);
     for (Bytes rest = buffer_view(&answer); rest.size;) {
-        StringArray job = take_job(&rest, &c->arena);
+        StringArray job = driver_take_job(&rest, &c->arena);
         if (compiles_a_unit(&c->command, &job))
             ARRAY_PUSH(&c->arena, jobs, without_outputs(&job, &c->arena));
     }
