@@ -1,8 +1,10 @@
 #include "report/heat.h"
 
+#include "report/training/findings.h"
+
 typedef struct {
     SurveyFunctions of[FUNCTION_HOT + 1]; /* FUNCTION_HOT_INSIDE is among FUNCTION_HOT */
-    size_t never_ran;
+    size_t never_ran, ran_inlined;
 } HeatLists;
 
 static HeatLists list_by_heat(const Survey *survey, Arena *arena)
@@ -13,7 +15,8 @@ static HeatLists list_by_heat(const Survey *survey, Arena *arena)
         if (function->is_copy)
             continue;
         ARRAY_PUSH(arena, &lists.of[function->heat == FUNCTION_HOT_INSIDE ? FUNCTION_HOT : function->heat], function);
-        lists.never_ran += function->heat == FUNCTION_COLD && !function->counts.largest;
+        lists.never_ran += function_never_ran(function);
+        lists.ran_inlined += function->training.inlined_into != NULL;
     }
     for (size_t heat = 0; heat < COUNT_OF(lists.of); heat++)
         functions_sort_by_importance(&lists.of[heat]);
@@ -54,8 +57,12 @@ void heat_print(const Survey *survey, size_t top, Page *page)
     page_newline(page);
     page_put(page, STYLE_BOLD, "Cold: %s with no count above %s", page_counted(page, cold->count, "function"),
              page_count(page, thresholds->cold));
-    if (lists.never_ran)
-        page_put(page, STYLE_PLAIN, " (%s never ran)", page_count(page, lists.never_ran));
+    if (lists.ran_inlined)
+        page_put(page, STYLE_PLAIN, " (%s never ran, %s ran only inlined)", page_count(page, lists.never_ran),
+                 page_count(page, lists.ran_inlined));
+    else if (lists.never_ran)
+        page_put(page, STYLE_PLAIN, " (%s %s)", page_count(page, lists.never_ran),
+                 survey->profile.is_sampled ? "without samples" : "never ran");
     if (cold->count > 1)
         page_put(page, STYLE_PLAIN, ", the biggest first");
     page_newline(page);
@@ -76,6 +83,7 @@ static void describe_function(JsonWriter *json, const Survey *survey, const Surv
     json_put_number(json, "entry_count", function->counts.entry);
     json_put_number(json, "largest_count", function->counts.largest);
     json_put_flag(json, "hot_entry", function->heat == FUNCTION_HOT);
+    json_put_flag(json, "ran_only_inlined", function->training.inlined_into);
     json_put_share(json, "percent", function->record->weight, survey->profile.total);
 }
 

@@ -6,14 +6,17 @@
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
-/* Back references let a short symbol spell out gigabytes. */
-enum { LONGEST_NAME = 16 * 1024 };
+/* libiberty takes about 300 bytes of stack for each byte of a symbol, and by itself gives up at 1,024 bytes. */
+enum { LONGEST_SYMBOL = 16 * 1024 };
+
+/* Back references let a short symbol spell out gigabytes. A name above the second size loses its template arguments. */
+enum { LONGEST_SPELLING = 1 << 20, LONGEST_NAME = 16 * 1024 };
 
 enum { MOST_CUTS = 64 };
 
 typedef struct {
-    char text[LONGEST_NAME];
-    size_t size;
+    Buffer text;
+    size_t limit;
     jmp_buf too_long;
 } Spelling;
 
@@ -22,25 +25,30 @@ typedef int Demangler(const char *symbol, int options, demangle_callbackref call
 static void append(const char *piece, size_t size, void *context)
 {
     Spelling *spelling = context;
-    if (size > LONGEST_NAME - spelling->size)
+    if (size > spelling->limit - spelling->text.size)
         longjmp(spelling->too_long, 1);
-    memcpy(spelling->text + spelling->size, piece, size);
-    spelling->size += size;
+    buffer_append(&spelling->text, piece, size);
 }
 
-static Bytes spell(Demangler *demangler, const char *symbol, int options, Arena *arena)
+static bool run_demangler(Demangler *demangler, const char *symbol, int options, Spelling *spelling)
 {
-    Spelling spelling;
-    spelling.size = 0;
-    if (setjmp(spelling.too_long))
-        return BYTES("");
-    return demangler(symbol, options, append, &spelling) ? arena_bytes(arena, bytes_make(spelling.text, spelling.size))
-                                                         : BYTES("");
+    if (setjmp(spelling->too_long))
+        return false;
+    return demangler(symbol, options, append, spelling);
+}
+
+static Bytes spell(Demangler *demangler, const char *symbol, int options, size_t limit, Arena *arena)
+{
+    Spelling spelling = {.limit = limit};
+    Bytes name = run_demangler(demangler, symbol, options, &spelling) ? arena_bytes(arena, buffer_view(&spelling.text))
+                                                                      : BYTES("");
+    buffer_free(&spelling.text);
+    return name;
 }
 
 static bool may_be_mangled(Bytes symbol)
 {
-    return symbol.size < LONGEST_NAME && !memchr(symbol.size ? symbol.data : "", '\0', symbol.size) &&
+    return symbol.size < LONGEST_SYMBOL && !memchr(symbol.size ? symbol.data : "", '\0', symbol.size) &&
            (bytes_starts_with(symbol, BYTES("_Z")) || bytes_starts_with(symbol, BYTES("_R")));
 }
 
@@ -49,7 +57,7 @@ Bytes demangle_rust(Bytes symbol, Arena *arena)
     bool may_be_rust = bytes_starts_with(symbol, BYTES("_R")) || bytes_contains(symbol, BYTES("17h"));
     if (!may_be_mangled(symbol) || !may_be_rust)
         return BYTES("");
-    return spell(rust_demangle_callback, arena_bytes(arena, symbol).data, DMGL_NO_OPTS, arena);
+    return spell(rust_demangle_callback, arena_bytes(arena, symbol).data, DMGL_NO_OPTS, LONGEST_NAME, arena);
 }
 
 /* libiberty does not know all that clang puts in template arguments, but the name before them says most. */
@@ -64,32 +72,11 @@ static Bytes name_before_arguments(Bytes symbol, Arena *arena)
         attempts++;
         cut[at] = end;
         cut[at + 1] = '\0';
-        Bytes name = spell(cplus_demangle_v3_callback, cut, DMGL_ANSI, arena);
+        Bytes name = spell(cplus_demangle_v3_callback, cut, DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, LONGEST_NAME, arena);
         if (name.size)
             return arena_printf(arena, "%s<...>", name.data);
     }
     return BYTES("");
-}
-
-static Bytes demangle_with(Bytes symbol, int options, Arena *arena)
-{
-    Bytes name = demangle_rust(symbol, arena);
-    if (name.size || !may_be_mangled(symbol))
-        return name.size ? name : symbol;
-    name = spell(cplus_demangle_v3_callback, arena_bytes(arena, symbol).data, options, arena);
-    if (!name.size)
-        name = name_before_arguments(symbol, arena);
-    return name.size ? name : symbol;
-}
-
-Bytes demangle(Bytes symbol, Arena *arena)
-{
-    return demangle_with(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, arena);
-}
-
-Bytes demangle_base_name(Bytes symbol, Arena *arena)
-{
-    return demangle_with(symbol, DMGL_ANSI, arena);
 }
 
 /* Not in operator<, nor in Rust's <T as Trait> and <impl T>. */
@@ -119,6 +106,30 @@ static Bytes without_template_arguments(Bytes name, Arena *arena)
     Bytes brief = depth ? name : arena_bytes(arena, buffer_view(&text));
     buffer_free(&text);
     return brief;
+}
+
+static Bytes demangle_with(Bytes symbol, int options, Arena *arena)
+{
+    Bytes name = demangle_rust(symbol, arena);
+    if (name.size || !may_be_mangled(symbol))
+        return name.size ? name : symbol;
+    name = spell(cplus_demangle_v3_callback, arena_bytes(arena, symbol).data, options | DMGL_NO_RECURSE_LIMIT,
+                 LONGEST_SPELLING, arena);
+    if (name.size > LONGEST_NAME)
+        name = without_template_arguments(name, arena);
+    if (!name.size || name.size > LONGEST_NAME)
+        name = name_before_arguments(symbol, arena);
+    return name.size ? name : symbol;
+}
+
+Bytes demangle(Bytes symbol, Arena *arena)
+{
+    return demangle_with(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, arena);
+}
+
+Bytes demangle_base_name(Bytes symbol, Arena *arena)
+{
+    return demangle_with(symbol, DMGL_ANSI, arena);
 }
 
 Bytes demangle_brief(Bytes symbol, size_t width, Arena *arena)

@@ -1,5 +1,6 @@
 #include "support/module_files.h"
 
+#include "support/shell.h"
 #include "support/sort.h"
 
 #include <dirent.h>
@@ -12,9 +13,19 @@ bool path_names_module(Bytes name)
     return bytes_ends_with(name, BYTES(".ll")) || bytes_ends_with(name, BYTES(".bc"));
 }
 
+static bool refuse_folder(const char *path, const char *why, Arena *arena, Error *err)
+{
+    return error_set(err,
+                     "%s: %s; to fill it, rebuild everything with 'pgo-capture --dir %s' before each compiler command "
+                     "that makes or uses a profile",
+                     path, why, shell_word(arena, bytes_of(path)));
+}
+
 static bool add_path(StringArray *files, const char *path, Arena *arena, Error *err)
 {
     DIR *folder = strcmp(path, "-") == 0 ? NULL : opendir(path);
+    if (!folder && errno == ENOENT && strcmp(path, "-") != 0 && !path_names_module(bytes_of(path)))
+        return refuse_folder(path, strerror(ENOENT), arena, err);
     if (!folder && strcmp(path, "-") != 0 && errno != ENOTDIR)
         return error_set(err, "%s: %s", path, strerror(errno));
     if (!folder) {
@@ -30,9 +41,7 @@ static bool add_path(StringArray *files, const char *path, Arena *arena, Error *
     sort_bytes(found.items, found.count);
     ARRAY_EACH (file, &found)
         ARRAY_PUSH(arena, files, file->data);
-    return found.count ||
-           error_set(err, "%s: no IR files (*.ll, *.bc, *.ll.lz4) in this folder; build with pgo-capture to fill it",
-                     path);
+    return found.count || refuse_folder(path, "no IR files (*.ll, *.bc, *.ll.lz4) in this folder", arena, err);
 }
 
 bool module_files_list(const StringArray *paths, StringArray *files, Arena *arena, Error *err)

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { NAME_WIDTH = 60, PATH_WIDTH = 36, WIDEST_PADDING = 72 };
+enum { NAME_WIDTH = 60, PATH_WIDTH = 36, WIDEST_PADDING = 72, PARAGRAPH_WIDTH = 100 };
 
 void page_free(Page *page)
 {
@@ -64,6 +64,21 @@ void page_line(Page *page, TextStyle style, const char *format, ...)
     put_cell(page, format_cell(page, style, format, arguments));
     va_end(arguments);
     page_newline(page);
+}
+
+/* A line ends with a sentence where it can, which keeps commands and flags whole. */
+void page_paragraph(Page *page, TextStyle style, int indent, const char *text)
+{
+    for (Bytes rest = bytes_of(text); rest.size;) {
+        Bytes room = bytes_first(rest, PARAGRAPH_WIDTH);
+        size_t sentence = bytes_find_last(room, BYTES(". ")), clause = bytes_find_last(room, BYTES(": "));
+        size_t end = room.size == rest.size        ? rest.size
+                     : sentence != BYTES_NOT_FOUND ? sentence + 1
+                     : clause != BYTES_NOT_FOUND   ? clause + 1
+                                                   : MIN(bytes_find_last(room, BYTES(" ")), rest.size);
+        page_line(page, style, "%*s%.*s", indent, "", BYTES_ARG(bytes_first(rest, end)));
+        rest = bytes_after(rest, end + 1);
+    }
 }
 
 void page_newline(Page *page)

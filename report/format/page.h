@@ -19,6 +19,8 @@ void page_free(Page *page);
 void page_put(Page *page, TextStyle style, const char *format, ...) PRINTF_LIKE(3);
 /* The same, and ends the line. */
 void page_line(Page *page, TextStyle style, const char *format, ...) PRINTF_LIKE(3);
+/* Breaks `text` into lines at its spaces, and indents each. */
+void page_paragraph(Page *page, TextStyle style, int indent, const char *text);
 void page_newline(Page *page);
 
 /* These return text that lasts as long as the page. */

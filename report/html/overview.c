@@ -2,9 +2,10 @@
 #include "pgo/name_parts.h"
 #include "report/html/contents.h"
 #include "report/stale/tally.h"
+#include "report/training/findings.h"
 #include "support/demangle.h"
 
-enum { NAME_WIDTH = 80 };
+enum { NAME_WIDTH = 80, EXAMPLES_OF_A_FINDING = 5 };
 
 static void set_amount(JsonWriter *json, const Amount *amount)
 {
@@ -74,6 +75,8 @@ static void add_function(JsonWriter *json, Contents *contents, const Listed *lis
     json_put_number(json, NULL, function->counts.entry);
     json_put_number(json, NULL, function->counts.largest);
     json_put_number(json, NULL, listed->flow->blocks.count);
+    json_put_signed(json, NULL, contents_function_number(contents, function->training.inlined_into));
+    json_put_number(json, NULL, function->training.may_vanish);
 }
 
 static void add_lost(JsonWriter *json, const Contents *contents, Arena *scratch)
@@ -91,6 +94,22 @@ static void add_lost(JsonWriter *json, const Contents *contents, Arena *scratch)
     }
 }
 
+static void add_findings(JsonWriter *json, const Contents *contents)
+{
+    Page texts = {0};
+    Findings findings = training_findings(contents->survey, &texts);
+    ARRAY_EACH (finding, &findings)
+        JSON_OBJECT (json, NULL) {
+            json_put_string(json, "text", finding->text);
+            json_put_string(json, "remedy", finding->remedy);
+            json_put_flag(json, "is_fault", finding_is_fault(finding));
+            JSON_ARRAY (json, "examples")
+                for (size_t i = 0; i < MIN(finding->functions.count, EXAMPLES_OF_A_FINDING); i++)
+                    json_put_signed(json, NULL, contents_function_number(contents, finding->functions.items[i]));
+        }
+    page_free(&texts);
+}
+
 void overview_json(JsonWriter *json, Contents *contents)
 {
     const Survey *survey = contents->survey;
@@ -102,6 +121,9 @@ void overview_json(JsonWriter *json, Contents *contents)
         annotated += module_carries_profile(survey->modules[i].ir);
     json_put_number(json, "annotated_modules", annotated);
     add_tally(json, survey);
+    json_put_flag(json, "has_second_round", survey->profile.context_sensitive_records);
+    JSON_ARRAY (json, "findings")
+        add_findings(json, contents);
     JSON_ARRAY (json, "cutoffs")
         add_cutoffs(json, &survey->profile.summary);
     JSON_ARRAY (json, "lost")

@@ -1,6 +1,7 @@
 #include "report/stale/stale.h"
 
 #include "report/stale/repairs.h"
+#include "report/training/findings.h"
 
 static void describe_amount(JsonWriter *json, const Amount *amount, const Amount *total)
 {
@@ -70,6 +71,21 @@ static void list_functions(JsonWriter *json, const Survey *survey, const StaleTa
             }
 }
 
+static void put_finding(JsonWriter *json, const Finding *finding, Arena *scratch)
+{
+    JSON_OBJECT (json, NULL) {
+        json_put_string(json, "finding", finding->key);
+        json_put_string(json, "text", finding->text);
+        json_put_string(json, "remedy", finding->remedy);
+        JSON_ARRAY (json, "functions")
+            ARRAY_EACH (function, &finding->functions)
+                JSON_OBJECT (json, NULL) {
+                    describe_name(json, (*function)->name, scratch);
+                    describe_place(json, *function);
+                }
+    }
+}
+
 void stale_json(const Survey *survey, const StringArray *paths, JsonWriter *json)
 {
     StaleTally tally = stale_tally(survey);
@@ -96,6 +112,10 @@ void stale_json(const Survey *survey, const StringArray *paths, JsonWriter *json
     json_put_string(json, "repair", repair.command);
     json_put_share(json, "repair_percent", repair.weight, tally.total.weight);
     list_functions(json, survey, &tally, &texts.arena);
+    Findings findings = training_findings(survey, &texts);
+    JSON_ARRAY (json, "training")
+        ARRAY_EACH (finding, &findings)
+            put_finding(json, finding, &texts.arena);
     json_close(json, '}');
     page_free(&texts);
 }

@@ -2,9 +2,12 @@
 
 #include "pgo/name_parts.h"
 #include "report/stale/repairs.h"
+#include "report/training/findings.h"
 
 /* Below this share, a loss is shown as a warning rather than as a fault. */
 enum { MILD_LOSS_PERCENT = 5 };
+
+enum { EXAMPLES_OF_A_FINDING = 3 };
 
 SurveyFunctions stale_unprofiled_functions(const Survey *survey, Arena *arena)
 {
@@ -19,7 +22,9 @@ SurveyFunctions stale_unprofiled_functions(const Survey *survey, Arena *arena)
 static void print_headline(const Survey *survey, const StaleTally *tally, Page *page)
 {
     const ProfileRecords *profile = &survey->profile;
-    if (!tally->total.weight) {
+    if (profile_is_second_round_alone(profile)) {
+        page_line(page, STYLE_BAD, "%s has no counts for the code as it is before inlining.", profile->path);
+    } else if (!tally->total.weight) {
         page_line(page, STYLE_BAD, "%s holds no %s: nothing ran while it was collected.", profile->path,
                   profile_unit(profile));
     } else if (tally->matches_nothing) {
@@ -32,8 +37,8 @@ static void print_headline(const Survey *survey, const StaleTally *tally, Page *
                  lost == 0                  ? STYLE_GOOD
                  : lost < MILD_LOSS_PERCENT ? STYLE_WARN
                                             : STYLE_BAD,
-                 "Applied: %s of the %s", page_share(page, tally->applied.weight, tally->total.weight),
-                 profile_unit(profile));
+                 "Applied: %s of the %s%s", page_share(page, tally->applied.weight, tally->total.weight),
+                 profile->context_sensitive_records ? "first round's " : "", profile_unit(profile));
         page_line(page, STYLE_PLAIN, ", and %s of %s, in %s", page_count(page, tally->applied.hot_functions),
                   page_counted(page, tally->total.hot_functions, "hot function"),
                   page_counted(page, survey->module_count, "module"));
@@ -201,6 +206,23 @@ static void print_advice(const Survey *survey, const StaleTally *tally, const Re
         page_line(page, STYLE_PLAIN, "Only a new profile wins back %s.", repair->command ? "the rest" : "what is lost");
 }
 
+static void print_training(const Survey *survey, size_t top, Page *page)
+{
+    Findings findings = training_findings(survey, page);
+    ARRAY_EACH (finding, &findings) {
+        page_newline(page);
+        page_line(page, finding_is_fault(finding) ? STYLE_WARN : STYLE_BOLD, "%s", finding->text);
+        Table table = table_begin(page, "ll", NULL);
+        for (size_t i = 0; i < MIN(top == SIZE_MAX ? top : MIN(top, EXAMPLES_OF_A_FINDING), finding->functions.count);
+             i++) {
+            table_cell(&table, STYLE_PLAIN, "  %s", page_name(page, finding->functions.items[i]->name));
+            table_cell(&table, STYLE_DIM, "%s", page_function_place(page, finding->functions.items[i]));
+        }
+        table_end(&table);
+        page_paragraph(page, STYLE_PLAIN, 2, finding->remedy);
+    }
+}
+
 void stale_print(const Survey *survey, const StringArray *paths, size_t top, Page *page)
 {
     StaleTally tally = stale_tally(survey);
@@ -211,4 +233,5 @@ void stale_print(const Survey *survey, const StringArray *paths, size_t top, Pag
     print_losses(survey, &tally, top, page);
     print_unprofiled(survey, &tally, top, page);
     print_advice(survey, &tally, &repair, page);
+    print_training(survey, top, page);
 }

@@ -68,6 +68,7 @@ static bool match_function(void *state, const BodyVisit *visit, Error *err)
         return false;
     if (verdict.kind == VERDICT_PASSED_OVER)
         return note_passed_over(profile, out, visit->arena, err);
+    evidence_gather(&out->training, &verdict);
     out->hash = verdict.function->hash;
     out->counter_count = verdict_counter_count(&verdict);
     if (verdict.record)
@@ -88,6 +89,7 @@ bool match_counters(const ProfileRecords *profile, SurveyModule *module, Error *
     module->placements = placements_to_try(module->ir, profile->indexed_version);
     if (profile->plan_options.block_coverage)
         module->placements.count = 1;
+    module->upsets = module_upsets(module->ir);
     uint32_t worker_count = ir_module_workers(module->ir);
     Matching m = {profile, module, checked_calloc(module->ir->functions.count + 1, sizeof(SurveyFunction *)),
                   checked_calloc(worker_count, sizeof(PlacementVotes))};
@@ -98,7 +100,8 @@ bool match_counters(const ProfileRecords *profile, SurveyModule *module, Error *
         function->name = bytes_equal(name, function->symbol) ? function->symbol : arena_bytes(&module->arena, name);
         m.by_index[function->index] = function;
     }
-    bool ok = sweep_bodies(module->ir, &(BodySweep){match_function, &m, IR_DEPTH_FLOW, THEN_DISCARD}, NULL, err);
+    bool ok =
+        sweep_bodies(module->ir, &(BodySweep){match_function, &m, evidence_depth(module->ir), THEN_DISCARD}, NULL, err);
     for (uint32_t worker = 0; worker < worker_count; worker++)
         placement_votes_add(&module->votes, &m.votes[worker]);
     free(m.votes);

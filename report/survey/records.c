@@ -113,6 +113,8 @@ static bool read_counters(ProfileRecords *profile, Bytes contents, bool only_lis
     ARRAY_EACH (instr, &all)
         if (!(indexed->variant & VARIANT_IR) || !record_is_context_sensitive(instr))
             ARRAY_PUSH(&profile->arena, &profile->records, weigh_counters(instr));
+        else
+            profile->context_sensitive_records += record_has_counts(instr);
     return true;
 }
 

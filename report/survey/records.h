@@ -61,8 +61,9 @@ typedef struct {
     bool is_sampled;
     Summary summary;
     Thresholds thresholds;
-    ARRAY(ProfileRecord) records; /* heaviest first, then by name; without the context-sensitive ones */
-    uint64_t total;               /* of their weights */
+    ARRAY(ProfileRecord) records;     /* heaviest first, then by name; without the context-sensitive ones */
+    uint64_t total;                   /* of their weights */
+    size_t context_sensitive_records; /* that have counts */
 
     /* The source's options, set to apply this profile without reading it again. */
     InstrOptions instr_options;
@@ -97,6 +98,11 @@ bool indexed_profile_print(InstrProfile *profile, Buffer *out, Error *err);
 
 /* NULL if there is none. `name_hash` is the name's MD5; with samples, `hash` is 0. */
 ProfileRecord *profile_records_find(const ProfileRecords *profile, uint64_t name_hash, uint64_t hash);
+
+static inline bool profile_is_second_round_alone(const ProfileRecords *profile)
+{
+    return profile->context_sensitive_records && !profile->total;
+}
 
 static inline bool profile_record_is_hot(const ProfileRecords *profile, const ProfileRecord *record)
 {

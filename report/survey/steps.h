@@ -9,3 +9,6 @@ bool match_samples(const ProfileRecords *profile, SurveyModule *module, Error *e
 
 /* Finds out why the records that are still FATE_ABSENT found no function. */
 void find_causes(Survey *survey);
+
+/* Leaves of each function's TrainingEvidence what the other functions do not explain. */
+void training_judge(Survey *survey);

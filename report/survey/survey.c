@@ -177,6 +177,7 @@ static bool fill(Survey *survey, const StringArray *paths, const Diagnostics *di
     settle_placements(survey);
     gather(survey);
     find_causes(survey);
+    training_judge(survey);
     return true;
 }
 
@@ -195,6 +196,8 @@ void survey_close(Survey *survey)
     for (size_t i = 0; i < survey->module_count; i++) {
         if (survey->modules[i].ir)
             ir_module_destroy(survey->modules[i].ir);
+        for (size_t f = 0; f < survey->modules[i].function_count; f++)
+            evidence_free(&survey->modules[i].functions[f].training);
         arena_free(&survey->modules[i].arena);
     }
     profile_records_close(&survey->profile);

@@ -4,6 +4,7 @@
 
 #include "passes/instr/placement.h"
 #include "report/survey/records.h"
+#include "report/training/evidence.h"
 
 typedef enum {
     FUNCTION_UNPROFILED,
@@ -45,6 +46,8 @@ struct SurveyFunction {
 
     FunctionCounts counts_if_moved; /* by the module's second placement */
     bool placement_matters;         /* it ran, and the two placements read its counters differently */
+
+    TrainingEvidence training; /* with an instrumentation profile */
 };
 
 struct SurveyModule {
@@ -60,6 +63,8 @@ struct SurveyModule {
     Placements placements;
     PlacementVotes votes;
     uint32_t placement; /* an index into `placements` */
+
+    unsigned upsets; /* a set of Upset bits */
 
     Arena arena;
 };
@@ -81,6 +86,7 @@ typedef struct {
     SurveyModule *modules; /* in the order given; a folder's by name */
     size_t module_count;
     SurveyFunctions functions; /* of all modules, copies included */
+    unsigned upsets;           /* of all modules */
     Arena arena;
 } Survey;
 

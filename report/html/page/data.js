@@ -26,13 +26,16 @@ const files = report.files.map(([path, state, weight, largest, linesRun, linesCo
 ));
 
 const functions = report.functions.map(
-  ([name, module, file, line, lastLine, heat, fate, weight, entry, largest, blocks], id) => ({
+  ([name, module, file, line, lastLine, heat, fate, weight, entry, largest, blocks, inlinedInto, mayVanish], id) => ({
     id, name: name ?? "(unnamed)", module: report.modules[module], file: files[file], line, lastLine, heat,
     path: files[file]?.path ?? report.modules[module], fate: report.fates[fate], weight, entry, largest, blocks,
+    inlinedInto, mayVanish,
   }),
 );
 
 const isProfiled = (fn) => fn.heat !== "unprofiled";
+const ranInlined = (fn) => fn.inlinedInto >= 0;
+const neverRan = (fn) => fn.heat === "cold" && !fn.largest && !ranInlined(fn);
 const isLost = (fn) => !isProfiled(fn) && fn.weight > 0;
 
 // Each function's symbol, and its full name where that is another.

@@ -49,7 +49,21 @@ function heatVerdict(fn) {
   const facts = `${share(fn.weight)} of all ${unit}. Entry count ${number(fn.entry)}, largest ${number(fn.largest)}`;
   if (fn.heat === "hot") return `${facts}; hot from ${number(hot)}.`;
   if (fn.heat === "warm") return `${facts}; hot from ${number(hot)}, cold up to ${number(cold)}.`;
-  return fn.largest ? `${facts}; cold up to ${number(cold)}.` : "Cold only because training never ran it.";
+  if (fn.largest) return `${facts}; cold up to ${number(cold)}.`;
+  if (ranInlined(fn)) {
+    return ["It ran where it was inlined before instrumentation, as in ", functionLink(functions[fn.inlinedInto]),
+      ". The lines show those counts; the copy that is left was never entered, and is cold."];
+  }
+  if (unit === "samples") return "Cold only because no sample fell in it.";
+  return fn.mayVanish ? "Cold because training never entered it. It may have run inlined; with -g, this page can tell."
+    : "Cold only because training never ran it.";
+}
+
+function countsOverAllCopies(fn) {
+  const inFile = fileDetails(fn.file.id).counts;
+  // Inlining leaves no code on the line that starts the function.
+  return new Map([...functionDetails(fn.id).counts.keys()].map((line) => [line, inFile.get(line)])
+    .filter(([line, count]) => count || line !== fn.line));
 }
 
 function functionView(id) {
@@ -57,7 +71,8 @@ function functionView(id) {
   if (!fn) return functionsView();
   const details = functionDetails(fn.id);
   setTitle(fn.name);
-  const source = fn.file && sourceCard(fn.file, details.counts, Math.max(fn.line, 1), fn.lastLine, isLost(fn) ? [fn] : []);
+  const counts = ranInlined(fn) && fn.file ? countsOverAllCopies(fn) : details.counts;
+  const source = fn.file && sourceCard(fn.file, counts, Math.max(fn.line, 1), fn.lastLine, isLost(fn) ? [fn] : []);
   // Block counts that come from samples are estimates, which can make a loop without samples the hottest.
   const firstLine = unit === "samples" ? hottestLines(details.counts)[0]?.[0] : hottestBlock(details.blocks).line;
   if (source) afterShowing(() => source.openAt(firstLine));

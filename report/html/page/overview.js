@@ -5,22 +5,22 @@ const MILD_LOSS = 0.05;
 
 function appliedTile() {
   const { total, applied } = report;
+  if (!total.weight && report.has_second_round) return tile("Profile applied", "None", "it lacks the first round", "bad");
   if (!total.weight) return tile("Profile applied", "Empty", "nothing ran while it was collected", "bad");
   if (report.matches_nothing) return tile("Profile applied", "No match", "it matches nothing in this code", "bad");
   const lost = 1 - applied.weight / total.weight;
   const tone = applied.weight === total.weight ? "good" : lost < MILD_LOSS ? "warn" : "bad";
-  return tile("Profile applied", share(applied.weight), `of ${compact(total.weight)} ${unit}`, tone);
+  return tile("Profile applied", share(applied.weight), `of ${compact(total.weight)} ${unit}${report.has_second_round ? " of the first round" : ""}`, tone);
 }
 
 function tiles() {
   const { total, applied, profile } = report;
-  const neverRan = functions.filter((fn) => fn.heat === "cold" && !fn.largest).length;
   const hotMisses = missedCalls.filter((site) => site.count >= profile.hot_threshold).length;
   return el("div.tiles", appliedTile(),
     tile("Hot functions applied", total.hot_functions ? `${number(applied.hot_functions)} of ${number(total.hot_functions)}` : "None",
          `with a count of ${number(profile.hot_threshold)} or more`),
     tile(unit === "samples" ? "Without samples" : "Never ran",
-         number(unit === "samples" ? functions.filter((fn) => !fn.largest).length : neverRan),
+         number(functions.filter(unit === "samples" ? (fn) => !fn.largest : neverRan).length),
          `of ${counted(functions.length, "function")}`),
     tile("Hot calls not inlined", number(hotMisses), `of ${counted(missedCalls.length, "missed call")}`));
 }
@@ -43,6 +43,13 @@ function lossCard() {
     table("lost", columns, lostRecords, { batch: 5 }));
 }
 
+function trainingCard() {
+  const row = ({ text, remedy, is_fault: isFault, examples }) => el("div.finding",
+    el(isFault ? "div.outcome.warn" : "div.outcome", text), el("div", remedy),
+    el("div.site", examples.map((id) => functionLink(functions[id]))));
+  return report.findings.length > 0 && card("Training", null, report.findings.map(row));
+}
+
 function overviewView() {
   setTitle("Overview");
   const hottest = byWeight(functions.filter((fn) => fn.weight)).slice(0, 8);
@@ -58,6 +65,7 @@ function overviewView() {
       "applied. What has been optimised since counts as lost here; ", el("code", "pgo-capture"), " keeps the IR that matches."),
     tiles(),
     lossCard(),
+    trainingCard(),
     el("div.columns",
       card("Hottest functions", el("a", { href: "#functions" }, "All functions"),
            hottest.length ? hottestTable : note(`No function gets any ${unit}.`)),

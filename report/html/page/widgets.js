@@ -81,8 +81,9 @@ function placeLink(fn, line = fn.line, column = 0) {
 function heatBadge(fn) {
   if (isLost(fn)) return el("span.badge.bad", { title: fn.fate.words }, "lost");
   if (!isProfiled(fn)) return el("span.badge", "no profile");
-  const neverRan = fn.heat === "cold" && !fn.largest;
-  return el(`span.badge.${fn.heat}`, neverRan ? (unit === "samples" ? "no samples" : "never ran") : fn.heat);
+  if (ranInlined(fn)) return el("span.badge", "ran inlined");
+  if (!neverRan(fn)) return el(`span.badge.${fn.heat}`, fn.heat);
+  return el("span.badge.cold", unit === "samples" ? "no samples" : fn.mayVanish ? "not entered" : "never ran");
 }
 
 const card = (title, aside, ...body) => el("section.card", el("div.card-head", el("h2", title), aside), body);

@@ -61,6 +61,16 @@ TEST_F(FormatTest, ANameThatDoublesAtEachStepIsCutShort)
     EXPECT_LE(brief(symbol, SIZE_MAX).size(), symbol.size());
 }
 
+TEST_F(FormatTest, LongSymbolsAreDemangled)
+{
+    std::string arguments;
+    for (int i = 0; i < 200; i++)
+        arguments += "60" + std::string(60, static_cast<char>('a' + i % 26));
+    EXPECT_EQ(brief("_ZN3BoxI" + arguments + "E4openEv", 80), "Box<...>::open");
+    std::string deepest = "_Z1f" + std::string(16000, 'P') + "i";
+    EXPECT_EQ(brief(deepest, 80), deepest);
+}
+
 TEST_F(FormatTest, SharesNeverRoundToAllOrNothing)
 {
     EXPECT_STREQ(page_share(&page, 0, 0), "0%");

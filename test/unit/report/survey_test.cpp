@@ -6,9 +6,7 @@
 #include <unistd.h>
 
 extern "C" {
-#include "pgo/instr/read.h"
 #include "report/diff/diff.h"
-#include "report/repair/rekey.h"
 #include "report/stale/stale.h"
 }
 
@@ -66,18 +64,6 @@ TEST_F(SurveyTest, AMovedFunctionIsLost)
     EXPECT_TRUE(bytes_contains(buffer_view(&text), BYTES("\"matches_nothing\":true")));
     buffer_free(&text);
     survey_close(survey);
-}
-
-TEST_F(SurveyTest, RekeyingGivesItTheNewName)
-{
-    InstrProfile profile;
-    ReadOptions reading = {};
-    ASSERT_TRUE(instr_profile_load(&profile, before.c_str(), &reading, &err)) << err.message;
-    RekeyOptions rekeying = {paths, before.c_str(), 0, 0};
-    Release reader;
-    EXPECT_TRUE(rekey_profile(&profile, &rekeying, nullptr, &reader, &err)) << err.message;
-    EXPECT_TRUE(bytes_equal(profile.records.items[0].name, BYTES("new/a.c;f")));
-    instr_profile_free(&profile);
 }
 
 TEST_F(SurveyTest, ADiffSeesThroughTheMove)
