@@ -1,5 +1,7 @@
 #include "analysis/cfg.h"
 
+#include "ir/call.h"
+
 Cfg *cfg_build(IrFunction *function, Arena *arena)
 {
     Cfg *cfg = ARENA_NEW(arena, Cfg);
@@ -33,4 +35,13 @@ Cfg *cfg_build(IrFunction *function, Arena *arena)
     cfg->predecessors = in;
     cfg->walk = graph_walk(&out, 0, arena);
     return cfg;
+}
+
+bool is_coroutine_exit(const IrInst *terminator, const IrBlock *target)
+{
+    if (ir_opcode(terminator) != OP_SWITCH || !attr_has(target->function->attrs.function, ATTR_PRESPLITCOROUTINE))
+        return false;
+    const IrInst *condition = ir_as_inst(ir_operand(terminator, 0));
+    return condition && ir_called_intrinsic(condition) == INTRINSIC_CORO_SUSPEND &&
+           ir_successor(terminator, 0) == target;
 }

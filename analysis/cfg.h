@@ -36,6 +36,9 @@ static inline BlockId cfg_reverse_postorder(const Cfg *cfg, uint32_t place)
     return cfg->walk.postorder[cfg->walk.count - 1 - place];
 }
 
+/* Whether a coroutine that has not been split yet suspends by this edge, on which no code may be put. */
+bool is_coroutine_exit(const IrInst *terminator, const IrBlock *target);
+
 /* Counts slots, not distinct blocks: two cases into one block are both critical. */
 static inline bool cfg_is_critical(const Cfg *cfg, BlockId source, BlockId target)
 {

@@ -1,5 +1,6 @@
 #include "analysis/global_uses.h"
 
+#include "ir/call.h"
 #include "ir/constant.h"
 #include "support/memory.h"
 
@@ -32,6 +33,22 @@ void global_uses_note_inst(GlobalUses *uses, const IrInst *inst, int delta)
     for (uint32_t i = 0; i < inst->operand_count; i++)
         if (may_hold_global(ir_operand(inst, i)))
             global_uses_note_value(uses, ir_operand(inst, i), delta);
+}
+
+void global_uses_note_addresses(GlobalUses *uses, const IrInst *inst)
+{
+    uint32_t count = inst->operand_count - (ir_is_call(inst) && ir_called_function(inst));
+    for (uint32_t i = 0; i < count; i++)
+        if (may_hold_global(ir_operand(inst, i)))
+            global_uses_note_value(uses, ir_operand(inst, i), 1);
+}
+
+void global_uses_forget_block_addresses(GlobalUses *uses, const IrModule *module)
+{
+    ARRAY_EACH (function, &module->functions)
+        for (const IrBlockAddress *address = (*function)->block_addresses; address; address = address->next)
+            if (int_map_find(&uses->constants, (uintptr_t)address))
+                global_uses_note_value(uses, &(*function)->global.value, -1);
 }
 
 void global_uses_note_body(GlobalUses *uses, const IrFunction *function, int delta)

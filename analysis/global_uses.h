@@ -29,6 +29,11 @@ void global_uses_note_body(GlobalUses *uses, const IrFunction *function, int del
 /* The personality, prefix and prologue. */
 void global_uses_note_header(GlobalUses *uses, const IrFunction *function, int delta);
 
+/* For counting where addresses are taken. The first leaves out a direct call's callee. The second, at the end, takes
+ * back the uses of functions that only the addresses of their blocks make. */
+void global_uses_note_addresses(GlobalUses *uses, const IrInst *inst);
+void global_uses_forget_block_addresses(GlobalUses *uses, const IrModule *module);
+
 static inline uint32_t global_use_count(const GlobalUses *uses, const IrGlobal *global)
 {
     return global->value.id < uses->counts.count ? uses->counts.items[global->value.id] : 0;

@@ -42,6 +42,36 @@ IrInst *ir_build_icmp(IrBuilder *builder, IrPredicate predicate, IrValue *left, 
     return compare;
 }
 
+IrValue *ir_build_binary(IrBuilder *builder, IrOpcode opcode, IrValue *left, IrValue *right)
+{
+    return &ir_build(builder, opcode, left->type, (IrValue *[]){left, right}, 2, (Bytes){0})->value;
+}
+
+IrInst *ir_build_load(IrBuilder *builder, IrLayout *layout, const IrType *type, IrValue *address, Bytes name)
+{
+    IrInst *load = ir_build(builder, OP_LOAD, type, &address, 1, name);
+    load->alignment = ir_alignment_of(ir_abi_alignment(layout, type));
+    return load;
+}
+
+IrInst *ir_build_store(IrBuilder *builder, IrLayout *layout, IrValue *value, IrValue *address)
+{
+    const IrType *nothing = ir_type_simple(layout->module, TYPE_VOID);
+    IrInst *store = ir_build(builder, OP_STORE, nothing, (IrValue *[]){value, address}, 2, (Bytes){0});
+    store->alignment = ir_alignment_of(ir_abi_alignment(layout, value->type));
+    return store;
+}
+
+IrInst *ir_build_atomic(IrBuilder *builder, IrRmwOperation operation, IrValue *address, IrValue *value,
+                        IrOrdering ordering)
+{
+    IrInst *update = ir_build(builder, OP_ATOMICRMW, value->type, (IrValue *[]){address, value}, 2, (Bytes){0});
+    update->predicate = (uint8_t)operation;
+    update->ordering = (uint8_t)ordering;
+    update->alignment = ir_alignment_of(value->type->width / 8);
+    return update;
+}
+
 IrInst *ir_build_call(IrBuilder *builder, IrFunction *callee, IrValue *const *arguments, uint32_t count,
                       const IrBundleSpec *bundles, uint32_t bundle_count)
 {

@@ -304,6 +304,19 @@ IrValue *ir_const_cast(IrModule *module, IrOpcode opcode, IrValue *value, const 
     return value->type == type ? value : ir_const_expr(module, &shape, &value, 1);
 }
 
+IrValue *ir_const_element_address(IrGlobal *array, uint32_t index)
+{
+    IrModule *module = array->module;
+    const IrType *type = ir_type_pointer(module, array->value_type->element, array->value.type->address_space);
+    if (index == 0 && type == array->value.type)
+        return &array->value;
+    const IrType *int32 = ir_type_int(module, 32);
+    IrValue *operands[] = {&array->value, ir_const_int(module, int32, 0), ir_const_int(module, int32, index)};
+    IrInst shape = {
+        .value = {.opcode = OP_GEP, .type = type}, .flags = IR_INBOUNDS | IR_NUSW, .subject = array->value_type};
+    return ir_const_expr(module, &shape, operands, COUNT_OF(operands));
+}
+
 IrValue *ir_const_block_address(IrModule *module, const IrType *type, IrFunction *function, Bytes name, uint32_t origin)
 {
     ConstantKey key = {VALUE_BLOCK_ADDRESS, type, name, .number = name.size ? IR_NO_NUMBER : origin,

@@ -68,6 +68,8 @@ IrValue *ir_const_compound(IrModule *module, IrValueKind kind, const IrType *typ
 IrValue *ir_const_expr(IrModule *module, const IrInst *shape, IrValue *const *operands, uint32_t count);
 /* `value` itself if it has that type already. */
 IrValue *ir_const_cast(IrModule *module, IrOpcode opcode, IrValue *value, const IrType *type);
+/* The address of an element of a variable that is an array. */
+IrValue *ir_const_element_address(IrGlobal *array, uint32_t index);
 
 IrValue *ir_const_block_address(IrModule *module, const IrType *type, IrFunction *function, Bytes name,
                                 uint32_t origin);

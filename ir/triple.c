@@ -4,51 +4,44 @@
 
 #include <fnmatch.h>
 
-typedef enum { FORMAT_ELF, FORMAT_OTHER, FORMAT_WITHOUT_COMDATS } ObjectFormat;
-
-static ObjectFormat format_of(Bytes triple)
+ObjectFormat triple_object_format(Bytes triple)
 {
     /* A format that the triple names overrules its system's. */
     static const struct {
         const char *part;
         ObjectFormat format;
     } signs[] = {
-        {"xcoff", FORMAT_WITHOUT_COMDATS},
-        {"macho", FORMAT_WITHOUT_COMDATS},
-        {"-elf", FORMAT_ELF},
-        {"coff", FORMAT_OTHER},
-        {"-darwin", FORMAT_WITHOUT_COMDATS},
-        {"-macos", FORMAT_WITHOUT_COMDATS},
-        {"-ios", FORMAT_WITHOUT_COMDATS},
-        {"-tvos", FORMAT_WITHOUT_COMDATS},
-        {"-watchos", FORMAT_WITHOUT_COMDATS},
-        {"-xros", FORMAT_WITHOUT_COMDATS},
-        {"-visionos", FORMAT_WITHOUT_COMDATS},
-        {"-driverkit", FORMAT_WITHOUT_COMDATS},
-        {"-aix", FORMAT_WITHOUT_COMDATS},
-        {"dxil", FORMAT_WITHOUT_COMDATS},
-        {"-win", FORMAT_OTHER},
-        {"-mingw", FORMAT_OTHER},
-        {"-cygwin", FORMAT_OTHER},
-        {"-uefi", FORMAT_OTHER},
-        {"-zos", FORMAT_OTHER},
-        {"wasm", FORMAT_OTHER},
-        {"spirv", FORMAT_OTHER},
+        {"xcoff", OBJECT_XCOFF},    {"macho", OBJECT_MACHO},  {"-elf", OBJECT_ELF},        {"coff", OBJECT_COFF},
+        {"-darwin", OBJECT_MACHO},  {"-macos", OBJECT_MACHO}, {"-ios", OBJECT_MACHO},      {"-tvos", OBJECT_MACHO},
+        {"-watchos", OBJECT_MACHO}, {"-xros", OBJECT_MACHO},  {"-visionos", OBJECT_MACHO}, {"-driverkit", OBJECT_MACHO},
+        {"-aix", OBJECT_XCOFF},     {"dxil", OBJECT_OTHER},   {"-win", OBJECT_COFF},       {"-mingw", OBJECT_COFF},
+        {"-cygwin", OBJECT_COFF},   {"-uefi", OBJECT_COFF},   {"-zos", OBJECT_OTHER},      {"wasm", OBJECT_WASM},
+        {"spirv", OBJECT_OTHER},
     };
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (bytes_contains(triple, bytes_of(signs[i].part)))
             return signs[i].format;
-    return FORMAT_ELF;
+    return OBJECT_ELF;
 }
 
 bool triple_supports_comdats(Bytes triple)
 {
-    return format_of(triple) != FORMAT_WITHOUT_COMDATS;
+    ObjectFormat format = triple_object_format(triple);
+    return format != OBJECT_MACHO && format != OBJECT_XCOFF && !bytes_contains(triple, BYTES("dxil"));
 }
 
 bool triple_is_elf(Bytes triple)
 {
-    return format_of(triple) == FORMAT_ELF;
+    return triple_object_format(triple) == OBJECT_ELF;
+}
+
+bool triple_has_system(Bytes triple, const char *system)
+{
+    bytes_split(&triple, '-');
+    while (triple.size)
+        if (bytes_starts_with(bytes_split(&triple, '-'), bytes_of(system)))
+            return true;
+    return false;
 }
 
 bool triple_is_gpu(Bytes triple)

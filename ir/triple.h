@@ -3,6 +3,11 @@
 
 #include "support/arena.h"
 
+typedef enum { OBJECT_ELF, OBJECT_COFF, OBJECT_MACHO, OBJECT_XCOFF, OBJECT_WASM, OBJECT_OTHER } ObjectFormat;
+
+ObjectFormat triple_object_format(Bytes triple);
+/* Such as "linux", with or without a version after it. */
+bool triple_has_system(Bytes triple, const char *system);
 bool triple_supports_comdats(Bytes triple);
 bool triple_is_elf(Bytes triple);
 bool triple_is_gpu(Bytes triple);

@@ -1,29 +1,19 @@
 #include "passes/instr/comdat.h"
 
-#include "ir/call.h"
-#include "ir/constant.h"
 #include "ir/triple.h"
 #include "support/memory.h"
 
 #include <inttypes.h>
 
-static void discount_calls(GlobalUses *uses, const IrFunction *function)
-{
-    IR_EACH_BLOCK (block, function)
-        IR_EACH_INST (inst, block)
-            if (ir_is_call(inst) && ir_called_function(inst))
-                global_uses_note_value(uses, ir_callee(inst), -1);
-    for (const IrBlockAddress *address = function->block_addresses; address; address = address->next)
-        if (int_map_find(&uses->constants, (uintptr_t)address))
-            global_uses_note_value(uses, &function->global.value, -1);
-}
-
 void comdat_renamer_init(ComdatRenamer *renamer, IrModule *module)
 {
     *renamer = (ComdatRenamer){0};
-    global_uses_count_module(&renamer->other_uses, module);
+    global_uses_count_headers(&renamer->other_uses, module);
     ARRAY_EACH (function, &module->functions)
-        discount_calls(&renamer->other_uses, *function);
+        IR_EACH_BLOCK (block, *function)
+            IR_EACH_INST (inst, block)
+                global_uses_note_addresses(&renamer->other_uses, inst);
+    global_uses_forget_block_addresses(&renamer->other_uses, module);
     IR_EACH_GLOBAL (global, module) {
         if (!global->comdat || global->removed)
             continue;

@@ -182,12 +182,7 @@ static IrValue *name_argument(IrModule *module, IrGlobal *variable)
     const IrType *type = ir_type_pointer(module, NULL, 0);
     if (variable->value.type->address_space != 0)
         return ir_const_cast(module, OP_ADDRSPACECAST, &variable->value, type);
-    if (!module->typed_pointers)
-        return &variable->value;
-    IrValue *zero = ir_const_int(module, ir_type_int(module, 32), 0), *operands[] = {&variable->value, zero, zero};
-    IrInst shape = {
-        .value = {.opcode = OP_GEP, .type = type}, .flags = IR_INBOUNDS | IR_NUSW, .subject = variable->value_type};
-    return ir_const_expr(module, &shape, operands, COUNT_OF(operands));
+    return ir_const_element_address(variable, 0);
 }
 
 static bool instrument_function(void *opaque, const InstrJob *job, Error *err)
@@ -253,8 +248,7 @@ static bool check_release(const Release *release, const InstrOptions *options, E
         flag = "enable-vtable-value-profiling";
     if (options->plan.loop_entries && !release->loop_entry_profiles)
         flag = "pgo-instrument-loop-entries";
-    return !flag || error_set(err, "-%s needs a later release than LLVM %u; name one with --llvm-version", flag,
-                              release->number);
+    return !flag || instr_fail_too_old(release, flag, err);
 }
 
 bool instr_gen_run(IrModule *module, const InstrOptions *options, const PassContext *context, Error *err)

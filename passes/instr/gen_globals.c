@@ -22,14 +22,12 @@ static uint64_t variant_of(const InstrOptions *options)
            (plan->entry_first ? VARIANT_ENTRY_FIRST : 0) | (plan->loop_entries ? VARIANT_LOOP_ENTRIES : 0) |
            (plan->entry_coverage ? VARIANT_BYTE_COVERAGE | VARIANT_ENTRY_ONLY : 0) |
            (plan->block_coverage ? VARIANT_BYTE_COVERAGE : 0) | (options->temporal ? VARIANT_TEMPORAL : 0) |
-           (options->correlate_debug_info || options->correlation == CORRELATE_DEBUG_INFO
-                ? VARIANT_DEBUG_INFO_CORRELATED
-                : 0);
+           (instr_correlation(options) == CORRELATE_DEBUG_INFO ? VARIANT_DEBUG_INFO_CORRELATED : 0);
 }
 
 void add_version_variable(IrModule *module, const InstrOptions *options)
 {
-    Bytes name = BYTES("__llvm_profile_raw_version");
+    Bytes name = BYTES(VERSION_VARIABLE);
     if (options->plan.context_sensitive && ir_module_find(module, name))
         return;
     IrValue *version = ir_const_int(module, ir_type_int(module, 64), module->release.raw_version | variant_of(options));
@@ -61,7 +59,7 @@ static IrLinkage name_linkage(const IrGlobal *function)
 
 IrGlobal *add_name_variable(const IrFunction *function, Bytes profile_name, Arena *scratch)
 {
-    static const char prefix[] = "__profn_";
+    static const char prefix[] = NAME_VARIABLE_PREFIX;
     IrModule *module = function->global.module;
     IrLinkage linkage = name_linkage(&function->global);
     bool is_local = ir_linkage_is_local(linkage);
@@ -77,32 +75,4 @@ IrGlobal *add_name_variable(const IrFunction *function, Bytes profile_name, Aren
                         is_local                    ? VISIBILITY_DEFAULT
                         : names_are_visible(module) ? VISIBILITY_PROTECTED
                                                     : VISIBILITY_HIDDEN);
-}
-
-IrFunction *probe_declaration(IrModule *module, ProbeKind kind)
-{
-    /* Each takes the name and the hash, and then integers of these widths. */
-    static const struct {
-        const char *name;
-        uint8_t widths[3];
-    } probes[] = {
-        [PROBE_INCREMENT] = {"llvm.instrprof.increment", {32, 32}},
-        [PROBE_STEP] = {"llvm.instrprof.increment.step", {32, 32, 64}},
-        [PROBE_COVER] = {"llvm.instrprof.cover", {32, 32}},
-        [PROBE_TIMESTAMP] = {"llvm.instrprof.timestamp", {32, 32}},
-        [PROBE_VALUE] = {"llvm.instrprof.value.profile", {64, 32, 32}},
-    };
-    const IrType *parameters[5] = {ir_type_pointer(module, NULL, 0), ir_type_int(module, 64)};
-    uint32_t count = 2;
-    for (; count < COUNT_OF(parameters) && probes[kind].widths[count - 2]; count++)
-        parameters[count] = ir_type_int(module, probes[kind].widths[count - 2]);
-    const IrType *type = ir_type_function(module, ir_type_simple(module, TYPE_VOID), parameters, count, false);
-
-    Bytes name = bytes_of(probes[kind].name);
-    IrFunction *function = ir_module_find_function(module, name);
-    if (function && function->global.value_type == type)
-        return function;
-    function = (IrFunction *)ir_global_create(module, VALUE_FUNCTION, name, type, module->program_address_space);
-    function->attrs.function = attr_add_kind(module, NULL, ATTR_NOUNWIND);
-    return function;
 }

@@ -15,3 +15,9 @@ InstrOptions instr_default_options(void)
         .value_limit = {[VALUE_CALL_TARGET] = 3, [VALUE_MEMOP_SIZE] = 4, [VALUE_VTABLE] = 6},
     };
 }
+
+bool instr_fail_too_old(const Release *release, const char *flag, Error *err)
+{
+    return error_set(err, "-%s needs a later release than LLVM %u; name one with --llvm-version", flag,
+                     release->number);
+}

@@ -63,3 +63,11 @@ typedef struct {
 } InstrOptions;
 
 InstrOptions instr_default_options(void);
+
+static inline Correlation instr_correlation(const InstrOptions *options)
+{
+    return options->correlate_debug_info ? CORRELATE_DEBUG_INFO : options->correlation;
+}
+
+/* Always false. */
+bool instr_fail_too_old(const Release *release, const char *flag, Error *err);

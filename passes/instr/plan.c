@@ -1,7 +1,6 @@
 #include "passes/instr/plan.h"
 
 #include "analysis/union_find.h"
-#include "ir/call.h"
 #include "support/sort.h"
 
 /* Splitting an edge costs a block, so critical edges are drawn into the tree. */
@@ -10,14 +9,8 @@ enum { CRITICAL_EDGE_FACTOR = 1000 };
 static bool leaves_coroutine(const InstrPlan *plan, BlockId source, BlockId target)
 {
     const Cfg *cfg = plan->function->cfg;
-    if (!attr_has(cfg->function->attrs.function, ATTR_PRESPLITCOROUTINE))
-        return false;
-    const IrInst *terminator = cfg->blocks[source]->last;
-    if (ir_opcode(terminator) != OP_SWITCH || !plan->release->coroutine_exit_not_counted)
-        return false;
-    const IrInst *condition = ir_as_inst(ir_operand(terminator, 0));
-    return condition && ir_called_intrinsic(condition) == INTRINSIC_CORO_SUSPEND &&
-           cfg->successors.target[cfg->successors.first[source]] == target;
+    return plan->release->coroutine_exit_not_counted &&
+           is_coroutine_exit(cfg->blocks[source]->last, cfg->blocks[target]);
 }
 
 static uint64_t edge_weight(const InstrPlan *plan, const FlowAnalysis *flow, const PlanEdge *edge)

@@ -5,8 +5,6 @@
 #include "ir/layout.h"
 #include "passes/value_profile.h"
 
-enum { SIZE_ARGUMENT = 2 };
-
 static bool has_memcmp_type(const IrFunction *callee)
 {
     const IrType *type = callee->global.value_type;
@@ -31,7 +29,7 @@ static bool calls_memcmp(const IrInst *call, const IrFunction *callee)
            (!ir_call_has_attr(call, ATTR_NOBUILTIN) || ir_call_has_attr(call, ATTR_BUILTIN)) && has_memcmp_type(callee);
 }
 
-static bool has_varying_size(const IrInst *call, const PlanOptions *options)
+bool call_has_varying_size(const IrInst *call, bool with_memcmp)
 {
     if (call->call->argument_count <= SIZE_ARGUMENT)
         return false;
@@ -39,7 +37,7 @@ static bool has_varying_size(const IrInst *call, const PlanOptions *options)
     const IrFunction *callee =
         size->kind != VALUE_INT && size->type->kind == TYPE_INT ? ir_called_function(call) : NULL;
     if (callee && callee->intrinsic == INTRINSIC_NONE)
-        return options->profile_memcmp && calls_memcmp(call, callee);
+        return with_memcmp && calls_memcmp(call, callee);
     return callee && ir_intrinsic_is(callee->intrinsic, COPIES_MEMORY | SETS_MEMORY);
 }
 
@@ -53,7 +51,7 @@ Sites sites_find(const Cfg *cfg, const PlanOptions *options, Arena *arena)
             if (ir_is_call(inst)) {
                 if (ir_call_is_indirect(inst) && !options->context_sensitive)
                     ARRAY_PUSH(arena, &sites.values[VALUE_CALL_TARGET], (Site){inst, inst, block});
-                else if (opcode == OP_CALL && has_varying_size(inst, options))
+                else if (opcode == OP_CALL && call_has_varying_size(inst, options->profile_memcmp))
                     ARRAY_PUSH(arena, &sites.values[VALUE_MEMOP_SIZE], (Site){inst, inst, block});
             } else if (opcode == OP_SELECT) {
                 if (count_selects && ir_operand(inst, 0)->type->kind != TYPE_VECTOR)

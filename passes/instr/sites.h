@@ -19,6 +19,11 @@ typedef struct {
     bool has_funclets;
 } Sites;
 
+enum { SIZE_ARGUMENT = 2 };
+
+/* Whether it copies, sets or compares memory, and its size is no constant. */
+bool call_has_varying_size(const IrInst *call, bool with_memcmp);
+
 Sites sites_find(const Cfg *cfg, const PlanOptions *options, Arena *arena);
 
 /* For each indirect call that looks virtual, the instruction that yields the vtable's address. */

@@ -1,9 +1,11 @@
-/* Whatever loads can be planned, given any counts, and instrumented. */
+/* Whatever loads can be planned, given any counts, instrumented and lowered. */
 #include "fuzz.h"
 
 #include "ir/read.h"
 #include "passes/instr/gen.h"
 #include "passes/instr/placement.h"
+#include "passes/lower/lower.h"
+#include "passes/memop/memop.h"
 
 #include <stdlib.h>
 
@@ -25,6 +27,19 @@ static void solve(void *options, IrFunction *body, size_t index, uint32_t worker
     arena_free(&arena);
 }
 
+static void transform(IrModule *module, const InstrOptions *options, size_t variant)
+{
+    MemopOptions memop = memop_default_options();
+    LowerOptions lower = lower_default_options();
+    lower.promotion.enabled = true;
+    lower.promotion.skip_returning = false;
+    lower.sampled = lower.store_coverage_once = variant % 7 == 0;
+    lower.has_relocate = lower.relocate = variant % 11 == 0;
+    Error err;
+    if (memop_run(module, &memop, &(PassContext){0}, &err) && instr_gen_run(module, options, &(PassContext){0}, &err))
+        instrprof_run(module, &lower, options, &(PassContext){.may_retire = true}, &err);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     InstrOptions options = instr_default_options();
@@ -34,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Error err;
     IrModule *module = ir_read_bytes("input", bytes_make(data, size), (IrReadOptions){.threads = 1}, &err);
     if (module && ir_module_each_body(module, solve, &options.plan, &err))
-        instr_gen_run(module, &options, &(PassContext){.may_retire = true}, &err);
+        transform(module, &options, size);
     ir_module_destroy(module);
     return 0;
 }

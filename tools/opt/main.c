@@ -36,6 +36,7 @@ static const Option general_options[] = {
     {"Os", "Oz", OPTION_REFUSED, 0, NO_LEVELS},
     {"pgo-instr-gen", "pgo-instr-use", OPTION_REFUSED, 0, NAME_THE_PASS},
     {"pgo-icall-prom", "sample-profile", OPTION_REFUSED, 0, NAME_THE_PASS},
+    {"instrprof", "pgo-memop-opt", OPTION_REFUSED, 0, NAME_THE_PASS},
     {"inline", "always-inline", OPTION_REFUSED, 0, NAME_THE_PASS},
     {"pgo-kind", "profile-file", OPTION_REFUSED, 0,
      "use -passes=pgo-instr-use -pgo-test-profile-file=FILE, or -passes=sample-profile -sample-profile-file=FILE"},

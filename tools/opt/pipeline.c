@@ -21,7 +21,6 @@ static const char *advice_for(Bytes name)
     } habits[] = {
         {"default<", "name the profile passes, and let clang optimise the result"},
         {"thinlto-pre-link<", "for its sample loader, use 'sample-profile<thinlto-pre-link>'"},
-        {"instrprof", "clang lowers the counters when it compiles with -fprofile-instr-generate"},
         {"inliner-wrapper", "use 'require<profile-summary>,cgscc(inline)'"},
         {"function-import", "use pgo-lto run"},
     };
