@@ -16,7 +16,8 @@ typedef struct {
     Bytes name, encoded;
     uint64_t hash;
     uint32_t counter_count;
-    const float *odds;
+    const Odds *odds;
+    uint32_t odds_count;
     CounterMap other_counters;
 } Described;
 
@@ -58,26 +59,17 @@ static U32Array copy_arcs(const U32Array *arcs, Arena *arena)
     return (U32Array){ARENA_COPY(arena, uint32_t, arcs->items, arcs->count), arcs->count, arcs->count};
 }
 
-static void keep(Reading *reading, Described function, uint32_t edge_count)
+static void keep(Reading *reading, Described function)
 {
     Arena *arena = &reading->code->program.arena;
     pthread_mutex_lock(&reading->lock);
     function.name = arena_bytes(arena, function.name);
     function.encoded = arena_bytes(arena, function.encoded);
-    function.odds = ARENA_COPY(arena, float, function.odds, edge_count);
+    function.odds = ARENA_COPY(arena, Odds, function.odds, function.odds_count);
     function.other_counters = (CounterMap){copy_arcs(&function.other_counters.counted, arena),
                                            copy_arcs(&function.other_counters.silent, arena)};
     ARRAY_PUSH(NULL, &reading->described, function);
     pthread_mutex_unlock(&reading->lock);
-}
-
-static const float *static_odds(InstrFunction *function, uint32_t which)
-{
-    uint32_t count = graph_edge_count(&function->cfg->successors);
-    float *odds = ARENA_ARRAY(function->arena, float, count);
-    for (uint32_t edge = 0; edge < count; edge++)
-        odds[edge] = (float)instr_function_flow(function, which)->probs->of_edge[edge] / (float)PROBABILITY_ONE;
-    return odds;
 }
 
 static void describe(const ModuleReading *m, const BodyVisit *visit, InstrFunction *function, Described *out)
@@ -90,7 +82,10 @@ static void describe(const ModuleReading *m, const BodyVisit *visit, InstrFuncti
     shape_encode(&shape, buffer);
     out->encoded = buffer_view(buffer);
     out->counter_count = plan_total_counters(plan);
-    out->odds = static_odds(function, module->wanted);
+    out->odds_count = shape_entry_arc(&shape);
+    out->odds = graph_edge_count(&shape.flow)
+                    ? odds_of_flow(instr_function_flow(function, module->wanted), visit->arena)
+                    : ARENA_ZEROED(visit->arena, Odds, out->odds_count);
     if (module->placements.count > 1 && plan->counter_count > 1)
         out->other_counters = counter_map_of_plan(instr_plan(function, !module->wanted), &shape, visit->arena);
 }
@@ -123,7 +118,7 @@ static bool visit_function(void *state, const BodyVisit *visit, Error *err)
                 out.counter_count = (uint32_t)function->coverage->counted.count;
             else
                 describe(m, visit, function, &out);
-            keep(m->reading, out, out.odds ? graph_edge_count(&function->cfg->successors) : 0);
+            keep(m->reading, out);
         }
     }
     if (!was_edited)

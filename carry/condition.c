@@ -204,6 +204,31 @@ static Test test_of_comparison(const Hasher *hasher, const IrInst *compare, bool
     return form.is_swapped ? test_of(hasher, '<', 0, right, left) : test_of(hasher, form.relation, 0, left, right);
 }
 
+uint16_t print_of_operand(const Hasher *hasher, const IrValue *value)
+{
+    Print print = print_of_value(hasher, value, DETAIL_DEPTH, true);
+    return print == 'h' || print == '?' ? 0 : (uint16_t)(print_mix(print, 0) >> 16 | 1);
+}
+
+/* `x == c`, or `x + k < c` without signs. */
+static ValueRange range_of(const Hasher *hasher, const IrInst *compare)
+{
+    const IrValue *left = ir_operand(compare, 0), *right = ir_operand(compare, 1);
+    IrPredicate predicate = (IrPredicate)compare->predicate;
+    if (right->kind != VALUE_INT)
+        return (ValueRange){0};
+    if (predicate == ICMP_EQ || predicate == ICMP_NE)
+        return (ValueRange){(int32_t)ir_int_signed(right), print_of_operand(hasher, left), 1};
+    uint64_t count = ir_int_value(right) + (predicate == ICMP_UGT);
+    if ((predicate != ICMP_ULT && predicate != ICMP_UGT) || !count || count > UINT8_MAX)
+        return (ValueRange){0};
+    const IrInst *add = ir_as_op(left, OP_ADD);
+    if (!add || ir_operand(add, 1)->kind != VALUE_INT)
+        return (ValueRange){0, print_of_operand(hasher, left), (uint8_t)count};
+    return (ValueRange){(int32_t)-(uint64_t)ir_int_signed(ir_operand(add, 1)),
+                        print_of_operand(hasher, ir_operand(add, 0)), (uint8_t)count};
+}
+
 /* The later operand of `a && b` or `a || b`, in any of their spellings; NULL for anything else. */
 static const IrValue *last_operand(const IrInst *inst, bool *is_and)
 {
@@ -243,6 +268,7 @@ Condition condition_of(const Hasher *hasher, const IrValue *value)
     Condition condition = {.decider = inst};
     if (inst && (ir_opcode(inst) == OP_ICMP || ir_opcode(inst) == OP_FCMP)) {
         condition.test = test_of_comparison(hasher, inst, &is_negated);
+        condition.range = range_of(hasher, inst);
     } else {
         condition.test = test_of(hasher, '=', print_of_number(0), value, NULL);
         is_negated ^= true;

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     Test test;
+    ValueRange range;
     uint8_t flags;         /* STEP_NEGATED, STEP_ONLY_YES and STEP_ONLY_NO */
     const IrInst *decider; /* the instruction that makes the test; NULL if it is none */
 } Condition;
@@ -21,6 +22,9 @@ Condition condition_of(const Hasher *hasher, const IrValue *value);
 
 /* Of what a switch, a computed goto or an indirect call goes by. */
 Test test_of_value(const Hasher *hasher, const IrValue *value);
+
+/* For ValueRange. 0 if it is too plain to be told from others. */
+uint16_t print_of_operand(const Hasher *hasher, const IrValue *value);
 
 /* Of a number or a string; 0 for anything else. */
 Print print_of_constant(const IrValue *value);

@@ -10,23 +10,34 @@
 
 /* A partner of which less is recognised has only the name in common. */
 #define LEAST_RECOGNISED 0.12F
-/* Counts are measured and calls are inferred, so the calls must differ by this factor to overrule them. */
-#define LEAST_RESCALING 1.3
+/* An unchanged function keeps its counts unless inlining changes them by more than this factor. */
+#define NEAR_FACTOR 1.3
 /* No guess is quite sure: see flow_from_beliefs. */
 #define LEAST_GUESSED_SHARE 0.004F
 
-enum { FUNCTIONS_PER_WORKER = 128, LATE_ROUNDS = 4 };
+/* The compiler gives a way out of a loop less than this. */
+#define LOOP_EXIT_ODDS 0.04F
+
+enum {
+    FUNCTIONS_PER_WORKER = 128,
+    LATE_ROUNDS = 4,
+    CALLEE_TRUST = 3,
+    PROVEN_TRUST = 20 * FULL_TRUST,
+    MOST_GUESSED_TURNS = 4
+};
 
 typedef struct {
     Evidence evidence;
-    bool has_source; /* its partner's counts are of use */
-    bool is_recursive;
-    double calls; /* that it has no counts for yet */
+    bool has_source;      /* its partner's counts are of use */
+    double calls;         /* that it has no counts for yet */
+    double sure_calls;    /* those of them that do not rest on a guess */
+    double guessed_calls; /* in the trial run */
 } NewState;
 
 typedef struct {
     double inlined_calls; /* whose code is now in the caller */
     double seen_calls;    /* from callers whose new code is known, and will say how many there are now */
+    double kept_calls;    /* those of them that the new code still makes in the same place */
     double decisions;     /* that were found again */
     bool is_unseen;       /* the new code does not show what became of it */
     bool is_called;
@@ -38,6 +49,7 @@ typedef struct {
     OldState *olds;
     Arena *evidence_arenas; /* by worker */
     Habits habits;
+    bool is_trial; /* only to learn how the guessed calls are spread */
     CarriedCounts out;
     Arena scratch;
 } Carrier;
@@ -53,6 +65,11 @@ static bool gather_one(void *context, size_t index, uint32_t worker, Arena *scra
         state->has_source = state->evidence.decides_alike || state->evidence.recognised >= LEAST_RECOGNISED;
     }
     return true;
+}
+
+static bool is_near(double a, double b)
+{
+    return a <= b * NEAR_FACTOR && b <= a * NEAR_FACTOR;
 }
 
 static double old_entries(const CarryFunction *function)
@@ -103,6 +120,19 @@ static void find_unseen(Carrier *c)
     }
 }
 
+/* `sighting` is NULL for a function that makes the calls that it made. */
+static void count_kept_calls(Carrier *c, const CarryFunction *function, const Sighting *sighting)
+{
+    for (size_t i = 0; i < function->shape->steps.count; i++) {
+        const Step *step = &function->shape->steps.items[i];
+        const CarryFunction *callee = step->kind == STEP_CALL ? function->callees[step->index] : NULL;
+        Origin origin = sighting ? sighting->origins[i] : (Origin){function->partner, step, 1};
+        if (callee && callee->partner && origin.scale && (!sighting || sighting->callee[i] == NO_NODE))
+            c->olds[callee->partner->index].kept_calls +=
+                origin.scale * (double)flow_through(origin.function->shape, origin.function->flow, origin.step->block);
+    }
+}
+
 static void account_for_old_code(Carrier *c)
 {
     find_unseen(c);
@@ -120,6 +150,11 @@ static void account_for_old_code(Carrier *c)
             continue;
         if (state->evidence.decides_alike)
             c->olds[function->partner->index].decisions = INFINITY;
+        if (!state->evidence.sightings)
+            count_kept_calls(c, function, NULL);
+        for (size_t i = 0; i < state->evidence.sighting_count; i++)
+            if (state->evidence.sightings[i].function)
+                count_kept_calls(c, state->evidence.sightings[i].function, &state->evidence.sightings[i]);
         ARRAY_EACH (intake, &state->evidence.intakes) {
             c->olds[intake->function->index].inlined_calls += intake->calls;
             c->olds[intake->function->index].decisions += intake->decisions;
@@ -139,7 +174,9 @@ typedef struct {
     const Evidence *evidence; /* may be NULL */
     const Sighting *sighting; /* may be NULL */
     double scale;             /* of the old counts */
+    bool is_sure;             /* of how often it is entered */
     const uint64_t *flow;
+    const Belief *beliefs; /* that the flow was inferred from; NULL if it was not */
 } Passage;
 
 static Belief *beliefs_from_flow(const Shape *shape, const uint64_t *flow, double scale, Arena *arena)
@@ -154,8 +191,15 @@ static float guess_share(Carrier *c, const Step *step, float expected)
 {
     /* The compiler is sure only of what cannot go on, or is marked as unlikely. */
     bool is_sure = expected < LEAST_GUESSED_SHARE || expected > 1 - LEAST_GUESSED_SHARE;
-    float share = is_sure ? -1 : habits_share(&c->habits, step);
-    return share < 0 ? expected : MIN(MAX(share, LEAST_GUESSED_SHARE), 1 - LEAST_GUESSED_SHARE);
+    if (is_sure)
+        return expected;
+    Habit habit = habits_find(&c->habits, step);
+    float share = habit.share < 0 ? expected : habit.is_close ? habit.share : (habit.share + expected) / 2;
+    /* The compiler expects 31 turns of any loop, which is far more than most take. */
+    bool ends_loop = MIN(expected, 1 - expected) < LOOP_EXIT_ODDS;
+    float least =
+        habit.has_place || (habit.is_close && !ends_loop) ? LEAST_GUESSED_SHARE : 1.0F / (MOST_GUESSED_TURNS + 1);
+    return MIN(MAX(share, least), 1 - least);
 }
 
 static void guess_shares(Carrier *c, const CarryFunction *function, Belief *beliefs)
@@ -165,16 +209,70 @@ static void guess_shares(Carrier *c, const CarryFunction *function, Belief *beli
         uint32_t edge = shape->flow.first[step->block];
         if (step->kind == STEP_BRANCH && beliefs[edge].share < 0 &&
             (beliefs[edge].count < 0 || beliefs[edge + 1].count < 0)) {
-            beliefs[edge].share = guess_share(c, step, function->odds[edge]);
+            beliefs[edge].share = function->odds[edge].is_counted ? function->odds[edge].value
+                                                                  : guess_share(c, step, function->odds[edge].value);
             beliefs[edge + 1].share = 1 - beliefs[edge].share;
         }
     }
-    for (uint32_t edge = 0; edge < graph_edge_count(&shape->flow); edge++)
-        if (beliefs[edge].share < 0)
-            beliefs[edge].share = function->odds[edge];
+    for (uint32_t arc = 0; arc < shape_entry_arc(shape); arc++)
+        if (beliefs[arc].share < 0)
+            beliefs[arc].share = function->odds[arc].value;
 }
 
-static const uint64_t *infer_flow(Carrier *c, const Passage *passage, Belief entry)
+/* The callee of a step that only a guess says how often it runs; else NULL. */
+static const CarryFunction *guessed_callee(const Passage *passage, const Belief *beliefs, size_t index)
+{
+    const Shape *shape = passage->function->shape;
+    const Step *step = &shape->steps.items[index];
+    bool is_guess = step->kind == STEP_CALL && beliefs[shape_block_arc(shape, step->block)].trust <= CALLEE_TRUST &&
+                    (!passage->sighting ||
+                     (passage->sighting->callee[index] == NO_NODE && !passage->sighting->origins[index].function));
+    return is_guess ? passage->function->callees[step->index] : NULL;
+}
+
+/* The old calls of a function that nothing accounts for are likely to be made by the calls that are guessed. They share
+ * them as the trial run did. Returns whether there is one. */
+static bool believe_callees(const Carrier *c, const Passage *passage, Belief *beliefs)
+{
+    const Shape *shape = passage->function->shape;
+    double entries = beliefs[shape_entry_arc(shape)].count;
+    bool has_any = false;
+    for (size_t i = 0; !c->is_trial && i < shape->steps.count; i++) {
+        const CarryFunction *callee = guessed_callee(passage, beliefs, i);
+        if (!callee || !callee->partner || c->news[callee->index].guessed_calls == 0)
+            continue;
+        const OldState *old = &c->olds[callee->partner->index];
+        uint32_t block = shape->steps.items[i].block;
+        double runs = (double)flow_through(shape, passage->flow, block);
+        double missing = MAX(old->seen_calls - old->kept_calls - old->inlined_calls, 0);
+        double count = missing * MIN(runs / c->news[callee->index].guessed_calls, 1);
+        double most = passage->sighting ? MOST_GUESSED_TURNS * MAX(runs, entries) : MAX(runs, entries);
+        beliefs[shape_block_arc(shape, block)] = (Belief){MIN(count, most), -1, CALLEE_TRUST};
+        has_any = true;
+    }
+    return has_any;
+}
+
+/* A new test of a value that an old switch has counted is no guess, if it runs as often as the switch did. It outweighs
+ * the old counts behind it, which are from when nothing guarded that code. Returns whether there is one. */
+static bool believe_values(const Passage *passage, Belief *beliefs)
+{
+    const Shape *shape = passage->function->shape;
+    bool has_any = false;
+    for (size_t i = 0; i < shape->steps.count; i++) {
+        const Step *step = &shape->steps.items[i];
+        double counted = passage->sighting->origins[i].values_counted * passage->scale;
+        double runs = (double)flow_through(shape, passage->flow, step->block);
+        if (step->kind != STEP_BRANCH || counted == 0 || !is_near(runs, counted))
+            continue;
+        GRAPH_EACH_EDGE (edge, &shape->flow, step->block)
+            beliefs[edge] = (Belief){runs * beliefs[edge].share, beliefs[edge].share, PROVEN_TRUST};
+        has_any = true;
+    }
+    return has_any;
+}
+
+static void infer_flow(Carrier *c, Passage *passage, double entries)
 {
     const Shape *shape = passage->function->shape;
     Belief *beliefs = beliefs_create(shape, &c->scratch);
@@ -182,9 +280,13 @@ static const uint64_t *infer_flow(Carrier *c, const Passage *passage, Belief ent
         beliefs[arc] = passage->sighting->beliefs[arc];
         beliefs[arc].count *= beliefs[arc].count > 0 ? passage->scale : 1;
     }
-    beliefs[shape_entry_arc(shape)] = entry;
+    beliefs[shape_entry_arc(shape)] = (Belief){entries, -1, passage->is_sure ? 2 * FULL_TRUST : FULL_TRUST / 8};
     guess_shares(c, passage->function, beliefs);
-    return flow_from_beliefs(shape, beliefs, c->out.least_warm, &c->scratch);
+    passage->beliefs = beliefs;
+    passage->flow = flow_from_beliefs(shape, beliefs, c->out.least_warm, &c->scratch);
+    bool knows_values = passage->sighting && believe_values(passage, beliefs);
+    if (believe_callees(c, passage, beliefs) || knows_values)
+        passage->flow = flow_from_beliefs(shape, beliefs, c->out.least_warm, &c->scratch);
 }
 
 static NewCounts *counts_of(Carrier *c, const CarryFunction *function)
@@ -201,10 +303,23 @@ static NewCounts *counts_of(Carrier *c, const CarryFunction *function)
     return counts;
 }
 
+/* In `a && b`, a holds at least as often as the branch on the whole says that both do. */
+static double guess_select(Carrier *c, const Passage *passage, const Step *step, double runs)
+{
+    const Shape *shape = passage->function->shape;
+    double share = guess_share(c, step, 0.5F);
+    const Step *last = &shape->steps.items[shape->blocks[step->block + 1].first_step - 1];
+    if (!(step->flags & (STEP_GOES_ON_IF_TRUE | STEP_GOES_ON_IF_FALSE)) || last->kind != STEP_BRANCH ||
+        step_way_is_shared(last, 0) == step_way_is_shared(last, 1))
+        return share;
+    double both = (double)passage->flow[shape->flow.first[step->block] + step_way_is_shared(last, 0)] / runs;
+    return step->flags & STEP_GOES_ON_IF_TRUE ? both + (1 - both) * share : (1 - both) * share;
+}
+
 static double share_of_select(Carrier *c, const Passage *passage, const Step *step, const Origin *origin, double runs)
 {
-    if (!origin->function || origin->way[0].share < 0)
-        return guess_share(c, step, 0.5F);
+    if ((!origin->function && origin->values_counted == 0) || origin->way[0].share < 0)
+        return guess_select(c, passage, step, runs);
     if ((origin->way[0].count < 0) == (origin->way[1].count < 0))
         return origin->way[0].share;
     return origin->way[0].count < 0 ? MAX(1 - origin->way[1].count * passage->scale / runs, 0)
@@ -268,10 +383,38 @@ static void add_counts(Carrier *c, const Passage *passage)
     }
 }
 
+/* By block: whether its count follows from old counts. That holds where it was matched, behind edges that were, and
+ * where ways meet again. */
+static bool *find_sure_blocks(const Passage *passage, Arena *arena)
+{
+    const Shape *shape = passage->function->shape;
+    bool *is_sure = ARENA_ARRAY(arena, bool, shape->flow.node_count);
+    memset(is_sure, passage->is_sure, shape->flow.node_count);
+    if (!passage->beliefs)
+        return is_sure;
+    uint64_t *sure_flow = ARENA_ZEROED(arena, uint64_t, shape->flow.node_count);
+    sure_flow[0] = passage->is_sure ? passage->flow[shape_entry_arc(shape)] : 0;
+    uint64_t last_sure = 0;
+    DepthFirstWalk walk = graph_walk(&shape->flow, 0, arena);
+    for (uint32_t place = walk.count; place--;) {
+        uint32_t block = walk.postorder[place];
+        uint64_t runs = flow_through(shape, passage->flow, block);
+        is_sure[block] = passage->beliefs[shape_block_arc(shape, block)].trust > CALLEE_TRUST ||
+                         sure_flow[block] >= runs - runs / 8 || runs == last_sure;
+        last_sure = is_sure[block] && runs ? runs : last_sure;
+        GRAPH_EACH_EDGE (edge, &shape->flow, block)
+            if (passage->beliefs[edge].trust ||
+                (is_sure[block] && passage->beliefs[edge].share > 1 - LEAST_GUESSED_SHARE / 2))
+                sure_flow[shape->flow.target[edge]] += passage->flow[edge];
+    }
+    return is_sure;
+}
+
 /* Recurses no deeper than a listing does. */
 static void follow_calls(Carrier *c, const Passage *passage)
 {
     const CarryFunction *function = passage->function;
+    const bool *is_sure = find_sure_blocks(passage, &c->scratch);
     for (size_t i = 0; !function->is_copy && i < function->shape->steps.count; i++) {
         const Step *step = &function->shape->steps.items[i];
         double runs = (double)flow_through(function->shape, passage->flow, step->block);
@@ -280,21 +423,19 @@ static void follow_calls(Carrier *c, const Passage *passage)
             continue;
         if (!passage->sighting || passage->sighting->callee[i] == NO_NODE) {
             c->news[callee->index].calls += runs;
+            if (c->is_trial && passage->beliefs && guessed_callee(passage, passage->beliefs, i))
+                c->news[callee->index].guessed_calls += runs;
+            c->news[callee->index].sure_calls += is_sure[step->block] ? runs : 0;
             continue;
         }
         ArenaMark mark = arena_mark(&c->scratch);
         Passage inner = {callee, passage->evidence, &passage->evidence->sightings[passage->sighting->callee[i]],
-                         passage->scale};
-        inner.flow = infer_flow(c, &inner, (Belief){runs, -1, FULL_TRUST});
+                         passage->scale, is_sure[step->block]};
+        infer_flow(c, &inner, runs);
         add_counts(c, &inner);
         follow_calls(c, &inner);
         arena_rewind(&c->scratch, mark);
     }
-}
-
-static bool is_near(double a, double b)
-{
-    return a <= b * LEAST_RESCALING && b <= a * LEAST_RESCALING;
 }
 
 static double entries_so_far(const Carrier *c, const CarryFunction *function)
@@ -303,19 +444,12 @@ static double entries_so_far(const Carrier *c, const CarryFunction *function)
     return flow ? (double)flow[shape_entry_arc(function->shape)] : 0;
 }
 
-/* How often it is entered now, but for the calls that sightings have covered. Under its own name a function keeps its
- * count, less the calls that were inlined. Under another it may have taken over more work, or less. */
+/* Its count was measured, so it stands, less the calls that were inlined. Counts of calls are partly guesses, and a
+ * wrong one would spread to all that it calls. */
 static double expected_entries(const Carrier *c, const CarryFunction *function)
 {
-    const NewState *state = &c->news[function->index];
-    const OldState *old = &c->olds[function->partner->index];
-    double entries = old_entries(function->partner),
-           kept = MAX(entries - old->inlined_calls, MIN(state->calls, entries));
-    if (state->is_recursive || function->is_copy ||
-        (state->evidence.decides_alike && functions_have_one_name(function, function->partner)))
-        return kept;
-    double by_callers = MAX(entries - old->seen_calls, 0) + state->calls;
-    return is_near(by_callers, kept) || by_callers + entries_so_far(c, function) == 0 ? kept : by_callers;
+    double entries = old_entries(function->partner), inlined = c->olds[function->partner->index].inlined_calls;
+    return MAX(entries - inlined, MIN(c->news[function->index].sure_calls, entries));
 }
 
 static void count_from_partner(Carrier *c, const CarryFunction *function)
@@ -325,14 +459,15 @@ static void count_from_partner(Carrier *c, const CarryFunction *function)
     NewCounts *counts = &c->out.of_new[function->index];
     double before = old_entries(was), entries = expected_entries(c, function);
     counts->is_kept = evidence->decides_alike && is_near(entries + entries_so_far(c, function), before);
-    Passage passage = {function, evidence, evidence->sightings, counts->is_kept || before == 0 ? 1 : entries / before};
+    Passage passage = {function, evidence, evidence->sightings, counts->is_kept || before == 0 ? 1 : entries / before,
+                       true};
     if (counts->is_kept)
         passage.flow = was->flow;
     else if (evidence->decides_alike)
         passage.flow = flow_from_beliefs(
             function->shape, beliefs_from_flow(was->shape, was->flow, passage.scale, &c->scratch), 0, &c->scratch);
     else
-        passage.flow = infer_flow(c, &passage, (Belief){entries, -1, FULL_TRUST});
+        infer_flow(c, &passage, entries);
     /* Its sites are those of its partner's record, unless its calls have changed. */
     if (counts->is_kept && evidence->sightings)
         *counts = (NewCounts){true};
@@ -347,9 +482,9 @@ static void count_from_callers(Carrier *c, const CarryFunction *function, double
     NewCounts *counts = &c->out.of_new[function->index];
     const Shape *shape = function->shape;
     double sighted = entries_so_far(c, function);
-    Passage passage = {function};
+    Passage passage = {function, .is_sure = c->news[function->index].sure_calls >= calls / 2};
     if (sighted == 0) {
-        passage.flow = infer_flow(c, &passage, (Belief){calls, -1, FULL_TRUST});
+        infer_flow(c, &passage, calls);
         add_counts(c, &passage);
     } else {
         double scale = calls / sighted;
@@ -370,38 +505,37 @@ static U32Array order_top_down(Carrier *c, Arena *arena)
     GraphEdges calls = {0};
     ARRAY_EACH (function, &c->new->functions) {
         ARRAY_PUSH(arena, &calls, (GraphEdge){0, function->index + 1});
-        for (size_t i = 0; function->shape && i < function->shape->callees.count; i++) {
+        for (size_t i = 0; function->shape && i < function->shape->callees.count; i++)
             if (function->callees[i])
                 ARRAY_PUSH(arena, &calls, (GraphEdge){function->index + 1, function->callees[i]->index + 1});
-            c->news[function->index].is_recursive |= function->callees[i] == function;
-        }
     }
     Graph graph = graph_from_edges((uint32_t)c->new->functions.count + 1, &calls, arena);
-    Components cycles = graph_components(&graph, 0, arena);
     DepthFirstWalk walk = graph_walk(&graph, 0, arena);
     U32Array order = {0};
-    for (uint32_t place = walk.count - 1; place--;) {
-        uint32_t node = walk.postorder[place];
-        c->news[node - 1].is_recursive |= graph_degree(&cycles.members, cycles.component[node]) > 1;
-        ARRAY_PUSH(arena, &order, node - 1);
-    }
+    for (uint32_t place = walk.count - 1; place--;)
+        ARRAY_PUSH(arena, &order, walk.postorder[place] - 1);
     return order;
 }
 
-static void count_functions(Carrier *c)
+static void count_functions(Carrier *c, U32Array order, bool is_trial)
 {
-    U32Array order = order_top_down(c, &c->out.arena);
+    c->is_trial = is_trial;
+    ARRAY_EACH (index, &order) {
+        c->news[*index].calls = c->news[*index].sure_calls = 0;
+        c->out.of_new[*index] = (NewCounts){0};
+    }
     /* In a cycle, some callers come later. A function that has only those gets another turn. */
     for (int round = 0; round <= LATE_ROUNDS; round++) {
         ARRAY_EACH (index, &order) {
             const CarryFunction *function = &c->new->functions.items[*index];
             NewState *state = &c->news[*index];
-            double calls = state->calls;
+            /* A guess does not overrule that it never ran. */
+            double calls = function->partner && !function->partner->weight ? state->sure_calls : state->calls;
             if (state->has_source && round == 0) {
                 count_from_partner(c, function);
             } else if (!state->has_source && calls > 0) {
                 count_from_callers(c, function, calls);
-                state->calls = 0;
+                state->calls = state->sure_calls = 0;
             }
             arena_reset(&c->scratch);
         }
@@ -422,8 +556,11 @@ CarriedCounts counts_carry(const Program *old, const Program *new, bool may_infe
     Error never;
     tasks_run(new->functions.count, workers, gather_one, &c, &never);
     account_for_old_code(&c);
-    if (may_infer)
-        count_functions(&c);
+    if (may_infer) {
+        U32Array order = order_top_down(&c, arena);
+        count_functions(&c, order, true);
+        count_functions(&c, order, false);
+    }
     for (size_t i = 0; !may_infer && i < new->functions.count; i++)
         c.out.of_new[i].is_kept = c.news[i].evidence.decides_alike;
     for (uint32_t worker = 0; worker < workers; worker++)

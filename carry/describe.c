@@ -112,9 +112,13 @@ static void add_step(Describer *d, Step step)
 static void add_two_way(Describer *d, StepKind kind, const IrInst *inst)
 {
     Condition condition = condition_of(d->hasher, ir_operand(inst, 0));
+    for (uint32_t arm = 1; kind == STEP_SELECT && ir_type_is_int(inst->value.type, 1) && arm <= 2; arm++)
+        if (ir_operand(inst, arm)->kind == VALUE_INT)
+            condition.flags |= arm == 1 ? STEP_GOES_ON_IF_FALSE : STEP_GOES_ON_IF_TRUE;
     add_step(d, (Step){.kind = (uint8_t)kind,
                        .flags = condition.flags,
                        .test = condition.test,
+                       .range = condition.range,
                        .place = place_of(d, condition.decider, inst)});
 }
 
@@ -179,6 +183,7 @@ static BlockEnd add_ending(Describer *d, const IrInst *last, uint32_t first_edge
     if (opcode == OP_SWITCH || opcode == OP_INDIRECTBR) {
         add_step(d, (Step){.kind = opcode == OP_SWITCH ? STEP_SWITCH : STEP_JUMP,
                            .test = test_of_value(d->hasher, ir_operand(last, 0)),
+                           .range.operand = opcode == OP_SWITCH ? print_of_operand(d->hasher, ir_operand(last, 0)) : 0,
                            .place = place_of(d, NULL, last)});
         for (uint32_t slot = 1; opcode == OP_SWITCH && slot < ways; slot++)
             d->shape->cases[first_edge + slot] = (int32_t)ir_int_signed(ir_operand(last, 2 * slot));

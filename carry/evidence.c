@@ -3,7 +3,9 @@
 #include "carry/align.h"
 
 /* The scores in a callee must add up to this much for each step, or to the second number. */
-enum { SCORE_PER_STEP = 10, CONVINCING_SCORE = 70 };
+enum { SCORE_PER_STEP = 10, CONVINCING_SCORE = 70, SURVIVOR_SCORE_PER_STEP = 14 };
+
+enum { MOST_ALIGNMENTS = 3, LOPSIDED = 2000, MOST_CASES_SEARCHED = 512 };
 
 typedef struct {
     Listing old, new;
@@ -83,15 +85,16 @@ static uint32_t first_edge(const Listing *listing, const Item *decision)
     return item_shape(listing, decision)->flow.first[decision->step->block];
 }
 
-/* Whether way 0 of the new step is way 1 of the old. An equal test knows best: it follows an inverted condition. */
-static bool ways_are_crossed(const Gathering *g, const Item *was, const Item *is)
+/* Whether way 0 of the new step is way 1 of the old. An equal test knows best: it follows an inverted condition. But
+ * where one way was hardly ever taken, it is likelier that the data were inverted with it. */
+static bool ways_are_crossed(const Gathering *g, const Item *was, const Item *is, bool is_lopsided)
 {
     bool signs_differ = (was->step->flags ^ is->step->flags) & STEP_NEGATED;
     bool same_comparison = was->test.comparison == is->test.comparison;
     bool same_detail = was->test.detail == is->test.detail && is->test.detail != VAGUE_DETAIL;
     int by_test = same_comparison && same_detail
-                      ? 20
-                      : 3 * same_comparison + 3 * same_detail + 2 * (was->test.outline == is->test.outline);
+                      ? (is_lopsided ? 4 : 20)
+                      : 2 * same_comparison + 2 * same_detail + (was->test.outline == is->test.outline);
     int straight = (signs_differ ? -by_test : by_test) * 2 + 1;
     if (was->kind != STEP_BRANCH || is->kind != STEP_BRANCH)
         return straight < 0;
@@ -108,10 +111,25 @@ static bool ways_are_crossed(const Gathering *g, const Item *was, const Item *is
     return straight < 0;
 }
 
-/* Whether a way is also taken without the step's test being made. */
-static bool is_shared_way(const Step *step, uint32_t way)
+/* In `a && b` as two branches, a's way out leads where one of b's ways does. Returns that edge of a if a, the branch
+ * just before, has no counterpart; else NO_NODE. */
+static uint32_t unmatched_shortcut(const Listing *listing, const Item *item, uint32_t way)
 {
-    return step->flags & (way == (step->flags & STEP_NEGATED) ? STEP_ONLY_NO : STEP_ONLY_YES);
+    const Frame *frame = &listing->frames.items[item->frame];
+    const Shape *shape = frame->function->shape;
+    uint32_t before = shape->blocks[item->step->block].first_step;
+    if (item->kind != STEP_BRANCH || !before--)
+        return NO_NODE;
+    const Item *first = &listing->items.items[frame->of_step[before]];
+    if (first->kind != STEP_BRANCH || first->match != NO_NODE)
+        return NO_NODE;
+    const uint32_t *targets = shape->flow.target;
+    uint32_t edge = first_edge(listing, first) + (targets[first_edge(listing, first)] == item->step->block);
+    bool leads_here = targets[2 * first_edge(listing, first) + 1 - edge] == item->step->block;
+    return leads_here && shape_skip_empty_blocks(shape, targets[edge]) ==
+                             shape_skip_empty_blocks(shape, targets[first_edge(listing, item) + way])
+               ? edge
+               : NO_NODE;
 }
 
 static void carry_two_ways(const Gathering *g, const Item *was, const Item *is, Belief ways[2])
@@ -121,12 +139,18 @@ static void carry_two_ways(const Gathering *g, const Item *was, const Item *is, 
         return;
     double counts[2];
     old_step_ways(frame->function, was->step, counts);
-    bool is_crossed = ways_are_crossed(g, was, is);
+    bool is_crossed = ways_are_crossed(g, was, is, MIN(counts[0], counts[1]) * LOPSIDED <= MAX(counts[0], counts[1]));
     for (uint32_t way = 0; way < 2; way++) {
         double count = counts[way ^ is_crossed];
         if (counts[0] + counts[1] > 0)
             ways[way].share = (float)(count / (counts[0] + counts[1]));
-        if (is_shared_way(is->step, way) != is_shared_way(was->step, way ^ is_crossed))
+        uint32_t shortcut = unmatched_shortcut(&g->old, was, way ^ is_crossed);
+        bool has_shortcut = unmatched_shortcut(&g->new, is, way) != NO_NODE;
+        bool was_shared = step_way_is_shared(was->step, way ^ is_crossed),
+             is_shared = step_way_is_shared(is->step, way);
+        if (shortcut != NO_NODE && !has_shortcut && !is_shared)
+            count += (double)frame->function->flow[shortcut];
+        else if (is_shared != was_shared || (has_shortcut && shortcut == NO_NODE && was_shared))
             continue;
         ways[way].count = count * frame->scale;
         ways[way].trust = trust_in(&g->old, was);
@@ -239,13 +263,15 @@ static void carry_item(const Gathering *g, const Item *was, const Item *is)
     const Sighting *sighting = &g->evidence->sightings[is->frame];
     const Frame *frame = &g->old.frames.items[was->frame];
     Origin *origin = &sighting->origins[is->step - sighting->function->shape->steps.items];
-    *origin = (Origin){frame->function, was->step, frame->scale, {{-1, -1}, {-1, -1}}};
+    *origin = (Origin){frame->function, was->step, frame->scale, 0, {{-1, -1}, {-1, -1}}};
     Belief *edges = sighting->beliefs + first_edge(&g->new, is);
     bool runs_as_often = true;
     if (step_is_two_way(is->step)) {
         Belief *ways = is->kind == STEP_SELECT ? origin->way : edges;
         carry_two_ways(g, was, is, ways);
-        runs_as_often = was->kind == is->kind && ways[0].trust && ways[1].trust;
+        runs_as_often = was->kind == STEP_SELECT && is->kind == STEP_SELECT;
+        if (is->kind == STEP_BRANCH && ways[0].trust && ways[1].trust)
+            believe_block(g, is, ways[0].count + ways[1].count, trust_in(&g->old, was) / 2);
     } else if (step_is_decision(is->step)) {
         carry_many_ways(g, was, is, edges);
     }
@@ -253,29 +279,106 @@ static void carry_item(const Gathering *g, const Item *was, const Item *is)
         believe_block(g, is, count_of(&g->old, was), trust_in(&g->old, was) / 2);
 }
 
-/* By frame: whether its code has moved to or from its caller. Otherwise its call is still just that call. */
-static bool *find_moved_frames(const Listing *listing, const Listing *other, Arena *arena)
+/* The share of a switch's runs in which its value was in the range; negative unless each value in it has a case. */
+static float share_in_range(const Listing *old, const Item *was, ValueRange range)
 {
-    uint64_t *scores = ARENA_ZEROED(arena, uint64_t, listing->items.count + 1); /* running sums */
-    for (size_t i = 0; i < listing->items.count; i++)
-        scores[i + 1] = scores[i] + listing->items.items[i].score;
-    bool *has_moved = ARENA_ZEROED(arena, bool, listing->frames.count);
+    const CarryFunction *function = old->frames.items[was->frame].function;
+    const Shape *shape = function->shape;
+    double inside = 0;
+    uint32_t cases = 0;
+    for (uint32_t edge = first_edge(old, was) + 1; edge < shape->flow.first[was->step->block + 1]; edge++) {
+        if ((uint32_t)shape->cases[edge] - (uint32_t)range.first < range.count) {
+            inside += (double)function->flow[edge];
+            cases++;
+        }
+    }
+    return cases != range.count ? -1
+                                : (float)MIN(inside / (double)flow_through(shape, function->flow, was->step->block), 1);
+}
+
+/* A switch has counted its value's cases, which answers a new test of that value. */
+static void answer_from_switches(const Gathering *g)
+{
+    IntMap switches = {0}; /* by operand: the one that ran most */
+    ARRAY_EACH (was, &g->old.items) {
+        if (was->kind != STEP_SWITCH || !was->step->range.operand || count_of(&g->old, was) == 0 ||
+            graph_degree(&item_shape(&g->old, was)->flow, was->step->block) > MOST_CASES_SEARCHED)
+            continue;
+        MapValue *slot = int_map_put(g->scratch, &switches, was->step->range.operand, NULL);
+        if (!slot->pointer || count_of(&g->old, was) > count_of(&g->old, slot->pointer))
+            slot->pointer = was;
+    }
+    ARRAY_EACH (is, &g->new.items) {
+        const Sighting *sighting = &g->evidence->sightings[is->frame];
+        const Step *step = is->step;
+        const MapValue *found = int_map_find(&switches, step->range.operand);
+        const Item *was = found ? found->pointer : NULL;
+        if (!was || !sighting->function || is->match != NO_NODE || !step_is_two_way(step) ||
+            (step->flags & (STEP_ONLY_YES | STEP_ONLY_NO)))
+            continue;
+        float yes = share_in_range(&g->old, was, step->range);
+        if (yes < 0)
+            continue;
+        Origin *origin = &sighting->origins[step - sighting->function->shape->steps.items];
+        Belief *ways = step->kind == STEP_SELECT ? origin->way : sighting->beliefs + first_edge(&g->new, is);
+        ways[step->flags & STEP_NEGATED] = (Belief){-1, yes};
+        ways[!(step->flags & STEP_NEGATED)] = (Belief){-1, 1 - yes};
+        origin->values_counted = count_of(&g->old, was);
+    }
+}
+
+/* A callee in which nothing that was recognised ever ran is likely not to be called. */
+static void believe_idle_callees(const Gathering *g)
+{
+    for (size_t index = 1; index < g->new.frames.count; index++) {
+        const Frame *frame = &g->new.frames.items[index];
+        bool is_idle = g->evidence->sightings[index].function != NULL;
+        for (const Item *item = g->new.items.items + frame->call + 1; is_idle && item < g->new.items.items + frame->end;
+             item++)
+            is_idle = item->match == NO_NODE || count_of(&g->old, &g->old.items.items[item->match]) == 0;
+        if (is_idle)
+            believe_block(g, &g->new.items.items[frame->call], 0, FULL_TRUST / 8);
+    }
+}
+
+/* By frame: whether its code has moved to or from its caller. Otherwise its call is still just that call. Of old code,
+ * only what ran and is now in a sighting counts; and a function that lives on loses counts only if much of it has
+ * moved. */
+static bool *find_moved_frames(const Gathering *g, const Listing *listing)
+{
+    bool is_old = listing == &g->old;
+    const Listing *other = is_old ? &g->new : &g->old;
+    struct {
+        uint64_t score, steps;
+    } *sums = arena_zeroed(g->scratch, (listing->items.count + 1) * sizeof *sums);
+    for (size_t i = 0; i < listing->items.count; i++) {
+        const Item *item = &listing->items.items[i];
+        bool counts = !is_old || count_of(listing, item) > 0;
+        bool is_found = item->match != NO_NODE &&
+                        (!is_old || g->evidence->sightings[other->items.items[item->match].frame].function);
+        sums[i + 1].score = sums[i].score + (counts && is_found ? item->score : 0);
+        sums[i + 1].steps = sums[i].steps + counts;
+    }
+    bool *has_moved = ARENA_ZEROED(g->scratch, bool, listing->frames.count);
     has_moved[0] = true;
     for (size_t index = 1; index < listing->frames.count; index++) {
         const Frame *frame = &listing->frames.items[index];
-        const Item *call = &listing->items.items[frame->call];
-        uint64_t score = scores[frame->end] - scores[frame->call + 1];
-        has_moved[index] = has_moved[frame->parent] && score &&
-                           (call->match == NO_NODE || other->items.items[call->match].callee != call->callee) &&
-                           score >= MIN(SCORE_PER_STEP * (uint64_t)(frame->end - frame->call - 1), CONVINCING_SCORE);
+        uint64_t score = sums[frame->end].score - sums[frame->call + 1].score;
+        uint64_t steps = sums[frame->end].steps - sums[frame->call + 1].steps;
+        uint64_t needed = frame->function->partner && frame->function->partner->shape
+                              ? SURVIVOR_SCORE_PER_STEP * steps
+                              : MIN(SCORE_PER_STEP * steps, CONVINCING_SCORE);
+        has_moved[index] = has_moved[frame->parent] && score && score >= needed &&
+                           !call_is_kept(&listing->items.items[frame->call], other);
     }
     return has_moved;
 }
 
 static void open_sightings(Gathering *g)
 {
-    const bool *has_moved = find_moved_frames(&g->new, &g->old, g->scratch);
+    const bool *has_moved = find_moved_frames(g, &g->new);
     g->evidence->sightings = ARENA_ZEROED(g->arena, Sighting, g->new.frames.count);
+    g->evidence->sighting_count = g->new.frames.count;
     for (size_t index = 0; index < g->new.frames.count; index++) {
         if (!has_moved[index])
             continue;
@@ -291,7 +394,7 @@ static void open_sightings(Gathering *g)
 
 static void list_intakes(Gathering *g)
 {
-    const bool *has_moved = find_moved_frames(&g->old, &g->new, g->scratch);
+    const bool *has_moved = find_moved_frames(g, &g->old);
     double found = 0, total = 0;
     for (size_t index = 0; index < g->old.frames.count; index++) {
         const Frame *frame = &g->old.frames.items[index];
@@ -336,12 +439,17 @@ Evidence evidence_gather(const CarryFunction *function, Arena *arena, Arena *scr
     if (evidence.decides_alike && make_the_same_calls(was, function))
         return evidence;
     Gathering g = {.evidence = &evidence, .arena = arena, .scratch = scratch};
-    listings_unfold(was, function, &g.old, &g.new, scratch);
-    listings_align(&g.old, &g.new, scratch);
+    listings_open(was, function, &g.old, &g.new, scratch);
+    int rounds = 0;
+    do
+        listings_align(&g.old, &g.new, scratch);
+    while (++rounds < MOST_ALIGNMENTS && listings_unfold_unmatched(&g.old, &g.new, scratch));
     open_sightings(&g);
     ARRAY_EACH (item, &g.new.items)
         if (item->match != NO_NODE && evidence.sightings[item->frame].function)
             carry_item(&g, &g.old.items.items[item->match], item);
+    answer_from_switches(&g);
+    believe_idle_callees(&g);
     list_intakes(&g);
     return evidence;
 }

@@ -8,8 +8,9 @@
 typedef struct {
     const CarryFunction *function; /* NULL if there is none */
     const Step *step;
-    double scale;  /* the share of that function's counts that belongs here */
-    Belief way[2]; /* of a select: true and false */
+    double scale;          /* the share of that function's counts that belongs here */
+    double values_counted; /* without a counterpart: how often an old switch on the value that it tests ran */
+    Belief way[2];         /* of a select: true and false */
 } Origin;
 
 /* A new function in one place: on its own, or called from the code that it was taken out of. */
@@ -29,6 +30,7 @@ typedef struct {
 
 typedef struct {
     Sighting *sightings; /* the function itself first; NULL if nothing has changed that counts depend on */
+    size_t sighting_count;
     ARRAY(Intake) intakes;
     bool decides_alike;
     float recognised; /* the larger share of the two versions that was found in the other */

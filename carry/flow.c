@@ -92,7 +92,8 @@ typedef struct {
     const Ends *ends;
     int64_t *flow, *floor; /* by arc */
     bool *is_silent;
-    int64_t *excess; /* by node */
+    int64_t *excess;   /* by node */
+    int64_t *arriving; /* by block: what comes from earlier ones in this sweep */
 } Inference;
 
 static int64_t rounded(double count)
@@ -121,7 +122,9 @@ static bool pass_on(Inference *inference, uint32_t block)
         known += MAX(beliefs[edge].count, 0);
         shares += beliefs[edge].count < 0 && !inference->is_silent[edge] ? beliefs[edge].share + 1e-9 : 0;
     }
-    double wanted = beliefs[through].count >= 0 ? beliefs[through].count : (double)entering;
+    double wanted = beliefs[through].count >= 0  ? beliefs[through].count
+                    : beliefs[through].share > 1 ? (double)inference->arriving[block] * beliefs[through].share
+                                                 : (double)entering;
     wanted = graph_degree(graph, block) && shares == 0 ? known : MAX(wanted, known);
     /* A difference that rounding explains is not worth an imbalance. */
     int64_t total = llabs(rounded(wanted) - entering) <= 1 + entering / 4096 && wanted > 0 ? entering : rounded(wanted);
@@ -135,6 +138,7 @@ static bool pass_on(Inference *inference, uint32_t block)
             sum += (wanted - known) * (beliefs[edge].share + 1e-9) / shares;
         changed |= set_flow(inference, edge, rounded(sum * scale) - given);
         given += inference->flow[edge];
+        inference->arriving[graph->target[edge]] += inference->flow[edge];
     }
     return changed;
 }
@@ -147,6 +151,7 @@ static void estimate(Inference *inference, Arena *arena)
     bool changed = true;
     for (int sweep = 0; changed && sweep < MOST_SWEEPS; sweep++) {
         changed = false;
+        memset(inference->arriving, 0, shape->flow.node_count * sizeof(int64_t));
         for (uint32_t place = walk.count; place--;)
             changed |= pass_on(inference, walk.postorder[place]);
     }
@@ -215,7 +220,8 @@ uint64_t *flow_from_beliefs(const Shape *shape, const Belief *beliefs, uint64_t 
                            flow,
                            ARENA_ZEROED(arena, int64_t, arc_count),
                            ARENA_ZEROED(arena, bool, arc_count),
-                           ARENA_ZEROED(arena, int64_t, node_count)};
+                           ARENA_ZEROED(arena, int64_t, node_count),
+                           ARENA_ARRAY(arena, int64_t, shape->flow.node_count)};
     ARRAY_EACH (arc, &shape->counters.silent)
         inference.is_silent[*arc] = true;
     estimate(&inference, arena);

@@ -15,9 +15,10 @@ static inline uint64_t flow_through(const Shape *shape, const uint64_t *flow, ui
 
 /* How often a step ran, or one way of it. */
 typedef struct {
-    double count;  /* negative if unknown */
-    float share;   /* of an edge: of its block's count, to go by where the count is unknown */
-    uint8_t trust; /* how dear it is to stray from it, up to FULL_TRUST */
+    double count; /* negative if unknown */
+    float share;  /* of an edge: of its block's count, to go by where the count is unknown; of a block: if above 1, how
+                     often it runs each time its loop is entered */
+    uint16_t trust; /* how dear it is to stray from it; FULL_TRUST for a match beyond doubt */
 } Belief;
 
 enum { FULL_TRUST = 50 };

@@ -2,16 +2,16 @@
 
 #include "carry/evidence.h"
 
-struct Habit {
+struct Tally {
     double yes, no;
 };
 
-enum { LIKENESS_COUNT = 5 };
+enum { LIKENESS_COUNT = 5, CLOSE_LIKENESS_COUNT = 3, PLACED_LIKENESS_COUNT = 2 };
 
 /* From the closest likeness to the loosest; 0 where debug info is needed and missing. */
 static void keys_of(const Step *step, uint64_t keys[LIKENESS_COUNT])
 {
-    uint64_t form = step->flags & ~STEP_NEGATED, test = test_print(step->test);
+    uint64_t form = step->flags & (STEP_ONLY_YES | STEP_ONLY_NO), test = test_print(step->test);
     uint64_t place = (uint64_t)step->place.function << 8 | step->place.column;
     const uint64_t parts[LIKENESS_COUNT] = {place << 24 | test, place << 8 | step->test.comparison,
                                             step->test.detail == VAGUE_DETAIL ? 0 : test,
@@ -31,26 +31,26 @@ static void collect_step(Habits *habits, const CarryFunction *function, const St
             continue;
         MapValue *slot = int_map_put(&habits->arena, &habits->by_key, keys[i], NULL);
         if (!slot->number) {
-            slot->number = habits->habits.count;
-            ARRAY_PUSH(&habits->arena, &habits->habits, (struct Habit){0});
+            slot->number = habits->tallies.count;
+            ARRAY_PUSH(&habits->arena, &habits->tallies, (struct Tally){0});
         }
-        habits->habits.items[slot->number].yes += ways[step->flags & STEP_NEGATED];
-        habits->habits.items[slot->number].no += ways[!(step->flags & STEP_NEGATED)];
+        habits->tallies.items[slot->number].yes += ways[step->flags & STEP_NEGATED];
+        habits->tallies.items[slot->number].no += ways[!(step->flags & STEP_NEGATED)];
     }
 }
 
 static void collect(Habits *habits)
 {
-    ARRAY_PUSH(&habits->arena, &habits->habits, (struct Habit){0}); /* so that no real one has number 0 */
+    ARRAY_PUSH(&habits->arena, &habits->tallies, (struct Tally){0}); /* so that no real one has number 0 */
     ARRAY_EACH (function, &habits->old->functions)
         for (size_t i = 0; function->flow && i < function->shape->steps.count; i++)
             if (step_is_two_way(&function->shape->steps.items[i]))
                 collect_step(habits, function, &function->shape->steps.items[i]);
 }
 
-float habits_share(Habits *habits, const Step *step)
+Habit habits_find(Habits *habits, const Step *step)
 {
-    if (!habits->habits.count)
+    if (!habits->tallies.count)
         collect(habits);
     uint64_t keys[LIKENESS_COUNT];
     keys_of(step, keys);
@@ -58,8 +58,9 @@ float habits_share(Habits *habits, const Step *step)
         const MapValue *found = keys[i] ? int_map_find(&habits->by_key, keys[i]) : NULL;
         if (!found)
             continue;
-        const struct Habit *habit = &habits->habits.items[found->number];
-        return (float)((step->flags & STEP_NEGATED ? habit->no : habit->yes) / (habit->yes + habit->no));
+        const struct Tally *tally = &habits->tallies.items[found->number];
+        return (Habit){(float)((step->flags & STEP_NEGATED ? tally->no : tally->yes) / (tally->yes + tally->no)),
+                       i < CLOSE_LIKENESS_COUNT, i < PLACED_LIKENESS_COUNT};
     }
-    return -1;
+    return (Habit){-1};
 }

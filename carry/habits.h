@@ -7,9 +7,15 @@
 typedef struct {
     const Program *old;
     IntMap by_key;
-    ARRAY(struct Habit) habits; /* collected on first use */
+    ARRAY(struct Tally) tallies; /* collected on first use */
     Arena arena;
 } Habits;
 
-/* The share of way 0 of a select or branch; negative if nothing like it ran. */
-float habits_share(Habits *habits, const Step *step);
+typedef struct {
+    float share;    /* of way 0; negative if nothing like it ran */
+    bool is_close;  /* it is the same test, not just a similar one */
+    bool has_place; /* and was written in the same place */
+} Habit;
+
+/* Of a select or branch. */
+Habit habits_find(Habits *habits, const Step *step);

@@ -3,21 +3,14 @@
 #include "carry/flow.h"
 
 enum {
-    MOST_ROUNDS = 8,
+    DEEPEST_FRAME = 12,
     MOST_SKIPS = 3,
     /* Early inlining takes a function that lives on only if it is small; one that it removes may have any size. */
-    LARGEST_SURVIVOR = 64,
+    LARGEST_SURVIVOR = 96,
     /* What unfolding may add to each listing, in steps: this, and a multiple of the two functions' own. */
-    SPARE_STEPS = 1000,
+    SPARE_STEPS = 2000,
     GROWTH = 6,
 };
-
-typedef struct {
-    Listing *listing;
-    int sign;
-    size_t counted; /* the frames whose calls are in the balance */
-    size_t steps_left;
-} Side;
 
 static void add_frame(Listing *listing, const CarryFunction *function, uint32_t parent, double scale, Arena *arena)
 {
@@ -25,37 +18,18 @@ static void add_frame(Listing *listing, const CarryFunction *function, uint32_t 
     ARRAY_PUSH(arena, &listing->frames,
                (Frame){function, parent, NO_NODE, ARENA_ARRAY(arena, uint32_t, steps), graph_no_nodes(steps, arena),
                        .scale = scale});
+    ARRAY_EACH (step, &function->shape->steps)
+        if (step->kind == STEP_CALL && function->callees[step->index])
+            int_set_add(arena, &listing->callees, callee_identity(function, step->index));
 }
 
-/* A callee stays unsettled once the two sides have called it unequally often. */
-typedef struct {
-    int32_t surplus;
-    bool is_unsettled;
-} Balance;
-
-static Balance *balance_of(IntMap *balances, const CarryFunction *caller, const Step *call, Arena *arena)
+static bool can_unfold(const Listing *listing, uint32_t frame, const CarryFunction *callee)
 {
-    MapValue *slot = int_map_put(arena, balances, callee_identity(caller, call->index), NULL);
-    return slot->pointer = slot->pointer ? slot->pointer : ARENA_NEW(arena, Balance);
-}
-
-static void count_calls(Side *side, IntMap *balances, Arena *arena)
-{
-    for (; side->counted < side->listing->frames.count; side->counted++) {
-        const CarryFunction *function = side->listing->frames.items[side->counted].function;
-        ARRAY_EACH (step, &function->shape->steps)
-            if (step->kind == STEP_CALL && function->callees[step->index])
-                balance_of(balances, function, step, arena)->surplus += side->sign;
-    }
-}
-
-static bool can_unfold(const Side *side, uint32_t frame, const CarryFunction *callee)
-{
-    if (!callee || !callee->shape || callee->shape->steps.count >= side->steps_left ||
+    if (!callee || !callee->shape || callee->shape->steps.count >= listing->steps_left ||
         (callee->partner && callee->partner->shape && callee->shape->steps.count > LARGEST_SURVIVOR))
         return false;
-    for (; frame != NO_NODE; frame = side->listing->frames.items[frame].parent)
-        if (side->listing->frames.items[frame].function == callee)
+    for (int depth = 0; frame != NO_NODE; frame = listing->frames.items[frame].parent)
+        if (listing->frames.items[frame].function == callee || ++depth == DEEPEST_FRAME)
             return false;
     return true;
 }
@@ -69,25 +43,47 @@ static double scale_of_call(const Frame *frame, const Step *call, const CarryFun
     return calls < entries ? calls / entries : calls > 0;
 }
 
-static void unfold_calls(Side *side, IntMap *balances, Arena *arena)
+static bool unfold(Listing *listing, uint32_t index, const Step *call, Arena *arena)
 {
-    Listing *listing = side->listing;
-    for (uint32_t index = 0; index < side->counted; index++) {
+    const Frame *frame = &listing->frames.items[index];
+    const CarryFunction *callee = frame->function->callees[call->index];
+    uint32_t *inner = &frame->callee[call - frame->function->shape->steps.items];
+    if (*inner != NO_NODE || !can_unfold(listing, index, callee))
+        return false;
+    listing->steps_left -= callee->shape->steps.count + 1;
+    *inner = (uint32_t)listing->frames.count;
+    add_frame(listing, callee, index, scale_of_call(frame, call, callee), arena);
+    return true;
+}
+
+/* Unfolds the calls of frames that are new, up to `end`, that the other listing does not make at all. */
+static void unfold_strangers(Listing *listing, size_t end, const Listing *other, bool with_survivors, Arena *arena)
+{
+    for (uint32_t index = listing->searched; index < end; index++) {
         const CarryFunction *function = listing->frames.items[index].function;
-        for (size_t i = 0; i < function->shape->steps.count; i++) {
-            const Step *step = &function->shape->steps.items[i];
-            const Frame *frame = &listing->frames.items[index];
-            if (step->kind != STEP_CALL || frame->callee[i] != NO_NODE)
-                continue;
-            const CarryFunction *callee = function->callees[step->index];
-            if (!can_unfold(side, index, callee))
-                continue;
-            Balance *balance = balance_of(balances, function, step, arena);
-            if (!(balance->is_unsettled |= balance->surplus != 0))
-                continue;
-            side->steps_left -= callee->shape->steps.count + 1;
-            frame->callee[i] = (uint32_t)listing->frames.count;
-            add_frame(listing, callee, index, scale_of_call(frame, step, callee), arena);
+        ARRAY_EACH (step, &function->shape->steps) {
+            const CarryFunction *callee = step->kind == STEP_CALL ? function->callees[step->index] : NULL;
+            if (callee && (with_survivors || !callee->partner) &&
+                !int_map_find(&other->callees, callee_identity(function, step->index)))
+                unfold(listing, index, step, arena);
+        }
+    }
+}
+
+/* A function that only one version has is unfolded before the others, since it may make the calls that seem missing. */
+static void unfold_both(Listing *sides[2], Arena *arena)
+{
+    while (sides[0]->searched < sides[0]->frames.count || sides[1]->searched < sides[1]->frames.count) {
+        size_t ends[2];
+        for (int side = 0; side < 2; side++) {
+            do {
+                ends[side] = sides[side]->frames.count;
+                unfold_strangers(sides[side], ends[side], sides[!side], false, arena);
+            } while (ends[side] < sides[side]->frames.count);
+        }
+        for (int side = 0; side < 2; side++) {
+            unfold_strangers(sides[side], ends[side], sides[!side], true, arena);
+            sides[side]->searched = (uint32_t)ends[side];
         }
     }
 }
@@ -135,7 +131,7 @@ static Item item_of(const CarryFunction *function, const Step *step, uint32_t fr
     return item;
 }
 
-/* Recurses no deeper than MOST_ROUNDS. */
+/* Recurses no deeper than DEEPEST_FRAME. */
 static void list_items(Listing *listing, uint32_t index, Arena *arena)
 {
     Frame *frame = &listing->frames.items[index];
@@ -151,22 +147,33 @@ static void list_items(Listing *listing, uint32_t index, Arena *arena)
     frame->end = (uint32_t)listing->items.count;
 }
 
-void listings_unfold(const CarryFunction *was, const CarryFunction *is, Listing *old, Listing *new, Arena *arena)
+static void list_both(Listing *old, Listing *new, Arena *arena)
 {
-    *old = *new = (Listing){0};
-    add_frame(old, was, NO_NODE, 1, arena);
-    add_frame(new, is, NO_NODE, 0, arena);
-    size_t allowance = SPARE_STEPS + GROWTH * (was->shape->steps.count + is->shape->steps.count);
-    Side sides[] = {{old, 1, 0, allowance}, {new, -1, 0, allowance}};
-    IntMap balances = {0};
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        if (sides[0].counted == old->frames.count && sides[1].counted == new->frames.count)
-            break;
-        count_calls(&sides[0], &balances, arena);
-        count_calls(&sides[1], &balances, arena);
-        unfold_calls(&sides[0], &balances, arena);
-        unfold_calls(&sides[1], &balances, arena);
-    }
+    unfold_both((Listing *[]){old, new}, arena);
+    old->items.count = new->items.count = 0;
     list_items(old, 0, arena);
     list_items(new, 0, arena);
+}
+
+void listings_open(const CarryFunction *was, const CarryFunction *is, Listing *old, Listing *new, Arena *arena)
+{
+    *old = *new = (Listing){.steps_left = SPARE_STEPS + GROWTH * (was->shape->steps.count + is->shape->steps.count)};
+    add_frame(old, was, NO_NODE, 1, arena);
+    add_frame(new, is, NO_NODE, 0, arena);
+    list_both(old, new, arena);
+}
+
+bool listings_unfold_unmatched(Listing *old, Listing *new, Arena *arena)
+{
+    bool has_grown = false;
+    for (int side = 0; side < 2; side++) {
+        Listing *listing = side ? new : old, *other = side ? old : new;
+        ARRAY_EACH (item, &listing->items)
+            if (item->kind == STEP_CALL && !call_is_kept(item, other) &&
+                (side || listing->frames.items[item->frame].scale))
+                has_grown |= unfold(listing, item->frame, item->step, arena);
+    }
+    if (has_grown)
+        list_both(old, new, arena);
+    return has_grown;
 }

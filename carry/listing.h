@@ -34,10 +34,22 @@ typedef struct {
 typedef struct {
     ARRAY(Frame) frames; /* callers first */
     ARRAY(Item) items;
+    IntMap callees;    /* the identities that its frames call */
+    uint32_t searched; /* the frames before this have had their calls unfolded */
+    size_t steps_left;
 } Listing;
 
 /* Both functions have shapes. */
-void listings_unfold(const CarryFunction *was, const CarryFunction *is, Listing *old, Listing *new, Arena *arena);
+void listings_open(const CarryFunction *was, const CarryFunction *is, Listing *old, Listing *new, Arena *arena);
+
+/* After an alignment. If there is more to unfold, lists the items anew, without matches, and returns true. */
+bool listings_unfold_unmatched(Listing *old, Listing *new, Arena *arena);
+
+/* Whether the other version makes the same call in the same place. */
+static inline bool call_is_kept(const Item *call, const Listing *other)
+{
+    return call->match != NO_NODE && other->items.items[call->match].callee == call->callee;
+}
 
 /* The first block from `block` on that has steps or does not just go on. */
 uint32_t shape_skip_empty_blocks(const Shape *shape, uint32_t block);

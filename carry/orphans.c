@@ -6,7 +6,9 @@
 #include <math.h>
 
 /* More pairs than this in one group are not all tried; keys and callers must settle those. */
-enum { MOST_PAIRS_IN_GROUP = 1024, TELLING_FEATURE_COUNT = 12 };
+enum { MOST_PAIRS_IN_GROUP = 1024, TELLING_FEATURE_COUNT = 12, RARE_STEM_COUNT = 6 };
+
+#define LIKE_NAME 0.7F
 
 typedef struct {
     float score;
@@ -38,25 +40,46 @@ static float body_likeness(const Orphan *was, const Orphan *is)
     return was->function->weight ? 0 : 0.4F;
 }
 
-/* `closeness`, up to 1, says how near the two stand among the callees of partners; it is 0 if none calls them. */
-static void consider(Search *search, Orphan *was, Orphan *is, float closeness)
+/* Why two functions are compared. */
+typedef struct {
+    float closeness; /* if partners call them: how near they stand among the callees, up to 1 */
+    bool is_rare;    /* few others have their stem */
+} Lead;
+
+/* The least that the bodies must have in common. */
+static float least_likeness(const Orphan *was, const Orphan *is, Lead lead, float name)
+{
+    const Shape *before = was->function->shape, *after = is->function->shape;
+    if (was->function->key.stem == is->function->key.stem) {
+        if (!before || !after)
+            return lead.closeness > 0 ? 0 : name >= LIKE_NAME ? 0.1F : INFINITY;
+        return lead.closeness > 0 || lead.is_rare ? 0 : name >= LIKE_NAME ? 0.2F : 0.5F;
+    }
+    if (!before || !after)
+        return INFINITY;
+    if (lead.closeness > 0)
+        return 0.4F;
+    size_t size = MIN(was->features.count, is->features.count);
+    if (size < TELLING_FEATURE_COUNT)
+        return before->file == after->file && size >= TELLING_FEATURE_COUNT / 4 ? 1 : INFINITY;
+    return before->file == after->file ? 0.65F : 0.8F;
+}
+
+static void consider(Search *search, Orphan *was, Orphan *is, Lead lead)
 {
     const CarryFunction *before = was->function, *after = is->function;
-    bool has_shapes = before->shape && after->shape, same_stem = before->key.stem == after->key.stem;
-    if (!same_stem && !has_shapes)
-        return;
     float body = body_likeness(was, is);
-    bool same_file = has_shapes && before->shape->file == after->shape->file;
-    bool is_telling = MIN(was->features.count, is->features.count) >= TELLING_FEATURE_COUNT;
-    if (!same_stem && body < (closeness > 0 ? 0.4F : !is_telling ? 2 : same_file ? 0.65F : 0.8F))
+    if (body < least_likeness(was, is, lead, 1))
         return;
     float name = bag_likeness(&was->words.words, &is->words.words);
-    if (same_stem && closeness == 0 &&
-        !(has_shapes ? body >= 0.5F || (body >= 0.2F && name >= 0.7F) : body > 0 && name >= 0.7F))
+    if (body < least_likeness(was, is, lead, name))
         return;
-    float score = 2 * body + 2 * name * name + (float)same_stem + (closeness > 0 ? 1 + closeness / 8 : 0) +
-                  (same_file ? 0.05F : 0) + (functions_have_one_name(before, after) ? 0.1F : 0);
-    ARRAY_PUSH(search->arena, &search->heap, (Candidate){score, closeness > 0, was, is});
+    bool same_file = before->shape && after->shape && before->shape->file == after->shape->file;
+    float score = 2 * body + 2 * name * name + (float)(before->key.stem == after->key.stem) +
+                  (lead.closeness > 0 ? 1 + lead.closeness / 8 : 0) + (same_file ? 0.05F : 0) +
+                  (functions_have_one_name(before, after) ? 0.1F : 0);
+    score += before->weight ? 0.3F : 0; /* its work is likely to go on somewhere */
+    ARRAY_PUSH(search->arena, &search->heap, (Candidate){score, lead.closeness > 0, was, is});
     candidates_rise(search->heap.items, search->heap.count);
 }
 
@@ -84,23 +107,28 @@ static void consider_groups(Search *search, Members *members, bool are_callees)
             continue;
         for (const Member *was = &members->items[first]; was < &members->items[middle]; was++)
             for (const Member *is = &members->items[middle]; is < &members->items[end]; is++)
-                consider(search, was->orphan, is->orphan, are_callees ? 1 - fabsf(was->position - is->position) : 0);
+                consider(
+                    search, was->orphan, is->orphan,
+                    (Lead){are_callees ? 1 - fabsf(was->position - is->position) : 0, end - first <= RARE_STEM_COUNT});
     }
 }
 
 static void consider_namesakes(Search *search)
 {
-    Members by_stem = {0}, by_name = {0};
+    Members by_stem = {0}, by_name = {0}, by_body = {0};
     for (uint32_t side = OLD; side <= NEW; side++) {
         ARRAY_EACH (orphan, &search->sides[side]) {
             if (orphan->function->partner)
                 continue;
             ARRAY_PUSH(search->arena, &by_stem, (Member){orphan->function->key.stem, side, 0, orphan});
             ARRAY_PUSH(search->arena, &by_name, (Member){(uint32_t)hash_mix(0, orphan->words.loose), side, 0, orphan});
+            if (orphan->features.count)
+                ARRAY_PUSH(search->arena, &by_body, (Member){(uint32_t)orphan->body_hash, side, 0, orphan});
         }
     }
     consider_groups(search, &by_stem, false);
     consider_groups(search, &by_name, false);
+    consider_groups(search, &by_body, false);
 }
 
 static void consider_callees(Search *search, const CarryFunction *was, const CarryFunction *is, Members *members)
@@ -149,7 +177,7 @@ static void consider_lookalikes(Search *search)
             lead = leader == owner->pointer ? lead + 1 : lead - 1;
         }
         if (leader)
-            consider(search, leader, is, 0);
+            consider(search, leader, is, (Lead){0});
     }
 }
 

@@ -1,6 +1,7 @@
 /* One version of a program: the functions of a profile, or those of some modules. */
 #pragma once
 
+#include "carry/odds.h"
 #include "carry/shape.h"
 #include "pgo/name_parts.h"
 #include "support/map.h"
@@ -27,7 +28,7 @@ struct CarryFunction {
     const uint64_t *flow; /* by arc; there if the shape is */
 
     /* Of new code. */
-    const float *odds;         /* by edge: what the compiler expects without a profile */
+    const Odds *odds;          /* by arc, but for the last */
     CounterMap other_counters; /* by the placement that the result is not for; empty if no record may need it */
     uint32_t module;
 };

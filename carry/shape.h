@@ -40,6 +40,9 @@ typedef enum {
     STEP_NEGATED = 1,
     STEP_ONLY_YES = 2, /* "no" is also taken without the test */
     STEP_ONLY_NO = 4,
+    /* Of a select that is `a && b` or `a || b`: the value of a that b is looked at for. */
+    STEP_GOES_ON_IF_TRUE = 8,
+    STEP_GOES_ON_IF_FALSE = 16,
     /* Of a call. */
     STEP_PROFILES_SIZE = 2,
     STEP_PROFILES_VTABLE = 4,
@@ -55,6 +58,13 @@ typedef struct {
 /* The operands are too plain to tell the test from its opposite. */
 enum { VAGUE_DETAIL = 0 };
 
+/* Of a test for a few values of an integer: those that mean "yes". A switch has only the operand. */
+typedef struct {
+    int32_t first;
+    uint16_t operand; /* a hash; 0 for any other step */
+    uint8_t count;
+} ValueRange;
+
 /* From debug info. `function` is 0 without. */
 typedef struct {
     uint16_t function; /* a hash of the name of the one that it was written in, which may have been inlined */
@@ -66,6 +76,7 @@ typedef struct {
     uint32_t block;
     uint32_t index;                  /* of a call, in `callees`; of a select, among the selects */
     uint32_t site[VALUE_KIND_COUNT]; /* among the record's value sites of each kind, or NO_NODE; not stored */
+    ValueRange range;
     Place place;
     Test test;
     uint8_t kind, flags;
@@ -111,6 +122,12 @@ static inline bool step_is_decision(const Step *step)
 static inline bool step_is_two_way(const Step *step)
 {
     return step->kind == STEP_SELECT || step->kind == STEP_BRANCH;
+}
+
+/* Whether a way is also taken without the step's test being made. */
+static inline bool step_way_is_shared(const Step *step, uint32_t way)
+{
+    return step->flags & (way == (step->flags & STEP_NEGATED) ? STEP_ONLY_NO : STEP_ONLY_YES);
 }
 
 /* All of a test but its sign. */

@@ -1,9 +1,15 @@
 /* A shape as bytes; docs/shapes.md has the format. Numbers are LEB128, and hashes have a fixed size. */
 #include "carry/shape.h"
 
-/* In the first number of a block, and in the first byte of a step. */
+/* In the first numbers of a block and of a step. */
 enum { END_BITS = 3, HAS_WORK = 1 << END_BITS, STEP_COUNT_SHIFT = END_BITS + 1 };
-enum { KIND_BITS = 3, FLAG_BITS = 3, HAS_PLACE = 1 << 6, NAMES_FUNCTION = 1 << 7 };
+enum {
+    KIND_BITS = 3,
+    HAS_PLACE = 1 << KIND_BITS,
+    NAMES_FUNCTION = HAS_PLACE << 1,
+    HAS_RANGE = HAS_PLACE << 2,
+    FLAG_SHIFT = KIND_BITS + 3
+};
 
 static void put_u16(Buffer *out, uint16_t value)
 {
@@ -32,8 +38,8 @@ static uint32_t usual_degree(BlockEnd end)
 static void put_step(const Step *step, uint16_t *function, Buffer *out)
 {
     bool names_function = step->place.function && step->place.function != *function;
-    buffer_char(out, (char)(step->kind | step->flags << KIND_BITS | (step->place.function ? HAS_PLACE : 0) |
-                            (names_function ? NAMES_FUNCTION : 0)));
+    buffer_uleb(out, (step->kind | (uint32_t)step->flags << FLAG_SHIFT | (step->place.function ? HAS_PLACE : 0) |
+                      (names_function ? NAMES_FUNCTION : 0) | (step->range.operand ? HAS_RANGE : 0)));
     if (step->kind == STEP_CALL) {
         buffer_uleb(out, step->index);
     } else if (step->kind != STEP_WORK) {
@@ -42,6 +48,11 @@ static void put_step(const Step *step, uint16_t *function, Buffer *out)
     }
     if (step->kind != STEP_WORK)
         buffer_char(out, (char)step->test.detail);
+    if (step->range.operand) {
+        put_u16(out, step->range.operand);
+        buffer_char(out, (char)step->range.count);
+        put_signed(out, step->range.first);
+    }
     if (names_function)
         put_u16(out, *function = step->place.function);
     if (step->place.function) {
@@ -128,8 +139,8 @@ static void number_sites(Shape *shape, Step *step)
 
 static Step take_step(Decoder *d, uint32_t block)
 {
-    uint8_t first = cursor_u8(&d->in);
-    Step step = {.block = block, .flags = first >> KIND_BITS & ((1 << FLAG_BITS) - 1)};
+    uint64_t first = cursor_uleb(&d->in);
+    Step step = {.block = block, .flags = (uint8_t)(first >> FLAG_SHIFT)};
     step.kind = (uint8_t)take_below(&d->in, first & ((1 << KIND_BITS) - 1), STEP_JUMP + 1);
     if (step.kind == STEP_CALL) {
         step.index = take_below(&d->in, cursor_uleb(&d->in), d->shape->callees.count);
@@ -139,6 +150,11 @@ static Step take_step(Decoder *d, uint32_t block)
     }
     if (step.kind != STEP_WORK)
         step.test.detail = cursor_u8(&d->in);
+    if (first & HAS_RANGE) {
+        step.range.operand = cursor_u16(&d->in);
+        step.range.count = cursor_u8(&d->in);
+        step.range.first = (int32_t)take_signed(&d->in);
+    }
     if (first & NAMES_FUNCTION)
         d->function = cursor_u16(&d->in);
     if (first & HAS_PLACE) {
