@@ -202,6 +202,16 @@ static bool has_allowance(const Inliner *inliner)
     return !allowance || *allowance;
 }
 
+static bool is_to_be_inlined(const Inliner *inliner, IrInst *call, InlineDecision *decision)
+{
+    const InlineListener *listener = &inliner->adviser.options->listener;
+    bool is_recommended = adviser_recommends(&inliner->adviser, call, decision);
+    if (!listener->judge)
+        return is_recommended;
+    return listener->judge(listener->context, call, decision, is_recommended) &&
+           (is_recommended || (decision->callee != decision->caller && !inline_hazard(decision->callee)));
+}
+
 static void try_candidate(Inliner *inliner, Candidate candidate)
 {
     IrInst *call = candidate.site.call;
@@ -213,7 +223,7 @@ static void try_candidate(Inliner *inliner, Candidate candidate)
     InlineDecision decision = session_consider(&inliner->session, call);
     bool watched = is_watched(inliner, call);
     ProfileCount count = watched ? count_for_listener(inliner, call) : decision.count;
-    if (!adviser_recommends(&inliner->adviser, call, &decision)) {
+    if (!is_to_be_inlined(inliner, call, &decision)) {
         decision.count = count;
         if (watched)
             tell_refusal(inliner, candidate, decision);

@@ -19,6 +19,8 @@ typedef struct {
     void (*hear)(void *context, const IrInst *call, const IrInst *copied_by, const InlineDecision *decision);
     void *context;
     uint64_t *allowance; /* optional: each inlining takes the callee's values off it, and at 0 the pass stops short */
+    /* Optional: has the last word on each call that has a cost, watched or not, as far as inlining it is sound. */
+    bool (*judge)(void *context, const IrInst *call, const InlineDecision *decision, bool is_recommended);
 } InlineListener;
 
 typedef struct {

@@ -14,7 +14,15 @@ void decisions_add(Buffer *file, uint64_t line, uint64_t column, Bytes message)
 
 Bytes symbol_before_link(Bytes symbol)
 {
-    return bytes_first(symbol, bytes_find(symbol, BYTES(".llvm.")));
+    size_t size = symbol.size;
+    while (size && char_is_digit(symbol.data[size - 1]))
+        size--;
+    if (size == symbol.size || !size || symbol.data[size - 1] != '.')
+        return symbol;
+    symbol.size = size - 1;
+    return bytes_ends_with(symbol, BYTES(".llvm"))
+               ? symbol_before_link(bytes_first(symbol, symbol.size - strlen(".llvm")))
+               : symbol;
 }
 
 /* Leaves `text` alone unless it has `end`. */

@@ -32,5 +32,5 @@ bool decisions_next(Bytes *file, Decision *decision);
 /* Tells the copies of one call apart, by the text of call_site_text: "f:1:2 @ g:3:4.1". 0 for an empty text. */
 uint64_t call_chain_hash(Bytes text);
 
-/* Without what ThinLTO appends to a local symbol that it exports. */
+/* Without the number that LTO appends to a local symbol, to export it or to keep it apart from others. */
 Bytes symbol_before_link(Bytes symbol);

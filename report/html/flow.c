@@ -170,7 +170,7 @@ static void count_sampled_lines(Tracer *tracer, const SurveyFunction *function)
 static bool trace_unmeasured(Tracer *tracer, const SurveyFunction *function, IrFunction *annotated, Error *err)
 {
     const ProfileRecords *profile = &tracer->survey->profile;
-    bool has_profile = module_carries_profile(function->module->ir);
+    bool has_profile = function->module->carries_profile;
     bool has_lines = profile->is_sampled && !profile->flat.traits.probe_based && function->fate == FATE_APPLIED;
     uint64_t entry;
     if (!ir_body_load(annotated, err))
@@ -194,7 +194,7 @@ static bool trace_function(Tracer *tracer, const SurveyFunction *function, IrFun
     const InstrCounts *counts;
     if (!survey_counts(tracer->survey, function, &tracer->scratch, &counts, err))
         return false;
-    if (!counts || module_carries_profile(function->module->ir))
+    if (!counts || function->module->carries_profile)
         return trace_unmeasured(tracer, function, annotated, err);
     flow->origin = FLOW_MEASURED;
     count_own_line(tracer, function->line, counts->entry);

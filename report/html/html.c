@@ -2,6 +2,7 @@
 
 #include "report/html/contents.h"
 #include "report/html/template.h"
+#include "report/why/linking.h"
 #include "report/why/pipeline.h"
 #include "support/parallel.h"
 #include "support/tasks.h"
@@ -105,23 +106,19 @@ static void write_page(Contents *contents, const SourceOptions *options, Output 
     output_write(output, bytes_after(html_template, mark + strlen(HTML_DATA_MARK)));
 }
 
-bool html_write(const Survey *survey, const HtmlOptions *options, Output *output, const Diagnostics *diagnostics,
-                Error *err)
+static bool write_program(const Program *program, const HtmlOptions *options, Output *output,
+                          const Diagnostics *diagnostics, Error *err)
 {
-    Program program;
-    ProgramLink link;
-    program_open(&program, survey);
-    program_try_link(&program, &options->pipeline, &link, diagnostics);
-    Contents contents = {survey, &program, link.index != NULL};
+    const Survey *survey = program->survey;
+    Contents contents = {survey, program, program_is_linked(program)};
     size_t count = survey->module_count;
     uint32_t threads = parallel_workers(survey->options.threads, SIZE_MAX), workers = parallel_workers(threads, count);
     Study study = {survey,
-                   {&program, &link, &options->pipeline, .threads = threads / workers, .inspect = trace_module},
+                   {program, .threads = threads / workers, .inspect = trace_module},
                    ARENA_ZEROED(&contents.arena, FunctionFlow *, count),
                    ARENA_ZEROED(&contents.arena, Calls, count),
                    ARENA_ZEROED(&contents.arena, Arena, workers)};
     bool ok = tasks_run(count, workers, study_module, &study, err);
-    program_link_free(&link);
     if (ok) {
         contents_fill(&contents, study.flows, study.calls);
         write_page(&contents, &options->sources, output, diagnostics);
@@ -129,6 +126,16 @@ bool html_write(const Survey *survey, const HtmlOptions *options, Output *output
     for (uint32_t i = 0; i < workers; i++)
         arena_free(&study.arenas[i]);
     contents_free(&contents);
+    return ok;
+}
+
+bool html_write(const Survey *survey, const HtmlOptions *options, Output *output, const Diagnostics *diagnostics,
+                Error *err)
+{
+    Program program;
+    bool ok = program_open(&program, survey, &options->pipeline, NULL, err) &&
+              program_link(&program, NULL, diagnostics, err) &&
+              write_program(&program, options, output, diagnostics, err);
     program_close(&program);
     return ok;
 }

@@ -118,7 +118,7 @@ void overview_json(JsonWriter *json, Contents *contents)
     json_put_flag(json, "thinlto", contents->is_linked);
     size_t annotated = 0;
     for (size_t i = 0; i < survey->module_count; i++)
-        annotated += module_carries_profile(survey->modules[i].ir);
+        annotated += survey->modules[i].carries_profile;
     json_put_number(json, "annotated_modules", annotated);
     add_tally(json, survey);
     json_put_flag(json, "has_second_round", survey->profile.context_sensitive_records);

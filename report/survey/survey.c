@@ -1,6 +1,7 @@
 #include "report/survey/steps.h"
 
 #include "ir/read.h"
+#include "lto/summary/globals.h"
 #include "support/memory.h"
 #include "support/module_files.h"
 #include "support/parallel.h"
@@ -36,17 +37,35 @@ static void list_functions(SurveyModule *module)
     ARRAY_EACH (ir, functions)
         defined += ir_has_body(*ir);
     module->functions = ARENA_ARRAY(&module->arena, SurveyFunction, defined);
+    module->declared.items = ARENA_ARRAY(&module->arena, uint64_t, functions->count - defined);
     BytesMap kept = {0};
     for (size_t index = 0; index < functions->count; index++) {
         const IrFunction *ir = functions->items[index];
-        if (!ir_has_body(ir))
+        if (!ir_has_body(ir)) {
+            module->declared.items[module->declared.count++] = hash_bytes(ir->global.name);
             continue;
+        }
         SurveyFunction *function = &module->functions[module->function_count++];
-        *function = (SurveyFunction){module, (uint32_t)index, arena_bytes(&module->arena, ir->global.name),
-                                     .size = ir->stored.size, .fate = FATE_NO_PROFILE};
+        *function = (SurveyFunction){module,
+                                     (uint32_t)index,
+                                     ir->global.linkage,
+                                     arena_bytes(&module->arena, ir->global.name),
+                                     .size = ir->stored.size,
+                                     .fate = FATE_NO_PROFILE};
         locate(function, ir, &kept);
     }
     free(kept.entries);
+}
+
+static void list_aliases(SurveyModule *module)
+{
+    ARRAY_EACH (alias, &module->ir->aliases) {
+        const IrGlobal *target = global_base_object(*alias);
+        if (target && target->value.kind == VALUE_FUNCTION && !ir_linkage_is_local((*alias)->linkage))
+            ARRAY_PUSH(
+                &module->arena, &module->aliases,
+                (SurveyAlias){arena_bytes(&module->arena, (*alias)->name), arena_bytes(&module->arena, target->name)});
+    }
 }
 
 static bool survey_module(const Survey *survey, SurveyModule *module, uint32_t threads, Error *err)
@@ -55,10 +74,13 @@ static bool survey_module(const Survey *survey, SurveyModule *module, uint32_t t
     if (!ir)
         return false;
     module->source = arena_bytes(&module->arena, ir->source_filename);
+    module->size = ir->input.contents.size;
+    module->carries_profile = md_as_node(ir_module_flag(ir, BYTES("ProfileSummary"))) != NULL;
     module->release = ir->release;
     module->release_origin = ir->release_origin;
     module->placements = (Placements){{ir->release}, 1};
     list_functions(module);
+    list_aliases(module);
     bool ok = (survey->profile.is_sampled ? match_samples : match_counters)(&survey->profile, module, err) &&
               ir_module_check_metadata(ir, err);
     if (!survey->options.keep_modules) {
@@ -211,6 +233,15 @@ uint32_t survey_oldest_release(const Survey *survey)
     for (size_t i = 0; i < survey->module_count; i++)
         oldest = MIN(oldest, survey->modules[i].release.number);
     return oldest;
+}
+
+bool survey_module_declares(const SurveyModule *module, Bytes symbol)
+{
+    uint64_t hash = hash_bytes(symbol);
+    ARRAY_EACH (declared, &module->declared)
+        if (*declared == hash)
+            return true;
+    return false;
 }
 
 bool survey_module_misreads(const SurveyModule *module, const Release *release)

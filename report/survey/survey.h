@@ -29,6 +29,7 @@ typedef struct SurveyModule SurveyModule;
 struct SurveyFunction {
     SurveyModule *module;
     uint32_t index; /* in the IrModule's `functions` */
+    uint8_t linkage;
     Bytes symbol;
     Bytes name; /* the one that it is looked up under in the profile */
     Bytes file; /* from debug info; without that, `file` is the module's source and `line` is 0 */
@@ -50,10 +51,19 @@ struct SurveyFunction {
     TrainingEvidence training; /* with an instrumentation profile */
 };
 
+/* Another global name of a function, as C++ gives constructors. */
+typedef struct {
+    Bytes symbol, target;
+} SurveyAlias;
+
 struct SurveyModule {
     const char *path;
-    Bytes source; /* its source_filename */
-    IrModule *ir; /* NULL without `keep_modules`. No body is loaded or edited. */
+    Bytes source;         /* its source_filename */
+    IrModule *ir;         /* NULL without `keep_modules`. No body is loaded or edited. */
+    uint64_t size;        /* of its text or bitcode */
+    bool carries_profile; /* it was compiled with one, so its counts are in the IR */
+    U64Array declared;    /* hash_bytes of each function that it only declares */
+    ARRAY(SurveyAlias) aliases;
     Release release;
     IrReleaseOrigin release_origin;
     SurveyFunction *functions; /* in the module's order */
@@ -95,6 +105,8 @@ Survey *survey_open(const SurveyOptions *options, const StringArray *paths, cons
 void survey_close(Survey *survey);
 
 uint32_t survey_oldest_release(const Survey *survey);
+
+bool survey_module_declares(const SurveyModule *module, Bytes symbol);
 
 /* Whether `release` would take the module's counters for those of other edges. */
 bool survey_module_misreads(const SurveyModule *module, const Release *release);

@@ -25,6 +25,13 @@ typedef enum {
     REMEDY_FAILED, /* no value that was tried had the effect */
 } RemedyCheck;
 
+/* What else a remedy does, by the model. */
+typedef struct {
+    bool is_known, is_program_wide;   /* else it is that in the call's module */
+    uint64_t other_calls;             /* that are inlined with it and not without, or the reverse */
+    uint64_t size_before, size_after; /* in instructions */
+} RemedyPrice;
+
 typedef struct {
     bool passed;
     const char *reason;
@@ -35,6 +42,11 @@ typedef struct {
     /* Of an inlining by threshold, in units of cost; of an import, in instructions. */
     bool has_amounts;
     int64_t amount, limit;
+
+    bool is_recorded;     /* the build did this; else the model predicts it */
+    bool is_beyond_model; /* which decides otherwise, so that no trial can confirm the remedy */
+    bool is_of_link;      /* the remedy is for the link alone */
+    RemedyPrice price;
 } CallStep;
 
 /* A direct call, or one target of an indirect call. */
@@ -47,6 +59,10 @@ typedef struct Call {
     const struct Call *copied_by; /* the inlined call that brought it into the caller; may be NULL */
     Bytes file;
     uint32_t line, column; /* 0 without debug info */
+    Bytes origin;          /* if it came with inlined code: the symbol of the function whose source has it */
+    uint32_t origin_line;
+    uint64_t site;           /* the same for calls of one callee from one chain of places */
+    bool is_left_to_callers; /* the caller itself does not reach the link, which decides for each inlined copy */
     bool has_count;
     uint64_t count;
     CallStep *steps[STEP_COUNT]; /* NULL for those that do not concern it */
@@ -59,7 +75,7 @@ const char *step_outcome(StepKind kind, bool passed);
 
 static inline bool step_is_estimate(const CallStep *step)
 {
-    return step->remedy && step->needs_trial && step->check == REMEDY_UNTRIED;
+    return step->remedy && (step->needs_trial || step->is_beyond_model) && step->check == REMEDY_UNTRIED;
 }
 
 static inline bool call_is_inlined(const Call *call)

@@ -18,14 +18,17 @@ typedef struct {
 
 typedef ARRAY(Candidate) Candidates;
 
+/* Nor ABI tags. */
 static Bytes without_template_arguments(Bytes name, Arena *arena)
 {
     char *kept = ARENA_ARRAY(arena, char, name.size);
     size_t size = 0, depth = 0;
     for (size_t i = 0; i < name.size; i++) {
         char c = name.data[i];
-        if (c == '<' && i > 0 && !bytes_ends_with(bytes_make(kept, size), BYTES("operator")) &&
-            !bytes_ends_with(bytes_make(kept, size), BYTES("operator<")))
+        if (bytes_starts_with(bytes_after(name, i), BYTES("[abi:")))
+            i += bytes_first(bytes_after(name, i), bytes_find(bytes_after(name, i), BYTES("]"))).size;
+        else if (c == '<' && i > 0 && !bytes_ends_with(bytes_make(kept, size), BYTES("operator")) &&
+                 !bytes_ends_with(bytes_make(kept, size), BYTES("operator<")))
             depth++;
         else if (depth)
             depth -= c == '>';
@@ -116,6 +119,21 @@ static NameParts split_query(Bytes query)
     return (NameParts){.symbol = query};
 }
 
+/* A global symbol is one function, however many modules or programs define it. The hottest stands for the others. */
+static void drop_repeated_symbols(Candidates *candidates, Arena *arena)
+{
+    BytesMap seen = {0};
+    size_t kept = 0;
+    ARRAY_EACH (candidate, candidates) {
+        bool is_new = true;
+        if (!ir_linkage_is_local(candidate->function->linkage))
+            bytes_map_put(arena, &seen, candidate->function->symbol, &is_new);
+        if (is_new)
+            candidates->items[kept++] = *candidate;
+    }
+    candidates->count = kept;
+}
+
 /* Most queries are symbols, which spares demangling the whole program. */
 static Candidates list_candidates(const Survey *survey, NameParts query, bool by_symbol, Arena *arena)
 {
@@ -134,6 +152,7 @@ static Candidates list_candidates(const Survey *survey, NameParts query, bool by
     }
     arena_free(&scratch);
     sort_candidates(candidates.items, candidates.count);
+    drop_repeated_symbols(&candidates, arena);
     return candidates;
 }
 
@@ -151,7 +170,7 @@ static const char *whereabouts(const Survey *survey, Bytes symbol)
         if (bytes_equal(name_parts(record->name).symbol, symbol))
             return "; only the profile has it, and 'pgo-report stale' says why";
     for (size_t i = 0; i < survey->module_count; i++)
-        if (ir_module_find_function(survey->modules[i].ir, symbol))
+        if (survey_module_declares(&survey->modules[i], symbol))
             return "; it is only declared";
     return "";
 }

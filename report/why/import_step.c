@@ -13,19 +13,21 @@ static const char *const failures[] = {
     [IMPORT_FAILED_NO_INLINE] = "it is noinline",
 };
 
+/* Of the module's hottest call of the callee as the link sees it: before it promotes or inlines anything. */
 static const char *const hotness_words[] = {
-    [CALL_UNKNOWN] = "a call without a count",
-    [CALL_COLD] = "a cold call",
-    [CALL_NONE] = "an ordinary call",
+    [CALL_UNKNOWN] = "a call that had no count then",
+    [CALL_COLD] = "a call that was cold then",
+    [CALL_NONE] = "a call that was not hot then",
     [CALL_HOT] = "a hot call",
     [CALL_CRITICAL] = "a call that was inlined when sampled",
 };
 
 /* Each kind of call has a flag of its own, which leaves the other kinds as they are. */
-static void raise_limit(const ImportVerdict *verdict, const ImportOptions *options, Remedy *remedy)
+static void raise_limit(const ImportVerdict *verdict, const StepContext *context, Remedy *remedy)
 {
+    const ImportOptions *options = &context->options->link.import;
     const char *flag = "import-instr-limit";
-    double now = options->instruction_limit, size = (double)verdict->size;
+    double now = options->instruction_limit, size = (double)verdict->size * (context->is_rough ? 1.5 : 1);
     if (verdict->hotness == CALL_COLD) {
         flag = "import-cold-multiplier";
         now = options->cold_multiplier;
@@ -41,24 +43,40 @@ static void raise_limit(const ImportVerdict *verdict, const ImportOptions *optio
                                                            : size / options->instruction_limit));
 }
 
-CallStep *import_step(const ImportVerdict *verdict, const ImportOptions *options, Arena *arena)
+static CallStep by_model(const ImportVerdict *verdict, const char *obstacle, const StepContext *context, Remedy *remedy)
 {
     bool imported = verdict->fate == CALLEE_IMPORTED;
-    if (verdict->size < 0 || (!imported && verdict->fate != CALLEE_REFUSED))
+    if (!imported && verdict->failure != IMPORT_FAILED_TOO_LARGE) {
+        const char *reason =
+            obstacle ? inlining_reason_in_words(bytes_of(obstacle), context->arena) : failures[verdict->failure];
+        return (CallStep){false, arena_printf(context->arena, "%s" NO_FLAG_HELPS, reason).data};
+    }
+    if (imported && verdict->size > verdict->threshold)
+        return (CallStep){true, "it is always_inline"};
+    if (!imported)
+        raise_limit(verdict, context, remedy);
+    else if (verdict->size)
+        remedy_set_number(remedy, "import-instr-limit",
+                          context->options->link.import.instruction_limit * (verdict->size - 1) / verdict->threshold);
+    Bytes reason =
+        arena_printf(context->arena, "%s%" PRId64 " instruction%s, limit %u for %s", context->is_rough ? "about " : "",
+                     verdict->size, verdict->size == 1 ? "" : "s", verdict->threshold, hotness_words[verdict->hotness]);
+    return (CallStep){
+        imported,      reason.data,       .needs_trial = imported || context->is_rough, .has_amounts = true,
+        verdict->size, verdict->threshold};
+}
+
+CallStep *import_step(const ImportVerdict *verdict, const char *obstacle, Answer was_imported,
+                      const StepContext *context)
+{
+    bool imported = verdict->fate == CALLEE_IMPORTED;
+    bool is_weighed = verdict->size >= 0 && (imported || verdict->fate == CALLEE_REFUSED);
+    if (verdict->fate == CALLEE_IS_OWN || (!is_weighed && !was_imported))
         return NULL;
     Remedy remedy = {0};
-    if (!imported && verdict->failure != IMPORT_FAILED_TOO_LARGE)
-        return step_create((CallStep){false, failures[verdict->failure]}, &remedy, arena);
-    if (imported && verdict->size > verdict->threshold)
-        return step_create((CallStep){true, "it is always_inline"}, &remedy, arena);
-    if (!imported)
-        raise_limit(verdict, options, &remedy);
-    else if (verdict->size)
-        remedy_set_number(&remedy, "import-instr-limit",
-                          options->instruction_limit * (verdict->size - 1) / verdict->threshold);
-    Bytes reason = arena_printf(arena, "%" PRId64 " instruction%s, limit %u for %s", verdict->size,
-                                verdict->size == 1 ? "" : "s", verdict->threshold, hotness_words[verdict->hotness]);
-    CallStep step = {imported,      reason.data,       .needs_trial = imported, .has_amounts = true,
-                     verdict->size, verdict->threshold};
-    return step_create(step, &remedy, arena);
+    CallStep step = {was_imported == ANSWER_YES, "the link gave no reason"};
+    if (is_weighed && (!was_imported || step.passed == imported))
+        step = by_model(verdict, obstacle, context, &remedy);
+    step.is_recorded = was_imported;
+    return step_create(step, &remedy, context->arena);
 }

@@ -12,6 +12,7 @@ static void describe_step(JsonWriter *json, const CallStep *step, StepKind kind,
     static const char *const names[STEP_COUNT] = {"promotion", "import", "inlining"};
     json_put_string(json, "step", names[kind]);
     json_put_flag(json, "done", step->passed);
+    json_put_flag(json, "recorded", step->is_recorded);
     json_put_string(json, "reason", step->reason);
     if (step->has_amounts) {
         json_put_signed(json, kind == STEP_IMPORT ? "size" : "cost", step->amount);
@@ -20,6 +21,17 @@ static void describe_step(JsonWriter *json, const CallStep *step, StepKind kind,
     put_flags(json, step->check == REMEDY_FAILED ? NULL : step->remedy, scratch);
     json_put_flag(json, "flags_estimated", step_is_estimate(step));
     json_put_flag(json, "flags_confirmed", step->check == REMEDY_CONFIRMED);
+    json_put_flag(json, "flags_for_link", step->remedy && step->is_of_link);
+    if (!step->price.is_known) {
+        json_put_null(json, "price");
+        return;
+    }
+    JSON_OBJECT (json, "price") {
+        json_put_string(json, "scope", step->price.is_program_wide ? "program" : "module");
+        json_put_number(json, "other_calls", step->price.other_calls);
+        json_put_number(json, "instructions_before", step->price.size_before);
+        json_put_number(json, "instructions_after", step->price.size_after);
+    }
 }
 
 static void describe_call(JsonWriter *json, const Call *call, Arena *scratch)
@@ -35,6 +47,7 @@ static void describe_call(JsonWriter *json, const Call *call, Arena *scratch)
     json_put_number_if(json, "column", call->line, call->column);
     json_put_number_if(json, "count", call->has_count, call->count);
     json_put_flag(json, "inlined", call_is_inlined(call));
+    json_put_flag(json, "left_to_callers", call->is_left_to_callers);
     JSON_ARRAY (json, "steps")
         for (StepKind kind = 0; kind < STEP_COUNT; kind++)
             if (call->steps[kind])
@@ -56,7 +69,9 @@ static void describe_function(JsonWriter *json, const Explanation *explanation, 
     bool has_counts = explanation->heat != FUNCTION_UNPROFILED && !explanation->lacks_counts;
     describe_name(json, function->name, scratch);
     describe_place(json, function);
-    json_put_string(json, "fate", fate_key(has_counts && explanation->carries_profile ? FATE_APPLIED : function->fate));
+    json_put_string(
+        json, "fate",
+        fate_key(has_counts && explanation->function->module->carries_profile ? FATE_APPLIED : function->fate));
     json_put_string(json, "heat", function_heat_name(explanation->heat));
     json_put_flag(json, "hot_entry", explanation->heat == FUNCTION_HOT);
     json_put_flag(json, "never_ran", explanation->never_ran);
@@ -78,7 +93,10 @@ void why_json(const Explanation *explanation, JsonWriter *json)
     Arena scratch = {0};
     json_open(json, NULL, '{');
     describe_profile(json, "profile", &explanation->survey->profile);
-    json_put_flag(json, "thinlto", explanation->is_linked);
+    json_put_flag(json, "thinlto", explanation->lto == LTO_THIN || explanation->lto == LTO_CRATE);
+    json_put_string(json, "lto", lto_mode_name(explanation->lto));
+    json_put_string(json, "program", explanation->program);
+    json_put_string(json, "basis", explanation->basis);
     JSON_OBJECT (json, "function")
         describe_function(json, explanation, &scratch);
     put_calls(json, "calls", &explanation->calls, &scratch);

@@ -1,45 +1,172 @@
 #include "report/why/program.h"
 
-#include "lto/link/linkage.h"
-
-static unsigned linkage_of(const SurveyFunction *function)
+static uint64_t symbol_key(const SurveyModule *module, Bytes symbol)
 {
-    return survey_ir_function(function)->global.linkage;
+    return hash_mix_pointer(hash_bytes(symbol), module);
+}
+
+static int strength_of(const SurveyFunction *function)
+{
+    return function->linkage == LINKAGE_EXTERNAL ? 2 : function->linkage != LINKAGE_AVAILABLE_EXTERNALLY;
 }
 
 static void index_function(Program *program, SurveyFunction *function)
 {
     Arena *arena = &program->arena;
-    pointer_map_set(arena, &program->by_ir, survey_ir_function(function), function);
+    int_map_put(arena, &program->by_symbol, symbol_key(function->module, function->symbol), NULL)->pointer = function;
     MapValue *slot = int_map_put(arena, &program->by_name_hash, hash_md5(function->name), NULL);
     if (!slot->pointer)
         slot->pointer = function;
-    if (ir_linkage_is_local(linkage_of(function)))
+    if (ir_linkage_is_local(function->linkage))
         return;
     slot = bytes_map_put(arena, &program->exported, function->symbol, NULL);
-    if (!slot->pointer || linkage_of(function) == LINKAGE_EXTERNAL)
+    const SurveyFunction *rival = slot->pointer;
+    if (!rival || (strength_of(function) > strength_of(rival) &&
+                   program_place(program, rival->module)->target == program_place(program, function->module)->target))
         slot->pointer = function;
 }
 
-void program_open(Program *program, const Survey *survey)
+static void index_module(Program *program, const SurveyModule *module)
+{
+    for (size_t i = 0; i < module->function_count; i++)
+        index_function(program, &module->functions[i]);
+    ARRAY_EACH (alias, &module->aliases) {
+        const SurveyFunction *target = program_resolve(program, module, alias->target);
+        MapValue *slot = bytes_map_put(&program->arena, &program->exported, alias->symbol, NULL);
+        if (!slot->pointer)
+            slot->pointer = (void *)target;
+    }
+}
+
+static LtoMode lto_of(const Program *program, const Target *target, const SurveyModule *module)
+{
+    const PipelineOptions *options = program->build.options;
+    const BuildRecord *unit = build_unit(&program->build, module);
+    if (options->has_thinlto && program->build.is_what_if)
+        return options->thinlto ? LTO_THIN : LTO_NONE;
+    if (!unit)
+        return options->thinlto && target->members.count > 1 ? LTO_THIN : LTO_NONE;
+    /* Whatever a library was compiled with, rustc keeps its bitcode for the program's LTO. */
+    return unit->crate && target->record && target->record->lto >= LTO_THIN ? target->record->lto : unit->lto;
+}
+
+static LinkInputs inputs_of(const Program *program, const SurveyModule *module)
+{
+    const BuildRecord *unit = build_unit(&program->build, module);
+    if (!unit || module->carries_profile)
+        return LINK_OF_IR;
+    bool has_object = unit->bitcode && build_relevance(&program->build, module) == BUILD_APPLIES;
+    return has_object ? LINK_OF_OBJECTS : LINK_OF_COMPILED;
+}
+
+/* `groups` are the target's, by crate. */
+static LinkGroup *join_group(Program *program, const Target *target, const SurveyModule *module, BytesMap *groups)
+{
+    LtoMode lto = lto_of(program, target, module);
+    if (lto == LTO_NONE)
+        return NULL;
+    const BuildRecord *unit = build_unit(&program->build, module);
+    bool is_crate = unit && unit->crate;
+    MapValue *slot =
+        bytes_map_put(&program->arena, groups, bytes_of(lto == LTO_CRATE && is_crate ? unit->crate : ""), NULL);
+    if (!slot->pointer) {
+        LinkGroup group = {lto, LINK_OF_OBJECTS, lto == LTO_CRATE || !target->record ? unit : target->record,
+                           is_crate || (target->record && target->record->exports_all)};
+        slot->pointer = ARENA_COPY(&program->arena, LinkGroup, &group, 1);
+        ARRAY_PUSH(&program->arena, &program->groups, (LinkGroup *)slot->pointer);
+    }
+    LinkGroup *group = slot->pointer;
+    group->lto = MIN(group->lto, lto);
+    group->inputs = MIN(group->inputs, inputs_of(program, module));
+    ARRAY_PUSH(&program->arena, &group->modules, module);
+    return group;
+}
+
+static void locate_decisions(const Program *program, const TargetMember *member, ModulePlace *place)
+{
+    if (build_relevance(&program->build, member->module) != BUILD_APPLIES)
+        return;
+    const BuildRecord *unit = build_unit(&program->build, member->module),
+                      *link = place->target ? place->target->record : NULL;
+    place->compile_decisions = unit->decisions;
+    if (place->group && place->group->lto == LTO_CRATE)
+        place->link_decisions = unit->decisions;
+    else if (place->group && link)
+        place->link_decisions =
+            member->decisions || (unit->lto == LTO_THIN && !unit->crate) ? member->decisions : link->decisions;
+}
+
+static void place_members(Program *program, const Target *target)
+{
+    BytesMap groups = {0};
+    bool has_native_code = false;
+    ARRAY_EACH (member, &target->members) {
+        LinkGroup *group = join_group(program, target, member->module, &groups);
+        has_native_code |= !group;
+        ModulePlace *place = &program->places[build_module_number(&program->build, member->module)];
+        if (place->target)
+            continue;
+        *place = (ModulePlace){target, group, group ? (uint32_t)group->modules.count - 1 : 0};
+        locate_decisions(program, member, place);
+        index_module(program, member->module);
+    }
+    LinkGroup *whole = bytes_map_get(&groups, BYTES(""));
+    if (whole)
+        whole->exports_all |= has_native_code;
+}
+
+bool program_open(Program *program, const Survey *survey, const PipelineOptions *options, const SurveyFunction *subject,
+                  Error *err)
 {
     *program = (Program){survey};
-    ARRAY_EACH (function, &survey->functions)
-        index_function(program, *function);
+    Arena *arena = &program->arena;
+    if (!build_read(&program->build, survey, options, arena, err) ||
+        !targets_choose(&program->build, subject, &program->targets, arena, err))
+        return false;
+    program->places = ARENA_ZEROED(arena, ModulePlace, survey->module_count);
+    int_map_reserve(arena, &program->by_symbol, survey->functions.count);
+    int_map_reserve(arena, &program->by_name_hash, survey->functions.count);
+    ARRAY_EACH (target, &program->targets)
+        place_members(program, target);
+    for (size_t i = 0; i < survey->module_count; i++) {
+        if (program->places[i].target)
+            continue;
+        locate_decisions(program, &(TargetMember){&survey->modules[i]}, &program->places[i]);
+        index_module(program, &survey->modules[i]);
+    }
     ARRAY_EACH (record, &survey->profile.records)
         if (record->fate != FATE_APPLIED)
-            int_map_put(&program->arena, &program->record_names, hash_md5(record->name), NULL)->pointer = record;
+            int_map_put(arena, &program->record_names, hash_md5(record->name), NULL)->pointer = record;
+    return true;
+}
+
+void program_link_free(ProgramLink *link)
+{
+    if (link->sources)
+        import_sources_destroy(link->sources);
+    thin_link_destroy(link->index);
+    arena_free(&link->arena);
+    *link = (ProgramLink){0};
 }
 
 void program_close(Program *program)
 {
+    ARRAY_EACH (group, &program->groups)
+        program_link_free(&(*group)->link);
+    ARRAY_EACH (index, &program->opened_facts)
+        fact_index_close(*index);
     arena_free(&program->arena);
 }
 
 const SurveyFunction *program_resolve(const Program *program, const SurveyModule *module, Bytes symbol)
 {
-    const IrFunction *own = ir_module_find_function(module->ir, symbol);
-    return own && ir_has_body(own) ? pointer_map_get(&program->by_ir, own) : bytes_map_get(&program->exported, symbol);
+    const MapValue *own = int_map_find(&program->by_symbol, symbol_key(module, symbol));
+    return own ? own->pointer : bytes_map_get(&program->exported, symbol);
+}
+
+const SurveyFunction *program_kept_copy(const Program *program, const SurveyFunction *function)
+{
+    return ir_linkage_is_local(function->linkage) ? function : bytes_map_get(&program->exported, function->symbol);
 }
 
 const SurveyFunction *program_target(const Program *program, uint64_t name_hash)
@@ -58,87 +185,38 @@ Bytes program_target_name(const Program *program, uint64_t name_hash)
 bool function_is_same(const SurveyFunction *a, const SurveyFunction *b)
 {
     return a && b &&
-           (a == b || (bytes_equal(a->symbol, b->symbol) && !ir_linkage_is_local(linkage_of(a)) &&
-                       !ir_linkage_is_local(linkage_of(b))));
+           (a == b || (bytes_equal(a->symbol, b->symbol) && !ir_linkage_is_local(a->linkage) &&
+                       !ir_linkage_is_local(b->linkage)));
 }
 
-bool module_carries_profile(const IrModule *ir)
+bool program_annotate(const Program *program, const SurveyModule *module, IrModule *ir, PassContext *context,
+                      Error *err)
 {
-    return md_as_node(ir_module_flag(ir, BYTES("ProfileSummary"))) != NULL;
+    return module->carries_profile || survey_apply(program->survey, ir, context, err);
 }
 
-bool program_annotate(const Program *program, IrModule *ir, PassContext *context, Error *err)
+const char *program_basis(const Program *program, const SurveyModule *module)
 {
-    return module_carries_profile(ir) || survey_apply(program->survey, ir, context, err);
-}
-
-static bool annotate_quietly(const void *program, IrModule *ir, Error *err)
-{
-    return program_annotate(program, ir, &(PassContext){0}, err);
-}
-
-static void index_promoted_names(const Survey *survey, ProgramLink *link)
-{
-    ARRAY_EACH (each, &survey->functions) {
-        SurveyFunction *function = *each;
-        if (!ir_linkage_is_local(linkage_of(function)))
-            continue;
-        const ModuleSummary *home = &link->index->modules[function->module - survey->modules].summary;
-        Bytes name = linkage_promoted_name(home, function->symbol, &link->arena);
-        bytes_map_put(&link->arena, &link->promoted, name, NULL)->pointer = function;
-    }
-}
-
-bool program_link(const Program *program, const PipelineOptions *options, ProgramLink *link, Error *err)
-{
-    const Survey *survey = program->survey;
-    *link = (ProgramLink){0};
-    if (!options->thinlto || survey->module_count < 2)
-        return true;
-    ThinLinkOptions thin = options->link;
-    thin.load = (SummaryLoadOptions){survey->options.release, options->summary};
-    thin.import.keep_decisions = true;
-    thin.threads = survey->options.threads;
-    const char **paths = ARENA_ARRAY(&link->arena, const char *, survey->module_count);
-    for (size_t i = 0; i < survey->module_count; i++) {
-        paths[i] = survey->modules[i].path;
-        if (!module_carries_profile(survey->modules[i].ir))
-            thin.load.preparation = (ModulePreparation){annotate_quietly, program};
-    }
-    link->index = thin_link(paths, survey->module_count, &thin, NULL, err);
-    if (!link->index) {
-        program_link_free(link);
-        return false;
-    }
-    link->sources = import_sources_create(link->index);
-    index_promoted_names(survey, link);
-    return true;
-}
-
-void program_try_link(const Program *program, const PipelineOptions *options, ProgramLink *link,
-                      const Diagnostics *diagnostics)
-{
-    Error err;
-    if (!program_link(program, options, link, &err))
-        diagnostics_printf(diagnostics, SEVERITY_WARNING, "nothing is imported, as the modules do not link: %s",
-                           err.message);
-}
-
-uint64_t program_link_guid(const ProgramLink *link, const SurveyFunction *function)
-{
-    Arena scratch = {0};
-    uint64_t guid = summary_value(function->symbol, ir_linkage_is_local(linkage_of(function)), function->module->source,
-                                  &link->index->release, &scratch)
-                        .guid;
-    arena_free(&scratch);
-    return guid;
-}
-
-void program_link_free(ProgramLink *link)
-{
-    if (link->sources)
-        import_sources_destroy(link->sources);
-    thin_link_destroy(link->index);
-    arena_free(&link->arena);
-    *link = (ProgramLink){0};
+    static const char *const without_facts[] = {
+        [BUILD_UNRECORDED] = "All decisions are predicted: pgo-capture has no record of this module's build.",
+        [BUILD_WITHOUT_PROFILE] =
+            "All decisions are predicted: capture the build that uses the profile to record them.",
+        [BUILD_WITH_OTHER_PROFILE] = "All decisions are predicted: the recorded build used another profile.",
+        [BUILD_WITH_OTHER_FLAGS] = "All decisions are predicted: the recorded build did not have these flags.",
+    };
+    BuildRelevance relevance = build_relevance(&program->build, module);
+    if (relevance != BUILD_APPLIES)
+        return without_facts[relevance];
+    const ModulePlace *place = program_place(program, module);
+    if (place->group && !place->link_decisions && place->group->lto != LTO_CRATE)
+        return place->compile_decisions
+                   ? "The compile's decisions are recorded. To record the link's, run lld through pgo-capture too."
+                   : "Decisions are mostly predicted. To record them, add -gline-tables-only and run lld through "
+                     "pgo-capture too.";
+    if (!place->compile_decisions)
+        return place->link_decisions
+                   ? "The link's decisions are recorded. To record the compile's, add -gline-tables-only."
+                   : "All decisions are predicted: recording them needs -gline-tables-only, and a "
+                     "command that pgo-capture can add flags to.";
+    return "Decisions are those that the build recorded, unless they are marked as predicted.";
 }

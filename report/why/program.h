@@ -1,35 +1,74 @@
-/* The modules of a survey as one program, which can be put through the passes as often as needed. */
+/* The modules of a survey as they were built and linked, ready to be put through the passes as often as needed. */
 #pragma once
 
 #include "lto/backend/sources.h"
-#include "lto/thin_link.h"
-#include "passes/icall/icall.h"
-#include "passes/inline/inliner.h"
-#include "report/survey/survey.h"
+#include "report/why/facts.h"
+#include "report/why/targets.h"
 
+/* One thin link. A zeroed one stands for compiling each module alone. */
 typedef struct {
-    bool thinlto; /* link several modules and import between them */
-    ThinLinkOptions link;
-    SummaryOptions summary;
-    IcallOptions icall;
-    InlinerOptions inliner;
-} PipelineOptions;
+    LinkIndex *index;
+    ImportSources *sources;
+    BytesMap promoted; /* definitions by the names that their locals get for export */
+    Arena arena;
+} ProgramLink;
 
-/* Finds definitions by name. Needs a survey with `keep_modules`. */
+/* What the link of a group reads. */
+typedef enum {
+    LINK_OF_IR,       /* the modules with the profile: nothing says how they were compiled */
+    LINK_OF_COMPILED, /* the same after the model of their compile */
+    LINK_OF_OBJECTS,  /* the bitcode that their compile wrote */
+} LinkInputs;
+
+/* Modules that import from each other. */
+typedef struct {
+    LtoMode lto;
+    LinkInputs inputs;
+    const BuildRecord *record; /* has the options of the link; may be NULL */
+    bool exports_all;
+    ARRAY(const SurveyModule *) modules;
+    ProgramLink link; /* after program_link */
+} LinkGroup;
+
+/* Where a module is explained: in the first target that holds it. */
+typedef struct {
+    const Target *target;                           /* NULL if there is none */
+    LinkGroup *group;                               /* NULL if it is compiled alone */
+    uint32_t position;                              /* in the group */
+    const char *compile_decisions, *link_decisions; /* NULL unless they were recorded and apply */
+} ModulePlace;
+
 typedef struct {
     const Survey *survey;
+    Build build;
+    Targets targets;
+    ModulePlace *places; /* by module */
+    ARRAY(LinkGroup *) groups;
+    BytesMap shared_facts; /* after program_link: the FactIndex of each file that is about several modules */
+    ARRAY(FactIndex *) opened_facts;
+
     IntMap by_name_hash; /* the first with that profile name */
-    IntMap by_ir;        /* by the survey's own IrFunction */
+    IntMap by_symbol;    /* and module */
     IntMap record_names;
-    BytesMap exported; /* by symbol */
+    BytesMap exported; /* by symbol: the definition that counts in the first target that has one */
     Arena arena;
 } Program;
 
-void program_open(Program *program, const Survey *survey);
+/* `subject` may be NULL; see targets_choose. The program must not move. Close it even after a failure. */
+bool program_open(Program *program, const Survey *survey, const PipelineOptions *options, const SurveyFunction *subject,
+                  Error *err);
 void program_close(Program *program);
+
+static inline const ModulePlace *program_place(const Program *program, const SurveyModule *module)
+{
+    return &program->places[build_module_number(&program->build, module)];
+}
 
 /* What `symbol` means in `module`: its own definition, or another module's. NULL if there is none. */
 const SurveyFunction *program_resolve(const Program *program, const SurveyModule *module, Bytes symbol);
+
+/* The copy of an inline function that the program keeps; any other function itself. */
+const SurveyFunction *program_kept_copy(const Program *program, const SurveyFunction *function);
 
 /* For the target of an indirect call. NULL or empty if it is unknown. */
 const SurveyFunction *program_target(const Program *program, uint64_t name_hash);
@@ -38,25 +77,11 @@ Bytes program_target_name(const Program *program, uint64_t name_hash);
 /* Whether the two are one function, or copies of one. Either may be NULL. */
 bool function_is_same(const SurveyFunction *a, const SurveyFunction *b);
 
-/* It was compiled with a profile, so its counts are in the IR, and the survey's profile is not applied again. */
-bool module_carries_profile(const IrModule *ir);
-
 /* Applies the survey's profile to a fresh reading of one of its modules, unless that carries one. */
-bool program_annotate(const Program *program, IrModule *ir, PassContext *context, Error *err);
+bool program_annotate(const Program *program, const SurveyModule *module, IrModule *ir, PassContext *context,
+                      Error *err);
 
-/* A zeroed one stands for compiling each module alone. */
-typedef struct {
-    LinkIndex *index;
-    ImportSources *sources;
-    BytesMap promoted; /* definitions by the names that their locals get for export */
-    Arena arena;
-} ProgramLink;
+/* A sentence on which of the module's decisions are recorded, and on how to have the others recorded. */
+const char *program_basis(const Program *program, const SurveyModule *module);
 
-/* Leaves `link` zeroed if there is nothing to link. */
-bool program_link(const Program *program, const PipelineOptions *options, ProgramLink *link, Error *err);
-/* The same, but modules that are no one program, such as two with a `main`, only cause a warning. */
-void program_try_link(const Program *program, const PipelineOptions *options, ProgramLink *link,
-                      const Diagnostics *diagnostics);
-/* What a link that has an index calls the function. */
-uint64_t program_link_guid(const ProgramLink *link, const SurveyFunction *function);
 void program_link_free(ProgramLink *link);

@@ -73,22 +73,25 @@ static void remove_obstacles(const IcallTarget *targets, uint32_t rank, Remedy *
         remedy_set_switch(remedy, "icp-allow-candidate-skip", true);
 }
 
-CallStep *promotion_step(const IcallTarget *targets, uint32_t rank, const IcallOptions *options,
-                         const Thresholds *thresholds, Arena *arena)
+CallStep *promotion_step(const IcallTarget *targets, uint32_t rank, Answer was_promoted, const StepContext *context)
 {
     const IcallTarget *target = &targets[rank];
     uint64_t total = targets->remaining;
+    int64_t share = percent_of(target->count, total);
+    CallStep step = {was_promoted ? was_promoted == ANSWER_YES : target->direct != NULL, .is_recorded = was_promoted};
     Remedy remedy = {0};
-    if (target->direct) {
-        int64_t share = percent_of(target->count, total);
-        if (share < 100)
-            remedy_set_number(&remedy, "icp-total-percent-threshold", share + 1);
-        else
-            remedy_set_number(&remedy, "icp-max-prom", rank);
-        Bytes reason = arena_printf(arena, "it gets %" PRId64 "%% of the calls", share);
-        return step_create((CallStep){true, reason.data}, &remedy, arena);
-    }
-    if (total && !(target->obstacles & (ICALL_UNKNOWN_TARGET | ICALL_INCOMPATIBLE)))
+    if (step.passed)
+        step.reason = arena_printf(context->arena, "it gets %" PRId64 "%% of the calls", share).data;
+    else if (target->direct)
+        step.reason = "the build gave no reason";
+    else
+        step.reason = refusal(targets, rank, &context->options->icall, context->thresholds, context->arena);
+    if (step.passed && target->direct && share < 100)
+        remedy_set_number(&remedy, "icp-total-percent-threshold", share + 1);
+    else if (step.passed && target->direct)
+        remedy_set_number(&remedy, "icp-max-prom", rank);
+    else if (!step.passed && !target->direct && total &&
+             !(target->obstacles & (ICALL_UNKNOWN_TARGET | ICALL_INCOMPATIBLE)))
         remove_obstacles(targets, rank, &remedy);
-    return step_create((CallStep){false, refusal(targets, rank, options, thresholds, arena)}, &remedy, arena);
+    return step_create(step, &remedy, context->arena);
 }

@@ -1,20 +1,34 @@
-/* The passes' decisions in words, each with the flags that would reverse it. The results live in `arena`. */
+/* The passes' decisions in words, each with the flags that would reverse it. The results live in the context's arena.
+ */
 #pragma once
 
-#include "lto/thin_link.h"
-#include "passes/icall/icall.h"
-#include "passes/inline/decision.h"
+#include "report/why/build.h"
 #include "report/why/calls.h"
+#include "report/why/facts.h"
+
+typedef struct {
+    const PipelineOptions *options;
+    const Thresholds *thresholds;
+    bool is_rough; /* the real amounts differ from the model's, so a remedy leaves a margin */
+    Arena *arena;
+} StepContext;
+
+/* Each takes the model's decision, and what the build recorded. The record wins. */
 
 /* About target number `rank` of a call. */
-CallStep *promotion_step(const IcallTarget *targets, uint32_t rank, const IcallOptions *options,
-                         const Thresholds *thresholds, Arena *arena);
+CallStep *promotion_step(const IcallTarget *targets, uint32_t rank, Answer was_promoted, const StepContext *context);
 
-/* NULL unless the link weighed importing a function that some module defines. */
-CallStep *import_step(const ImportVerdict *verdict, const ImportOptions *options, Arena *arena);
+/* NULL if neither the link nor the record weighed importing it. `obstacle` is inline_hazard's, and may be NULL. */
+CallStep *import_step(const ImportVerdict *verdict, const char *obstacle, Answer was_imported,
+                      const StepContext *context);
 
-CallStep *inlining_step(const InlineDecision *decision, const InlineCostOptions *options, const Thresholds *thresholds,
-                        Arena *arena);
+/* Either decision may be NULL. */
+CallStep *inlining_step(const InlineDecision *model, const Decision *recorded, const StepContext *context);
+
+/* LLVM's reason for not inlining, with the construct named. */
+const char *inlining_reason_in_words(Bytes reason, Arena *arena);
+
+#define NO_FLAG_HELPS "; no flag changes that"
 
 /* For those three. */
 

@@ -10,7 +10,7 @@ static void print_unprofiled(const Explanation *explanation, Page *page)
     const SurveyFunction *function = explanation->function;
     const ProfileRecords *profile = &explanation->survey->profile;
     page_put(page, STYLE_WARN, "No %s", profile_unit(profile));
-    if (explanation->carries_profile)
+    if (explanation->function->module->carries_profile)
         page_line(page, STYLE_PLAIN, ": it got none when its module was compiled.");
     else if (function->record)
         page_line(page, STYLE_PLAIN, ": its %s of the profile is lost (%s); see 'pgo-report stale'.",
@@ -62,7 +62,7 @@ static const char *attributes_text(const Explanation *explanation, Page *page)
     ARRAY_EACH (attribute, &explanation->attributes) {
         const char *origin = attribute->from_profile ? " (from the profile)" : " (from the source)";
         text = arena_printf(&page->arena, "%s%s%s%s", text, *text ? ", " : "", attribute->name,
-                            explanation->carries_profile ? "" : origin)
+                            explanation->function->module->carries_profile ? "" : origin)
                    .data;
     }
     return *text ? text : "none that bears on heat or inlining";
@@ -89,25 +89,45 @@ static void print_facts(const Explanation *explanation, Page *page)
         table_cell(&table, STYLE_DIM, "%s", effects[explanation->heat]);
         table_cell(&table, STYLE_PLAIN, "%s", remedy_text(&explanation->heat_remedy, &page->arena));
     }
+    if (explanation->program[0]) {
+        table_cell(&table, STYLE_DIM, "program");
+        table_cell(&table, STYLE_PLAIN, "%s", explanation->program);
+    }
     table_end(&table);
-    if (explanation->carries_profile)
+    if (explanation->function->module->carries_profile)
         page_line(page, STYLE_DIM, "Its module was compiled with a profile; these are the counts that it got then.");
     if (explanation->is_dead)
-        page_line(page, STYLE_WARN, "Nothing in the program reaches it, so ThinLTO drops it.");
+        page_line(page, STYLE_WARN,
+                  "Nothing in the program reaches it once the modules are compiled, so the link drops it.");
+    page_line(page, STYLE_DIM, "%s", explanation->basis);
 }
 
-/* Returns whether it shows an estimate. */
+static void print_price(const RemedyPrice *price, int indent, Page *page)
+{
+    if (!price->is_known)
+        return;
+    double growth = 100 * ((double)price->size_after / (double)MAX(price->size_before, 1) - 1);
+    page_line(page, STYLE_DIM, "%*swhich changes %s, and the size of %s code by %+.1f%%", indent, "",
+              page_counted(page, price->other_calls, "other call"), price->is_program_wide ? "all" : "this module's",
+              growth);
+}
+
+/* Returns whether it shows an estimate that a trial could settle. */
 static bool print_step(const CallStep *step, StepKind kind, int indent, Page *page)
 {
     page_put(page, step->passed ? STYLE_GOOD : STYLE_WARN, "%*s%-14s", indent, "", step_outcome(kind, step->passed));
-    page_line(page, STYLE_PLAIN, "%s", step->reason);
+    page_put(page, STYLE_PLAIN, "%s", step->reason);
+    if (step->check == REMEDY_FAILED && !step->passed)
+        page_put(page, STYLE_PLAIN, "; no flag that was tried changes that");
+    page_line(page, STYLE_DIM, "%s", step->is_recorded ? "" : " (predicted)");
     bool is_estimate = step_is_estimate(step);
     if (!step->remedy || step->check == REMEDY_FAILED || (step->passed && is_estimate))
         return false;
     page_put(page, STYLE_DIM, "%*s%s with ", indent + 14, "", step_outcome(kind, !step->passed));
     page_put(page, step->passed ? STYLE_DIM : STYLE_BOLD, "%s", remedy_text(step->remedy, &page->arena));
-    page_line(page, STYLE_DIM, "%s", is_estimate ? " (estimate)" : "");
-    return is_estimate;
+    page_line(page, STYLE_DIM, "%s%s", step->is_of_link ? " for the link" : "", is_estimate ? " (estimate)" : "");
+    print_price(&step->price, indent + 14, page);
+    return is_estimate && !step->is_beyond_model;
 }
 
 static const char *callee_name(const Call *call, Page *page)
@@ -125,6 +145,8 @@ static bool print_call(const Call *call, bool is_caller, int count_width, Page *
         page_put(page, STYLE_DIM, "  through a pointer");
     if (call->copied_by)
         page_put(page, STYLE_DIM, "  from inlining %s", callee_name(call->copied_by, page));
+    else if (call->origin.size)
+        page_put(page, STYLE_DIM, "  from inlining %s", page_name(page, call->origin));
     if (is_caller && call->has_count && !call->count && call->caller->fate == FATE_APPLIED &&
         call->caller->record->instr)
         page_put(page, STYLE_COLD, call->caller->counts.largest ? "  ran, but never got here" : "  never ran");
@@ -133,6 +155,9 @@ static bool print_call(const Call *call, bool is_caller, int count_width, Page *
     for (StepKind kind = 0; kind < STEP_COUNT; kind++)
         if (call->steps[kind])
             has_estimate |= print_step(call->steps[kind], kind, count_width + 6, page);
+    if (call->is_left_to_callers)
+        page_line(page, STYLE_DIM, "%*sThat was the compile; the link decides where the caller was inlined.",
+                  count_width + 6, "");
     return has_estimate;
 }
 

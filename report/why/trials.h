@@ -4,17 +4,16 @@
 
 #include "report/why/pipeline.h"
 
-/* Reads command-line words into `options`, so that what is tried is what gets printed. */
-typedef bool FlagReader(PipelineOptions *options, const StringArray *flags, Error *err);
-
 typedef struct {
-    uint32_t runs;
+    uint64_t runs;
     uint64_t inlined_values; /* over all runs: a high threshold can make one run many times as long */
+    uint64_t pricing_bytes;  /* of other modules, which run only to show what a flag does to the whole program */
 } TrialBudget;
 
-/* What fits into less time than the compiler takes to apply the profile. */
-TrialBudget trials_affordable(const Survey *survey);
+/* What fits into about the time that the compiler takes to apply the profile. */
+TrialBudget trials_affordable(const Survey *survey, const SurveyModule *module);
 
-/* Settles the remedies of `calls`, in that order and doubtful refusals first, until the budget is spent. */
-bool trials_run(const Pipeline *pipeline, FlagReader *read_flags, const Calls *calls, TrialBudget budget, Arena *arena,
+/* Settles the remedies of `calls`, in that order and doubtful refusals first, until the budget is spent, and then their
+ * prices. `baselines` are by module; those of the calls' modules are complete. */
+bool trials_run(const Pipeline *pipeline, const Calls *calls, Tally *baselines, TrialBudget budget, Arena *arena,
                 Error *err);

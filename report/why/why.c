@@ -2,10 +2,12 @@
 
 #include "analysis/block_freq.h"
 #include "analysis/weights.h"
+#include "ir/read.h"
+#include "report/why/linking.h"
 #include "support/parallel.h"
 #include "support/tasks.h"
 
-static void list_attributes(Explanation *out, const IrFunction *annotated)
+static bool list_attributes(Explanation *out, const IrFunction *annotated, Error *err)
 {
     static const struct {
         AttrKind kind;
@@ -18,11 +20,16 @@ static void list_attributes(Explanation *out, const IrFunction *annotated)
                  {ATTR_OPTSIZE, "optsize"},
                  {ATTR_MINSIZE, "minsize"},
                  {ATTR_OPTNONE, "optnone"}};
+    IrModule *plain = ir_read_file(out->function->module->path, (IrReadOptions){out->survey->options.release, 1}, err);
+    if (!plain)
+        return false;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        bool is_new = !ir_function_has_attr(survey_ir_function(out->function), kinds[i].kind);
+        bool is_new = !ir_function_has_attr(plain->functions.items[out->function->index], kinds[i].kind);
         if (ir_function_has_attr(annotated, kinds[i].kind))
             ARRAY_PUSH(&out->arena, &out->attributes, (HeatAttribute){kinds[i].name, is_new});
     }
+    ir_module_destroy(plain);
+    return true;
 }
 
 /* The counters of a profile do not fit a function that has been optimised with it. */
@@ -48,8 +55,7 @@ static bool inspect(void *context, const SurveyModule *module, IrModule *annotat
         return true;
     IrFunction *function = annotated->functions.items[out->function->index];
     out->has_entry_count = entry_count_get(function, &out->entry_count);
-    list_attributes(out, function);
-    return !out->carries_profile || take_carried_counts(out, function, err);
+    return list_attributes(out, function, err) && (!module->carries_profile || take_carried_counts(out, function, err));
 }
 
 static void settle_heat(Explanation *out)
@@ -57,7 +63,7 @@ static void settle_heat(Explanation *out)
     int64_t entry = (int64_t)MIN(out->counts.entry, INT64_MAX - 1);
     const ProfileRecords *profile = &out->survey->profile;
     const InstrRecord *record = out->function->record ? out->function->record->instr : NULL;
-    out->lacks_counts = record && out->heat != FUNCTION_UNPROFILED && !out->carries_profile &&
+    out->lacks_counts = record && out->heat != FUNCTION_UNPROFILED && !out->function->module->carries_profile &&
                         (record_has_pseudo_count(record) || profile->plan_options.block_coverage || !profile->total);
     out->never_ran = out->heat == FUNCTION_COLD && !out->counts.largest;
     if (out->lacks_counts)
@@ -80,10 +86,16 @@ static bool targets_include(const InstrRecord *record, uint64_t name_hash)
 
 static bool may_call(const Program *program, const SurveyModule *module, const SurveyFunction *callee)
 {
+    if (!program_place(program, module)->target)
+        return false;
+    const SurveyFunction *meant = program_resolve(program, module, callee->symbol);
     if (module == callee->module || program->survey->profile.is_sampled ||
-        (ir_module_find_function(module->ir, callee->symbol) &&
-         function_is_same(program_resolve(program, module, callee->symbol), callee)))
+        (function_is_same(meant, callee) &&
+         (meant->module == module || survey_module_declares(module, callee->symbol))))
         return true;
+    ARRAY_EACH (alias, &callee->module->aliases)
+        if (bytes_equal(alias->target, callee->symbol) && survey_module_declares(module, alias->symbol))
+            return true;
     uint64_t name_hash = hash_md5(callee->name);
     for (size_t i = 0; i < module->function_count; i++)
         if (module->functions[i].record && targets_include(module->functions[i].record->instr, name_hash))
@@ -91,9 +103,22 @@ static bool may_call(const Program *program, const SurveyModule *module, const S
     return false;
 }
 
+/* A function that it imports and inlines may bring such a call along. */
+static bool imports_call_of(const Program *program, const SurveyModule *module, const SurveyFunction *callee)
+{
+    const ModulePlace *place = program_place(program, module);
+    if (!place->group || !place->group->link.index || place->group != program_place(program, callee->module)->group)
+        return false;
+    const ProgramLink *link = &place->group->link;
+    CalleeFate fate = thin_link_explain(link->index, place->position, program_link_guid(link, callee)).fate;
+    return fate == CALLEE_IMPORTED || fate == CALLEE_REFUSED;
+}
+
 typedef struct {
-    const Pipeline *pipeline;
-    Calls *calls; /* by module */
+    Pipeline pipeline;
+    bool *wanted; /* these three by module */
+    Calls *calls;
+    Tally *tallies;
     Arena *arenas;
 } Runs;
 
@@ -101,20 +126,20 @@ static bool run_module(void *context, size_t number, uint32_t worker, Arena *scr
 {
     (void)scratch;
     const Runs *runs = context;
-    const Pipeline *pipeline = runs->pipeline;
-    const SurveyModule *module = &pipeline->program->survey->modules[number];
-    return !may_call(pipeline->program, module, pipeline->subject) ||
-           pipeline_run(pipeline, module, &runs->calls[number], &runs->arenas[worker], err);
+    Pipeline pipeline = runs->pipeline;
+    pipeline.tally = &runs->tallies[number];
+    const SurveyModule *module = &pipeline.program->survey->modules[number];
+    return !(runs->wanted[number] || imports_call_of(pipeline.program, module, pipeline.subject)) ||
+           pipeline_run(&pipeline, module, &runs->calls[number], &runs->arenas[worker], err);
 }
 
-static bool gather_calls(const Pipeline *pipeline, Explanation *out, Calls *all, Error *err)
+static bool gather_calls(Runs *runs, Explanation *out, Calls *all, Error *err)
 {
     size_t count = out->survey->module_count;
-    Runs runs = {pipeline, ARENA_ZEROED(&out->arena, Calls, count), out->arenas};
-    if (!tasks_run(count, out->arena_count, run_module, &runs, err))
+    if (!tasks_run(count, out->arena_count, run_module, runs, err))
         return false;
     for (size_t i = 0; i < count; i++)
-        ARRAY_EACH (call, &runs.calls[i])
+        ARRAY_EACH (call, &runs->calls[i])
             ARRAY_PUSH(&out->arena, all, *call);
     calls_sort(all);
     ARRAY_EACH (call, all)
@@ -124,31 +149,68 @@ static bool gather_calls(const Pipeline *pipeline, Explanation *out, Calls *all,
 
 static bool is_dropped(const ProgramLink *link, const SurveyFunction *function)
 {
-    const Entity *entity = link->index ? index_find(link->index, program_link_guid(link, function)) : NULL;
+    const Entity *entity = index_find(link->index, program_link_guid(link, function));
     return entity && entity->copies && !index_is_live(link->index, entity->copies);
+}
+
+/* A copy that was asked for by its file stays, if the program has it. */
+static bool settle_subject(const Program *program, Explanation *out, Error *err)
+{
+    const Target *target = program->targets.items;
+    if (!out->function->is_copy || program_place(program, out->function->module)->target != target)
+        out->function = program_kept_copy(program, out->function);
+    const SurveyFunction *function = out->function;
+    const ModulePlace *place = program_place(program, function->module);
+    if (place->target != target)
+        return error_set(err, "the program '%s' does not hold '%.*s'", target->name, BYTES_ARG(function->symbol));
+    out->program = arena_bytes(&out->arena, bytes_of(target->name)).data;
+    out->basis = program_basis(program, function->module);
+    out->heat = function->heat;
+    out->counts = function->counts;
+    if (place->group && place->group->link.index) {
+        out->lto = place->group->lto;
+        out->is_dead = is_dropped(&place->group->link, function);
+    }
+    return true;
+}
+
+static bool explain(Program *program, const WhyOptions *options, const Diagnostics *diagnostics, Explanation *out,
+                    Error *err)
+{
+    const Survey *survey = out->survey;
+    size_t count = survey->module_count;
+    uint32_t threads = parallel_workers(survey->options.threads, SIZE_MAX);
+    out->arena_count = parallel_workers(threads, count);
+    out->arenas = ARENA_ZEROED(&out->arena, Arena, out->arena_count);
+    Runs runs = {{program, NULL, threads / out->arena_count, inspect, out},
+                 ARENA_ARRAY(&out->arena, bool, count),
+                 ARENA_ZEROED(&out->arena, Calls, count),
+                 ARENA_ZEROED(&out->arena, Tally, count),
+                 out->arenas};
+    for (size_t i = 0; i < count; i++)
+        runs.wanted[i] = may_call(program, &survey->modules[i], out->function);
+    if (!program_link(program, runs.wanted, diagnostics, err) || !settle_subject(program, out, err))
+        return false;
+    runs.pipeline.subject = out->function;
+    TrialBudget budget = trials_affordable(survey, out->function->module);
+    if (options->has_trials)
+        budget = (TrialBudget){options->trials, UINT64_MAX, budget.pricing_bytes / 8 * options->trials};
+    Calls all = {0};
+    bool ok =
+        gather_calls(&runs, out, &all, err) && trials_run(&runs.pipeline, &all, runs.tallies, budget, &out->arena, err);
+    for (size_t i = 0; i < count; i++)
+        arena_free(&runs.tallies[i].arena);
+    settle_heat(out);
+    return ok;
 }
 
 bool why_explain(const Survey *survey, const SurveyFunction *function, const WhyOptions *options,
                  const Diagnostics *diagnostics, Explanation *out, Error *err)
 {
-    *out = (Explanation){survey, function, .carries_profile = module_carries_profile(function->module->ir),
-                         .heat = function->heat, .counts = function->counts};
-    uint32_t threads = parallel_workers(survey->options.threads, SIZE_MAX);
-    out->arena_count = parallel_workers(threads, survey->module_count);
-    out->arenas = ARENA_ZEROED(&out->arena, Arena, out->arena_count);
+    *out = (Explanation){survey, function};
     Program program;
-    ProgramLink link;
-    program_open(&program, survey);
-    program_try_link(&program, &options->pipeline, &link, diagnostics);
-    out->is_linked = link.index != NULL;
-    out->is_dead = is_dropped(&link, function);
-    Pipeline pipeline = {&program, &link, &options->pipeline, function, threads / out->arena_count, inspect, out};
-    TrialBudget trials = options->has_trials ? (TrialBudget){options->trials, UINT64_MAX} : trials_affordable(survey);
-    Calls all = {0};
-    bool ok = gather_calls(&pipeline, out, &all, err) &&
-              trials_run(&pipeline, options->read_flags, &all, trials, &out->arena, err);
-    settle_heat(out);
-    program_link_free(&link);
+    bool ok = program_open(&program, survey, &options->pipeline, function, err) &&
+              explain(&program, options, diagnostics, out, err);
     program_close(&program);
     return ok;
 }

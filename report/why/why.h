@@ -6,7 +6,6 @@
 
 typedef struct {
     PipelineOptions pipeline;
-    FlagReader *read_flags;
     uint32_t trials; /* the most extra runs of the passes */
     bool has_trials; /* else as many as are affordable */
 } WhyOptions;
@@ -19,9 +18,10 @@ typedef struct {
 typedef struct {
     const Survey *survey;
     const SurveyFunction *function;
-    bool is_linked;       /* ThinLTO's import took part */
-    bool is_dead;         /* that link drops it */
-    bool carries_profile; /* see module_carries_profile */
+    const char *program; /* that holds it, if there is a record or a choice; else empty */
+    const char *basis;   /* see program_basis */
+    LtoMode lto;         /* that took part */
+    bool is_dead;        /* that link drops it */
 
     FunctionHeat heat;
     FunctionCounts counts;
@@ -37,7 +37,8 @@ typedef struct {
     uint32_t arena_count;
 } Explanation;
 
-/* The survey needs `keep_modules`, and must outlive the result. Free that even after a failure. */
+/* The survey must outlive the result. Free that even after a failure. Of the copies of an inline function, the one that
+ * the program keeps is explained. */
 bool why_explain(const Survey *survey, const SurveyFunction *function, const WhyOptions *options,
                  const Diagnostics *diagnostics, Explanation *out, Error *err);
 void why_free(Explanation *explanation);

@@ -12,6 +12,7 @@ def train(folder: Path) -> tuple[Path, list[Path]]:
     compiler, sources = (llvm("clang"), "-O2", "-g"), ("main.c", "shapes.c")
     run(ours("capture"), "--dir", "ir", *compiler, "-fprofile-generate", "-c", sources[0], cwd=folder)
     run(ours("capture"), "--dir", "ir", *compiler, "-fprofile-generate", "-c", sources[1], cwd=folder)
+    shutil.rmtree(folder / "ir" / ".build")  # so that the reports model these modules as opt and llvm-lto2 take them
     run(*compiler, "-fprofile-generate", "main.o", "shapes.o", "-o", "train", cwd=folder)
     run(folder / "train", env={"LLVM_PROFILE_FILE": str(folder / "run.profraw")})
     run(ours("profdata"), "merge", "run.profraw", "-o", "profile.profdata", cwd=folder)

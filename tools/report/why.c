@@ -51,7 +51,7 @@ static int write_report(const ReportArgs *args, const Explanation *explanation)
 int why_main(int argc, char **argv)
 {
     ReportArgs args;
-    WhyOptions options = {.read_flags = pipeline_read_flags};
+    WhyOptions options = {0};
     const OptionGroup groups[] = {
         report_profile_flag(&args), report_listing_flags(&args), {"Suggested flags", why_options, &options}};
     report_parse_with_pipeline(&command, &args, &options.pipeline, groups, COUNT_OF(groups), argc, argv);

@@ -1,0 +1,212 @@
+#include "report/why/facts.h"
+
+#include "ir/call.h"
+#include "passes/inline/call_site.h"
+
+/* Between the thresholds of the rules, bonuses included, as long as no flag moves them far. */
+enum { HIGHEST_COLD_THRESHOLD = 45, LOWEST_HOT_THRESHOLD = 2000 };
+
+typedef ARRAY(Decision) Decisions;
+
+static uint64_t call_key(Bytes caller, Bytes callee, uint32_t line, uint32_t column)
+{
+    uint64_t names = hash_mix(hash_bytes(symbol_before_link(caller)) * 3, hash_bytes(symbol_before_link(callee)));
+    return hash_mix(names, (uint64_t)line << 32 | column);
+}
+
+bool fact_index_open(FactIndex *index, const char *path, Error *err)
+{
+    *index = (FactIndex){0};
+    if (!input_open(&index->file, path, err))
+        return false;
+    Decision decision;
+    for (Bytes rest = index->file.contents; decisions_next(&rest, &decision);) {
+        uint64_t key = call_key(decision.caller, decision.callee, decision.line, decision.column);
+        MapValue *slot = int_map_put(&index->arena, &index->by_call, key, NULL);
+        if (!slot->pointer) {
+            Decisions one = {ARENA_ARRAY(&index->arena, Decision, 1), 0, 1};
+            slot->pointer = ARENA_COPY(&index->arena, Decisions, &one, 1);
+        }
+        ARRAY_PUSH(&index->arena, (Decisions *)slot->pointer, decision);
+    }
+    return true;
+}
+
+void fact_index_close(FactIndex *index)
+{
+    input_close(&index->file);
+    arena_free(&index->arena);
+}
+
+void facts_free(Facts *facts)
+{
+    buffer_free(&facts->text);
+    arena_free(&facts->arena);
+    *facts = (Facts){0};
+}
+
+bool facts_see_result(Facts *facts, IrModule *result, Error *err)
+{
+    ARRAY_EACH (function, &result->functions) {
+        if (!ir_has_body(*function))
+            continue;
+        if (!ir_body_load(*function, err))
+            return false;
+        Bytes caller = (*function)->global.name;
+        int_set_add(&facts->arena, &facts->remaining, call_key(caller, BYTES(""), 0, 0));
+        IR_EACH_BLOCK (block, *function)
+            IR_EACH_INST (inst, block)
+                if (ir_is_call(inst) && ir_called_function(inst))
+                    int_set_add(&facts->arena, &facts->remaining,
+                                call_key(caller, ir_called_function(inst)->global.name, 0, 0));
+    }
+    return true;
+}
+
+uint64_t location_chain_hash(const MdNode *location, Buffer *scratch)
+{
+    scratch->size = 0;
+    call_site_text(location, SITE_LINE_COLUMN, scratch);
+    return call_chain_hash(buffer_view(scratch));
+}
+
+static const Decisions *remarks_at(const Facts *facts, uint64_t key)
+{
+    const MapValue *found = facts->index ? int_map_find(&facts->index->by_call, key) : NULL;
+    return found ? found->pointer : NULL;
+}
+
+/* What tells apart calls that have the same callee and place. */
+typedef enum { HEAT_ANY, HEAT_COLD, HEAT_ORDINARY, HEAT_HOT } Heat;
+
+static Heat heat_of_remark(const Decision *decision)
+{
+    if (!decision->has_cost)
+        return bytes_contains(decision->reason, BYTES("benefit")) ? HEAT_HOT : HEAT_ANY;
+    if (decision->threshold <= HIGHEST_COLD_THRESHOLD)
+        return HEAT_COLD;
+    return decision->threshold >= LOWEST_HOT_THRESHOLD ? HEAT_HOT : HEAT_ORDINARY;
+}
+
+static Heat heat_of_model(const InlineCost *cost)
+{
+    if (cost->by_cost_benefit || cost->rule == THRESHOLD_HOT_CALL)
+        return HEAT_HOT;
+    if (cost->kind != COST_VARIABLE)
+        return HEAT_ANY;
+    return cost->threshold <= HIGHEST_COLD_THRESHOLD ? HEAT_COLD : HEAT_ORDINARY;
+}
+
+typedef struct {
+    const void *call;
+    uint64_t key, chain;
+    Heat heat;
+    bool model_inlines;
+} Question;
+
+/* The last remark of each kind that may be about the call. */
+typedef struct {
+    const Decision *inlined, *refused, *undefined;
+    size_t inlined_count;
+} Reading;
+
+static Reading read_remarks(const Decisions *remarks, const Question *question, Heat heat)
+{
+    Reading reading = {0};
+    ARRAY_EACH (remark, remarks) {
+        Heat own = heat_of_remark(remark);
+        bool fits = heat == HEAT_ANY || own == HEAT_ANY || own == heat;
+        if (remark->kind == DECIDED_UNDEFINED) {
+            reading.undefined = remark;
+        } else if (remark->kind == DECIDED_REFUSED && fits) {
+            reading.refused = remark;
+        } else if (remark->kind == DECIDED_INLINED && (question->chain ? remark->chain == question->chain : fits)) {
+            reading.inlined = remark;
+            reading.inlined_count++;
+        }
+    }
+    return reading;
+}
+
+/* The calls that the same remarks could be about. */
+typedef struct {
+    size_t count;
+    bool is_disputed;
+} Likes;
+
+static Likes *join_likes(Facts *facts, const Question *question)
+{
+    uint64_t key = hash_mix(hash_mix(question->key, question->chain), question->heat);
+    bool is_new_call = int_set_add(&facts->arena, &facts->likes, hash_mix_pointer(key, question->call));
+    MapValue *slot = int_map_put(&facts->arena, &facts->likes, key, NULL);
+    if (!slot->pointer)
+        slot->pointer = ARENA_NEW(&facts->arena, Likes);
+    Likes *likes = slot->pointer;
+    likes->count += is_new_call;
+    return likes;
+}
+
+static Fact answer(Facts *facts, const Question *question)
+{
+    const Decisions *remarks = remarks_at(facts, question->key);
+    if (!remarks)
+        return (Fact){0};
+    Reading reading = read_remarks(remarks, question, question->heat);
+    if (!reading.inlined && !reading.refused)
+        reading = read_remarks(remarks, question, HEAT_ANY);
+    if (!reading.inlined)
+        return (Fact){reading.refused ? reading.refused : reading.undefined};
+    if (!reading.refused)
+        return (Fact){reading.inlined};
+    /* An earlier refusal was overtaken. A later one is about another copy of the call, unless the inlining was. */
+    bool is_inlined = reading.refused < reading.inlined || (question->chain && question->model_inlines);
+    Likes *likes = join_likes(facts, question);
+    likes->is_disputed |= likes->count > (is_inlined ? reading.inlined_count : !question->chain);
+    if (likes->is_disputed)
+        return (Fact){0};
+    return (Fact){is_inlined ? reading.inlined : reading.refused, &likes->is_disputed};
+}
+
+static Question question_about(Facts *facts, const void *call, Bytes caller, Bytes callee, const MdNode *location)
+{
+    IrLocation place = ir_location(location);
+    return (Question){call, call_key(caller, callee, place.line, place.column),
+                      location_chain_hash(location, &facts->text)};
+}
+
+Fact facts_on_call(Facts *facts, const void *call, Bytes caller, Bytes callee, const MdNode *location)
+{
+    Question question = question_about(facts, call, caller, callee, location);
+    return answer(facts, &question);
+}
+
+Fact facts_on_inlining(Facts *facts, const void *call, const InlineDecision *model)
+{
+    static const Decision gone = {DECIDED_INLINED};
+    Bytes caller = model->caller->global.name, callee = model->callee->global.name;
+    if (!facts->index) {
+        bool is_possible = model->cost.kind != COST_NEVER || model->cost.by_cost_benefit;
+        bool is_gone = is_possible && facts->remaining.count &&
+                       int_map_find(&facts->remaining, call_key(caller, BYTES(""), 0, 0)) &&
+                       !int_map_find(&facts->remaining, call_key(caller, callee, 0, 0));
+        return (Fact){is_gone ? &gone : NULL};
+    }
+    Question question = question_about(facts, call, caller, callee, model->location);
+    question.heat = heat_of_model(&model->cost);
+    question.model_inlines = inline_cost_allows(&model->cost);
+    return answer(facts, &question);
+}
+
+Answer facts_on_promotion(const Facts *facts, Bytes target, uint64_t count, const MdNode *location)
+{
+    if (!facts->index)
+        return ANSWER_UNKNOWN;
+    IrLocation place = ir_location(location);
+    const Decisions *remarks = remarks_at(facts, call_key(BYTES(""), target, place.line, place.column));
+    if (!remarks)
+        return ANSWER_NO;
+    ARRAY_EACH (remark, remarks)
+        if (counts_are_close(remark->count, count))
+            return ANSWER_YES;
+    return ANSWER_UNKNOWN;
+}
