@@ -41,13 +41,28 @@ static bool prototype_fits(const IrType *type, const char *prototype, uint32_t s
     return *prototype == (type->is_vararg ? '.' : '\0');
 }
 
-IrFunctionArray library_definitions(IrModule *module, Arena *arena)
+static uint32_t bits_of_size(IrModule *module)
 {
     IrLayout layout;
     ir_layout_init(&layout, module);
     uint32_t size_bits = ir_index_bits(&layout, 0);
     ir_layout_free(&layout);
+    return size_bits;
+}
 
+IrFunction *library_function(IrModule *module, Bytes name)
+{
+    IrFunction *function = ir_module_find_function(module, name);
+    for (size_t i = 0; function && i < COUNT_OF(families); i++)
+        if (bytes_in_list(name, families[i].names))
+            return prototype_fits(function->global.value_type, families[i].prototype, bits_of_size(module)) ? function
+                                                                                                            : NULL;
+    return NULL;
+}
+
+IrFunctionArray library_definitions(IrModule *module, Arena *arena)
+{
+    uint32_t size_bits = bits_of_size(module);
     bool *is_library = ARENA_ZEROED(arena, bool, module->global_limit);
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         for (Bytes names = bytes_of(families[i].names); names.size;) {

@@ -217,6 +217,11 @@ void remark_function(Remark *remark, const char *key, const IrFunction *function
     add_argument(remark, key, remark_function_name(function), remark_place(subprogram));
 }
 
+void remark_instruction(Remark *remark, const char *key, const IrInst *inst)
+{
+    add_argument(remark, key, bytes_of(ir_opcode_name(ir_opcode(inst))), remark_place(inst->location));
+}
+
 void remark_location(Remark *remark, const char *key, const MdNode *location)
 {
     RemarkPlace place = remark_place(location);

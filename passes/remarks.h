@@ -103,6 +103,8 @@ void remark_signed(Remark *remark, const char *key, int64_t value);
 void remark_unsigned(Remark *remark, const char *key, uint64_t value);
 /* The function's name, with the place of its subprogram. */
 void remark_function(Remark *remark, const char *key, const IrFunction *function);
+/* Its opcode, with its place. */
+void remark_instruction(Remark *remark, const char *key, const IrInst *inst);
 /* "file:line:column", with that place. */
 void remark_location(Remark *remark, const char *key, const MdNode *location);
 

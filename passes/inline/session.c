@@ -32,7 +32,7 @@ bool session_open(InlineSession *session, IrModule *module, const InlinerOptions
     session->cost_options.full_cost |= remark_is_shown(&session->pass, REMARK_MISSED);
     session->model = cost_model_create(module, &session->cost_options, session->has_hotness ? &session->hotness : NULL,
                                        &session->uses);
-    session->workspace = inline_workspace_create(module);
+    session->workspace = inline_workspace_create(module, context);
     session->function_limit = module->global_limit;
     session->functions = ARENA_ZEROED(&session->arena, SessionFunction, session->function_limit);
     session->worker_count = ir_module_workers(module);
@@ -186,6 +186,7 @@ const InlineOutcome *session_inline(InlineSession *session, IrInst *call, Inline
     uint32_t size_before = caller->value_limit;
     const IrValue *personality = caller->personality;
     request.merge_attributes = request.use_callee_aliasing = request.update_profile = true;
+    request.remarks = session->remarks;
     const InlineOutcome *outcome = inline_call(session->workspace, call, &request);
     session->size += caller->value_limit - size_before;
     if (caller->personality != personality)

@@ -41,7 +41,7 @@ EarlyInliner *early_inliner_create(Loader *loader)
     inliner->whole_cost_options.allow_recursive_call = options->recursive.on;
     inliner->whole_cost = cost_model_create(loader->module, &inliner->whole_cost_options, NULL, &inliner->uses);
     inliner->quick_cost = cost_model_create(loader->module, &options->cost, NULL, &inliner->uses);
-    inliner->workspace = inline_workspace_create(loader->module);
+    inliner->workspace = inline_workspace_create(loader->module, loader->context);
     return inliner;
 }
 

@@ -2,10 +2,11 @@
 
 #include "support/memory.h"
 
-InlineWorkspace *inline_workspace_create(IrModule *module)
+InlineWorkspace *inline_workspace_create(IrModule *module, const PassContext *context)
 {
     InlineWorkspace *workspace = checked_calloc(1, sizeof *workspace);
     workspace->module = module;
+    workspace->context = *context;
     workspace->tracks_assignments = md_as_number(ir_module_flag(module, BYTES("debug-info-assignment-tracking")));
     ir_layout_init(&workspace->layout, module);
     return workspace;
@@ -83,6 +84,7 @@ const InlineOutcome *inline_call(InlineWorkspace *workspace, IrInst *call, const
     inline_clone_scopes(&site);
     inline_scope_noalias_arguments(&site);
     inline_pass_on_attributes(&site);
+    inline_extend_heap_contexts(&site);
     inline_pass_on_metadata(&site);
 
     inline_hoist_allocas(&site);

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "ir/layout.h"
+#include "passes/context.h"
 
 /* Scratch memory and caches for one module. One thread at a time. */
 typedef struct InlineWorkspace InlineWorkspace;
 
-InlineWorkspace *inline_workspace_create(IrModule *module);
+InlineWorkspace *inline_workspace_create(IrModule *module, const PassContext *context);
 void inline_workspace_destroy(InlineWorkspace *workspace);
 IrLayout *inline_workspace_layout(InlineWorkspace *workspace);
 
@@ -29,6 +30,7 @@ typedef struct {
     bool omit_lifetimes;      /* no lifetime markers for the callee's allocas */
     bool use_callee_aliasing; /* refine noalias scopes by what the callee's calls may access, as every LLVM pass does
                                  but the sample loader */
+    Remarks *remarks;         /* for allocations that the inlining shows to be cold or not; may be NULL */
 } InlineRequest;
 
 /* A global, or a constant that may hold one, and how many uses by instructions it gained or lost. */

@@ -14,6 +14,14 @@ uint64_t memory_function_guid(Bytes symbol)
     return hash_md5(memory_function_name(symbol));
 }
 
+bool call_stack_starts_with(CallStack stack, CallStack start)
+{
+    for (size_t i = 0; i < start.length && start.length <= stack.length; i++)
+        if (memcmp(&stack.frames[i], &start.frames[i], offsetof(Frame, is_inline)) != 0)
+            return false;
+    return start.length <= stack.length;
+}
+
 uint64_t call_stack_hash(CallStack stack)
 {
     uint64_t hash = 0;

@@ -52,11 +52,8 @@ static inline Bytes call_stack_bytes(CallStack stack)
     return bytes_make(stack.frames, stack.length * sizeof(Frame));
 }
 
-/* Whether both are the same call in the source. */
-static inline bool frame_same_call(const Frame *a, const Frame *b)
-{
-    return a->function == b->function && a->line_offset == b->line_offset && a->column == b->column;
-}
+/* Compares the calls, whether or not they were inlined. */
+bool call_stack_starts_with(CallStack stack, CallStack start);
 
 /* A table hash of the calls, whether or not they were inlined. */
 uint64_t call_stack_hash(CallStack stack);

@@ -19,7 +19,7 @@ static IrInst *first_inlinable_call(const IrFunction *function)
 
 static void inline_calls(IrModule *module)
 {
-    InlineWorkspace *workspace = inline_workspace_create(module);
+    InlineWorkspace *workspace = inline_workspace_create(module, &(PassContext){0});
     InlineRequest request = {.update_profile = true, .call_count = 3, .merge_attributes = true};
     uint32_t budget = MAX_INLINED;
     for (size_t i = 0; i < module->functions.count; i++)

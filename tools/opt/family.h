@@ -6,6 +6,9 @@
 
 typedef ARRAY(OptionGroup) OptionGroups;
 
+/* Ends the name of a pass whose last parameter is a path: see PassContext. */
+#define PASS_FILE "FILE>"
+
 typedef struct {
     const char *name; /* as it stands in -passes=, parameters included; NULL ends a table */
     const char *help;
@@ -23,4 +26,4 @@ typedef struct {
     bool (*finish)(void *state, bool succeeded, Error *err);
 } PassFamily;
 
-extern const PassFamily instr_family, inline_family, sample_family;
+extern const PassFamily instr_family, inline_family, sample_family, memprof_family;

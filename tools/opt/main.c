@@ -90,6 +90,7 @@ static bool transform(const Args *args, const char *path, const Pipeline *pipeli
         ir_choose_writer(module, IR_FORMAT_TEXT);
     module->spans_stale |= args->reprint;
     for (size_t i = 0; i < pipeline->count; i++) {
+        context->pass_file = pipeline->items[i].file;
         context->walk_continues = pipeline->items[i].walk_continues;
         context->may_retire = i + 1 == pipeline->count && !args->verify;
         if (!pipeline->items[i].entry->run(pipeline->items[i].state, module, context, err))
@@ -107,7 +108,7 @@ static int run(const CommandLine *line)
 {
     Arena arena = {0};
     Args args = {.output = "-", .passes = ""};
-    Family families[] = {{&instr_family}, {&inline_family}, {&sample_family}, {&general_family}};
+    Family families[] = {{&instr_family}, {&inline_family}, {&sample_family}, {&memprof_family}, {&general_family}};
     OptionGroups groups = {0};
     ARRAY_PUSH(&arena, &groups, (OptionGroup){"Options", general_options, &args});
     for (size_t i = 0; i < COUNT_OF(families); i++)

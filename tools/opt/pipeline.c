@@ -2,12 +2,23 @@
 
 #include "support/spelling.h"
 
-static bool find_pass(Bytes name, const Family *families, size_t family_count, PipelineStep *step)
+static bool is_spelt(Bytes name, Bytes pattern, Arena *arena, const char **file)
+{
+    if (!bytes_ends_with(pattern, BYTES(PASS_FILE)))
+        return bytes_equal(name, pattern);
+    if (!bytes_consume(&name, bytes_first(pattern, pattern.size - strlen(PASS_FILE))) || name.size < 2 ||
+        !bytes_ends_with(name, BYTES(">")))
+        return false;
+    *file = arena_bytes(arena, bytes_first(name, name.size - 1)).data;
+    return true;
+}
+
+static bool find_pass(Bytes name, const Family *families, size_t family_count, Arena *arena, PipelineStep *step)
 {
     for (size_t i = 0; i < family_count; i++) {
         for (const PassEntry *entry = families[i].family->passes; entry->name; entry++) {
             *step = (PipelineStep){entry, families[i].state};
-            if (bytes_equal(name, bytes_of(entry->name)))
+            if (is_spelt(name, bytes_of(entry->name), arena, &step->file))
                 return true;
         }
     }
@@ -22,6 +33,7 @@ static const char *advice_for(Bytes name)
         {"default<", "name the profile passes, and let clang optimise the result"},
         {"thinlto-pre-link<", "for its sample loader, use 'sample-profile<thinlto-pre-link>'"},
         {"inliner-wrapper", "use 'require<profile-summary>,cgscc(inline)'"},
+        {"memprof-use", "name its profile: 'memprof-use<profile-filename=FILE>'"},
         {"function-import", "use pgo-lto run"},
     };
     for (size_t i = 0; i < COUNT_OF(habits); i++)
@@ -64,7 +76,7 @@ bool pipeline_parse(const char *text, const Family *families, size_t family_coun
         for (; depth && bytes_ends_with(name, BYTES(")")); depth--)
             name.size--;
         PipelineStep step;
-        if (!find_pass(name, families, family_count, &step))
+        if (!find_pass(name, families, family_count, arena, &step))
             return fail_unknown(name, families, family_count, err);
         if (in_walk)
             pipeline->items[pipeline->count - 1].walk_continues = step.entry->walks_sccs;

@@ -11,7 +11,8 @@ typedef struct {
 typedef struct {
     const PassEntry *entry;
     void *state;
-    bool walk_continues; /* see PassContext */
+    const char *file; /* for both, see PassContext */
+    bool walk_continues;
 } PipelineStep;
 
 typedef ARRAY(PipelineStep) Pipeline;

@@ -111,35 +111,8 @@ static void inherit(InlineSite *site, MdAttachmentKind kind)
     }
 }
 
-static bool start_alike(const MdNode *a, const MdNode *b)
-{
-    for (uint32_t i = 0; i < MIN(md_count(a), md_count(b)); i++)
-        if (!md_fields_equal(md_at(a, i), md_at(b, i)))
-            return false;
-    return true;
-}
-
-/* A heap profile describes calls by their stack. The copy keeps the contexts that pass through the inlined call. */
-static void extend_heap_context(InlineSite *site, IrInst *call)
-{
-    MdNode *own = ir_attached(call, ATTACH_CALLSITE), *contexts = ir_attached(call, ATTACH_MEMPROF);
-    MdNode *outer = ir_attached(site->call, ATTACH_CALLSITE);
-    MdNode *stack = own && outer ? inline_concatenate(site, own, outer) : NULL;
-    MdField *kept = ARENA_ARRAY(site->scratch, MdField, md_count(contexts));
-    uint32_t count = 0;
-    for (uint32_t i = 0; stack && i < md_count(contexts); i++)
-        if (start_alike(md_as_node(md_at(md_as_node(md_at(contexts, i)), 0)), stack))
-            kept[count++] = md_at(contexts, i);
-    ir_attach(site->caller, call, ATTACH_MEMPROF, count ? md_tuple(site->module, kept, count) : NULL);
-    ir_attach(site->caller, call, ATTACH_CALLSITE, contexts && !count ? NULL : stack);
-}
-
 void inline_pass_on_metadata(InlineSite *site)
 {
-    EACH_NEW_BLOCK (block, site)
-        IR_EACH_INST (inst, block)
-            if (ir_is_call(inst) && md_attached(inst->attachments, ATTACH_CALLSITE))
-                extend_heap_context(site, inst);
     static const MdAttachmentKind kinds[] = {ATTACH_MEM_PARALLEL_LOOP_ACCESS, ATTACH_ACCESS_GROUP, ATTACH_ALIAS_SCOPE,
                                              ATTACH_NOALIAS};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)

@@ -10,6 +10,7 @@
 
 struct InlineWorkspace {
     IrModule *module;
+    PassContext context;
     IrLayout layout;
     Arena scratch; /* for one inlining */
     Arena arena;
@@ -101,6 +102,7 @@ void inline_track_assignments(InlineSite *site);
 void inline_clone_scopes(InlineSite *site);
 void inline_scope_noalias_arguments(InlineSite *site);
 void inline_pass_on_attributes(InlineSite *site);
+void inline_extend_heap_contexts(InlineSite *site);
 void inline_pass_on_metadata(InlineSite *site);
 void inline_hoist_allocas(InlineSite *site);
 void inline_adjust_calls(InlineSite *site);
