@@ -4,20 +4,29 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { MOST_WORKERS = 256, STACK_SIZE = 8 << 20 };
+enum { MOST_WORKERS = 256, STACK_SIZE = 8 << 20, WATCHED_NANOSECONDS = 300 * 1000 };
 
 typedef struct {
     ParallelTask *task;
     void *context;
     size_t count, next;
-    cpu_set_t cores; /* where the caller may run */
+    uint32_t workers, joined; /* the caller included */
 } Job;
 
+/* Threads that help one caller at a time. A job never waits for a helper that has not come to it yet. */
 typedef struct {
-    Job *job;
-    uint32_t number;
-    pthread_t thread;
-} Worker;
+    pthread_mutex_t lock; /* for changing the next four, which await also reads without it */
+    pthread_cond_t changed;
+    Job *job;                 /* while helpers may join */
+    uint32_t posted, working; /* jobs so far, and helpers at the latest */
+    bool is_dismissed;
+    uint32_t size;
+    cpu_set_t cores; /* where the caller may run */
+    pthread_t threads[MOST_WORKERS];
+} Crew;
+
+static Crew kept_crew;
+static bool is_kept_crew_free;
 
 uint32_t parallel_workers(uint32_t requested, size_t most_useful)
 {
@@ -28,53 +37,132 @@ uint32_t parallel_workers(uint32_t requested, size_t most_useful)
     return workers ? (uint32_t)workers : 1;
 }
 
-static void *work(void *argument)
+static void work(Job *job, uint32_t number)
 {
-    const Worker *worker = argument;
-    Job *job = worker->job;
     for (size_t index; (index = __atomic_fetch_add(&job->next, 1, __ATOMIC_RELAXED)) < job->count;)
-        job->task(job->context, index, worker->number);
+        job->task(job->context, index, number);
+}
+
+/* With the lock held. */
+static void announce(Crew *crew, uint32_t *counter, uint32_t value)
+{
+    __atomic_store_n(counter, value, __ATOMIC_RELAXED);
+    pthread_cond_broadcast(&crew->changed);
+}
+
+static int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* With the lock held: returns once the counter is no longer `old`. Waking a core takes longer than most gaps between
+ * two stages, so it first watches the counter for a while. */
+static void await(Crew *crew, const uint32_t *counter, uint32_t old)
+{
+    pthread_mutex_unlock(&crew->lock);
+    int64_t deadline = nanoseconds() + WATCHED_NANOSECONDS;
+    while (__atomic_load_n(counter, __ATOMIC_RELAXED) == old && nanoseconds() < deadline)
+        sched_yield();
+    pthread_mutex_lock(&crew->lock);
+    while (*counter == old)
+        pthread_cond_wait(&crew->changed, &crew->lock);
+}
+
+static void *help(void *argument)
+{
+    Crew *crew = argument;
+    sched_setaffinity(0, sizeof crew->cores, &crew->cores);
+    pthread_mutex_lock(&crew->lock);
+    for (uint32_t seen = 0; !crew->is_dismissed;) {
+        if (crew->posted == seen) {
+            await(crew, &crew->posted, seen);
+            continue;
+        }
+        seen = crew->posted;
+        Job *job = crew->job;
+        if (!job || job->joined == job->workers)
+            continue;
+        uint32_t number = job->joined++;
+        announce(crew, &crew->working, crew->working + 1);
+        pthread_mutex_unlock(&crew->lock);
+        work(job, number);
+        pthread_mutex_lock(&crew->lock);
+        announce(crew, &crew->working, crew->working - 1);
+    }
+    pthread_mutex_unlock(&crew->lock);
     return NULL;
 }
 
-static void *start_worker(void *argument)
+/* Linux often queues a new thread behind its busy parent, and moves it only milliseconds later; so it starts on another
+ * core. If a thread cannot start, the others take its share. */
+static void hire(Crew *crew, uint32_t size)
 {
-    const Worker *worker = argument;
-    sched_setaffinity(0, sizeof(cpu_set_t), &worker->job->cores);
-    return work(argument);
-}
-
-/* Linux often queues a new thread behind its busy parent, and moves it only milliseconds later. */
-static void start_on_other_cores(Job *job, pthread_attr_t *attributes)
-{
-    sched_getaffinity(0, sizeof job->cores, &job->cores);
-    cpu_set_t others = job->cores;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    cpu_set_t others = crew->cores;
     CPU_CLR(sched_getcpu(), &others);
     if (CPU_COUNT(&others))
-        pthread_attr_setaffinity_np(attributes, sizeof others, &others);
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    while (crew->size < size && pthread_create(&crew->threads[crew->size], &attributes, help, crew) == 0)
+        crew->size++;
+    pthread_attr_destroy(&attributes);
+}
+
+static void run_with(Crew *crew, Job *job)
+{
+    pthread_mutex_lock(&crew->lock);
+    crew->job = job;
+    announce(crew, &crew->posted, crew->posted + 1);
+    pthread_mutex_unlock(&crew->lock);
+    if (crew->size < job->workers - 1)
+        hire(crew, job->workers - 1);
+    work(job, 0);
+    pthread_mutex_lock(&crew->lock);
+    crew->job = NULL;
+    while (crew->working)
+        await(crew, &crew->working, crew->working);
+    pthread_mutex_unlock(&crew->lock);
+}
+
+static void crew_init(Crew *crew)
+{
+    *crew = (Crew){PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, PTHREAD_COND_INITIALIZER};
+    sched_getaffinity(0, sizeof crew->cores, &crew->cores);
+}
+
+static void dismiss(Crew *crew)
+{
+    pthread_mutex_lock(&crew->lock);
+    crew->is_dismissed = true;
+    announce(crew, &crew->posted, crew->posted + 1);
+    pthread_mutex_unlock(&crew->lock);
+    for (uint32_t i = 0; i < crew->size; i++)
+        pthread_join(crew->threads[i], NULL);
+}
+
+void parallel_keep_helpers(void)
+{
+    crew_init(&kept_crew);
+    is_kept_crew_free = true;
 }
 
 void parallel_for(size_t count, uint32_t workers, ParallelTask *task, void *context)
 {
-    Job job = {task, context, count, 0};
-    Worker crew[MOST_WORKERS];
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    if (workers > 1 && count > 1)
-        start_on_other_cores(&job, &attributes);
-    uint32_t started = 1;
-    /* If a thread cannot start, the others take its share. */
-    for (; started < workers && started < count && started < MOST_WORKERS; started++) {
-        crew[started] = (Worker){.job = &job, .number = started};
-        if (pthread_create(&crew[started].thread, &attributes, start_worker, &crew[started]) != 0)
-            break;
+    Job job = {task, context, count, 0, (uint32_t)MIN(MIN((size_t)workers, count), (size_t)MOST_WORKERS), 1};
+    if (job.workers <= 1) {
+        work(&job, 0);
+    } else if (__atomic_exchange_n(&is_kept_crew_free, false, __ATOMIC_ACQUIRE)) {
+        run_with(&kept_crew, &job);
+        __atomic_store_n(&is_kept_crew_free, true, __ATOMIC_RELEASE);
+    } else {
+        Crew crew;
+        crew_init(&crew);
+        run_with(&crew, &job);
+        dismiss(&crew);
     }
-    pthread_attr_destroy(&attributes);
-    crew[0] = (Worker){.job = &job};
-    work(&crew[0]);
-    for (uint32_t i = 1; i < started; i++)
-        pthread_join(crew[i].thread, NULL);
 }
 
 void call_with_full_stack(void *(*function)(void *context), void *context)

@@ -13,6 +13,10 @@ typedef void ParallelTask(void *context, size_t index, uint32_t worker);
 /* Runs task 0 to count - 1, started in that order, with `worker` below `workers`. The caller is worker 0. */
 void parallel_for(size_t count, uint32_t workers, ParallelTask *task, void *context);
 
+/* From now on threads stay for the next parallel_for, which spares a run of short stages their start and end. For a
+ * program that does not fork, before any other thread starts; a library leaves no threads behind. */
+void parallel_keep_helpers(void);
+
 /* Calls `function` with a stack that is large enough for every documented depth of input: on this thread if it is the
  * main one and its limit allows, and otherwise on a new one. */
 void call_with_full_stack(void *(*function)(void *context), void *context);
