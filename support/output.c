@@ -26,7 +26,7 @@ struct Output {
     char *temporary;
     struct stat old; /* of the file that was there; zeroed if none was */
     int fd, failure; /* the first errno */
-    bool compressed;
+    bool compressed, is_rebuildable;
     Buffer pending;
     Buffer *memory;
     Output *next, **link;
@@ -169,6 +169,11 @@ Output *output_open(const char *path, Error *err)
     return NULL;
 }
 
+void output_set_rebuildable(Output *output)
+{
+    output->is_rebuildable = true;
+}
+
 Output *output_to_buffer(Buffer *buffer)
 {
     Output *output = checked_calloc(1, sizeof(Output));
@@ -242,6 +247,15 @@ bool output_finish(Output *output, Error *err)
     return report(output, err);
 }
 
+/* ext4 writes a file out when it is renamed over another, but not when the two trade places. */
+static bool replace_destination(const Output *output)
+{
+    if (output->is_rebuildable && S_ISREG(output->old.st_mode) &&
+        renameat2(AT_FDCWD, output->temporary, AT_FDCWD, output->destination, RENAME_EXCHANGE) == 0)
+        return unlink(output->temporary) == 0;
+    return rename(output->temporary, output->destination) == 0;
+}
+
 /* Moves the temporary file to its destination, or deletes it. */
 static void settle_temporary(Output *output, bool keep)
 {
@@ -249,7 +263,7 @@ static void settle_temporary(Output *output, bool keep)
         return;
     if (keep && S_ISREG(output->old.st_mode))
         run_files_forget(&output->old);
-    if (keep && rename(output->temporary, output->destination) != 0)
+    if (keep && !replace_destination(output))
         output->failure = errno;
     if (!keep || output->failure)
         unlink(output->temporary);

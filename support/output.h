@@ -11,6 +11,11 @@ typedef struct Output Output;
  * Every Output ends in output_commit or output_discard, which free it. */
 Output *output_open(const char *path, Error *err);
 
+/* Says that running the command again would bring back the file, and the one that it replaces. It is still replaced in
+ * one step, but the file system is not made to start on the disk first; so after a power cut it may be empty, as any
+ * new file may. That wait can be a third of a run. */
+void output_set_rebuildable(Output *output);
+
 /* An Output that appends to `buffer`. */
 Output *output_to_buffer(Buffer *buffer);
 

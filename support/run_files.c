@@ -54,14 +54,15 @@ static bool check_roles(const Roles *roles, Error *err)
            error_set(err, "%s: two outputs cannot be the same file", roles->replacing_output);
 }
 
-void run_files_allow_update(const char *output, const char *input)
+bool run_files_allow_update(const char *output, const char *input)
 {
     struct stat old, read;
     if (strcmp(output, "-") == 0 || stat(output, &old) != 0 || stat(input, &read) != 0 || !file_is_same(&old, &read))
-        return;
+        return false;
     pthread_mutex_lock(&run.lock);
     roles_of(&old, "")->may_be_updated = true;
     pthread_mutex_unlock(&run.lock);
+    return true;
 }
 
 static bool add_input(FileStamp *stamp, bool is_mapped, Error *err)

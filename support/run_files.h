@@ -10,8 +10,8 @@
 /* Before any other thread starts. */
 void run_files_watch(void);
 
-/* If `output` is the same file as `input`, lets it replace that. */
-void run_files_allow_update(const char *output, const char *input);
+/* If `output` is the same file as `input`, lets it replace that and returns true. */
+bool run_files_allow_update(const char *output, const char *input);
 
 /* Also fails if `path` was opened before and held something else then. */
 bool run_files_add_input(const char *path, const struct stat *status, bool is_mapped, Error *err);

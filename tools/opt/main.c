@@ -3,6 +3,7 @@
 #include "ir/write.h"
 #include "passes/sweep.h"
 #include "passes/verify.h"
+#include "support/parallel.h"
 #include "support/run_files.h"
 #include "tools/common/tool.h"
 #include "tools/opt/pipeline.h"
@@ -11,6 +12,7 @@ typedef struct {
     const char *output, *passes, *triple;
     IrReadOptions read;
     bool text, no_output, reprint, verify, verify_each, no_verify, on_terminal;
+    bool replaces_input;
 } Args;
 
 #define AT(field) offsetof(Args, field)
@@ -72,9 +74,11 @@ static bool check_args(const Args *args, const StringArray *inputs, Error *err)
     return args->text || args->no_output || error_set(err, "writing bitcode is not implemented; add -S to write text");
 }
 
-static bool write_module(IrModule *module, const char *path, Error *err)
+static bool write_module(IrModule *module, const Args *args, Error *err)
 {
-    Output *output = output_open(path, err);
+    Output *output = output_open(args->output, err);
+    if (output && !args->replaces_input)
+        output_set_rebuildable(output);
     return output && output_end(output, ir_write(module, output, err), err);
 }
 
@@ -99,7 +103,7 @@ static bool transform(const Args *args, const char *path, const Pipeline *pipeli
             return false;
     }
     if (!args->no_output)
-        return write_module(module, args->output, err);
+        return write_module(module, args, err);
     return (pipeline->count || sweep_bodies(module, &(BodySweep){.then = THEN_RELEASE}, NULL, err)) &&
            ir_module_check_metadata(module, err);
 }
@@ -128,7 +132,8 @@ static int run(const CommandLine *line)
     args.verify = (args.verify && !args.no_verify) || args.verify_each;
 
     if (inputs.count && !args.no_output)
-        run_files_allow_update(args.output, inputs.items[0]);
+        args.replaces_input = run_files_allow_update(args.output, inputs.items[0]);
+    parallel_keep_helpers();
 
     Error err;
     Pipeline pipeline = {0};
