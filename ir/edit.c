@@ -274,7 +274,9 @@ void ir_attach(IrFunction *function, IrInst *inst, MdAttachmentKind kind, MdNode
 {
     if (ir_attached(inst, kind) == node)
         return;
+    uint32_t still_right = MIN(inst->source.size, inst->operation_size);
     forget_span(inst);
+    inst->source.size = still_right;
     if (kind == ATTACH_DBG) {
         inst->location = node;
         return;

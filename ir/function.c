@@ -3,6 +3,7 @@
 #include "ir/constant.h"
 #include "ir/module.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 void ir_function_set_attrs(IrFunction *function, const AttrSet *attrs)
@@ -21,7 +22,7 @@ void ir_body_clear(IrFunction *function, IrBodyState state)
     function->first = function->last = NULL;
     function->value_limit = function->argument_count;
     function->block_limit = function->name_suffix = 0;
-    function->edited = function->spans_stale = function->names_indexed = false;
+    function->edited = function->spans_stale = function->names_indexed = function->is_skimmed = false;
     function->names = (BytesMap){0};
     for (uint32_t i = 0; i < function->argument_count; i++)
         function->arguments[i].value.uses = NULL;
@@ -42,6 +43,7 @@ void ir_body_delete(IrFunction *function)
 
 bool ir_body_load(IrFunction *function, Error *err)
 {
+    assert(!function->is_skimmed);
     if (function->state != BODY_UNLOADED)
         return true;
     const IrLoader *loader = &function->global.module->loader;
@@ -52,6 +54,25 @@ bool ir_body_load(IrFunction *function, Error *err)
     }
     function->edited = false;
     ir_renumber(function);
+    return true;
+}
+
+bool ir_body_skim(IrFunction *function)
+{
+    assert(function->state == BODY_UNLOADED);
+    const IrModule *module = function->global.module;
+    if (!module->loader.skim_body || (module->writer.write && !module->writer.copies_text))
+        return false;
+    ir_body_clear(function, BODY_LOADED);
+    function->is_skimmed = true;
+    if (!module->loader.skim_body(module->loader.state, function)) {
+        ir_body_clear(function, BODY_UNLOADED);
+        return false;
+    }
+    function->edited = false;
+    uint32_t blocks = 0;
+    IR_EACH_BLOCK (block, function)
+        block->value.id = blocks++;
     return true;
 }
 
@@ -79,6 +100,7 @@ bool ir_body_glance(const IrFunction *function, IrMentionVisitor *visit, void *c
 
 void ir_renumber(IrFunction *function)
 {
+    assert(!function->is_skimmed);
     uint32_t values = function->argument_count, blocks = 0;
     IR_EACH_BLOCK (block, function) {
         block->value.id = blocks++;

@@ -51,6 +51,8 @@ struct IrFunction {
     IrBlock *first, *last;
     /* Ids are below these; arguments and instructions share one range. See ir_renumber. */
     uint32_t value_limit, block_limit;
+    /* See IR_DEPTH_SKIM. Then a value that is %N in the text, but for an argument, has the id argument_count + N. */
+    bool is_skimmed;
 
     /* Kept by ir/edit and the writer. */
     bool edited;      /* since it was loaded */
@@ -93,6 +95,10 @@ void ir_function_set_attrs(IrFunction *function, const AttrSet *attrs);
 
 /* Does nothing unless the body is unloaded. Afterwards ids are dense and in layout order. */
 bool ir_body_load(IrFunction *function, Error *err);
+
+/* Loads an unloaded body to IR_DEPTH_SKIM if its loader and the module's writer allow that. False if it stays unloaded.
+ */
+bool ir_body_skim(IrFunction *function);
 
 /* Frees a loaded body if it is unedited; it can be loaded again. */
 void ir_body_release(IrFunction *function);

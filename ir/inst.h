@@ -160,6 +160,8 @@ struct IrInst {
     MdAttachment *attachments; /* the others */
     IrRecord *records;         /* the debug records just before it */
     IrSpan source;
+    uint32_t operation_size; /* of `source` without its attachments; all that is left of it once they change */
+    uint32_t skipped_size;   /* in a skimmed body: of the lines just before `source` that were passed over */
 };
 
 const char *ir_opcode_name(IrOpcode opcode);

@@ -25,6 +25,9 @@ typedef struct {
     void (*destroy)(void *state);
     /* Optional: see ir_body_glance. */
     bool (*glance)(void *state, const IrFunction *function, IrMentionVisitor *visit, void *context);
+    /* Optional: load_body to IR_DEPTH_SKIM. False if the body must be loaded in full, which then tells of any mistake.
+     */
+    bool (*skim_body)(void *state, IrFunction *function);
 } IrLoader;
 
 /* What turns the module into text or bitcode. It alone gives numbers to values, types, attributes and new metadata. */
@@ -34,6 +37,7 @@ typedef struct {
     void *(*retire_body)(IrFunction *function);
     /* Every body has been retired. */
     bool (*write)(IrModule *module, Output *output, Error *err);
+    bool copies_text; /* and so can retire a skimmed body */
 } IrWriter;
 
 typedef enum { RELEASE_ASSUMED, RELEASE_FROM_INPUT, RELEASE_FROM_USER } IrReleaseOrigin;

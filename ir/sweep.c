@@ -31,6 +31,8 @@ uint32_t ir_module_workers(const IrModule *module)
 
 bool ir_body_load_to(IrFunction *function, IrBodyDepth depth, Error *err)
 {
+    if (depth == IR_DEPTH_SKIM && (function->state != BODY_UNLOADED || ir_body_skim(function)))
+        return true;
     return depth == IR_DEPTH_NONE || ir_body_load(function, err);
 }
 

@@ -6,9 +6,16 @@
 /* How much of a body a task needs. A loader may always give more. */
 typedef enum {
     IR_DEPTH_FULL,
-    /* The blocks with their terminators, phis, calls and selects, and what is reached through their operands. Walking
-     * a block may show any other instruction as no more than its opcode. */
-    IR_DEPTH_FLOW,
+    /* What the flow of control and the estimates of it depend on. Blocks list at least their phis, pads, selects,
+     * comparisons and terminators, and each call that is not plain. A plain call names a function, is neither cold nor
+     * noreturn, and does not compare, copy or set memory, suspend a coroutine or deoptimize. Binary operations with a
+     * constant that lead to a comparison with one can be reached through operands, as can bitcasts in the place of
+     * those constants. Any other operand may be an IrArgument that stands in for its instruction.
+     *
+     * Such a body `is_skimmed`. It has no debug records, and the ids of its values cannot index side tables. It allows
+     * only edits that keep all names and numbers, and must be retired or discarded afterwards. It has no indirectbr or
+     * callbr. */
+    IR_DEPTH_SKIM,
     IR_DEPTH_NONE, /* the body stays as it is, and the task may load it */
 } IrBodyDepth;
 

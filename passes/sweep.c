@@ -19,6 +19,7 @@ typedef struct {
     IrModule *module;
     const BodySweep *sweep;
     PassContext context;
+    IrBodyDepth depth;
     size_t function_count; /* visits in order may add declarations */
     Transcript *transcripts;
     Worker *workers;
@@ -92,7 +93,8 @@ static bool visit_first_ones(Sweeper *sweeper, Error *err)
         IrFunction *function = sweeper->module->functions.items[index];
         bool is_first = ir_is_swept(function) && sweep->goes_first(sweep->state, function, scratch);
         arena_reset(scratch);
-        if (is_first && !(ir_body_load_to(function, sweep->depth, err) && visit_once(sweeper, function, index, 0, err)))
+        if (is_first &&
+            !(ir_body_load_to(function, sweeper->depth, err) && visit_once(sweeper, function, index, 0, err)))
             return false;
     }
     return true;
@@ -100,7 +102,7 @@ static bool visit_first_ones(Sweeper *sweeper, Error *err)
 
 static bool visit_in_order(Sweeper *sweeper, Error *err)
 {
-    bool ok = ir_module_sweep(sweeper->module, sweeper->sweep->depth, NULL, NULL, err);
+    bool ok = ir_module_sweep(sweeper->module, sweeper->depth, NULL, NULL, err);
     for (size_t index = 0; ok && index < sweeper->function_count; index++) {
         IrFunction *function = sweeper->module->functions.items[index];
         ok = !ir_is_swept(function) || visit_and_dispose(sweeper, function, index, 0, err);
@@ -108,15 +110,23 @@ static bool visit_in_order(Sweeper *sweeper, Error *err)
     return ok;
 }
 
+/* A body that outlasts its visit must be whole, for whatever comes next. */
+static IrBodyDepth depth_to_load(const BodySweep *sweep, const PassContext *context)
+{
+    bool is_last_visit = sweep->then == THEN_DISCARD || (sweep->then == THEN_RETIRE && context && context->may_retire);
+    return sweep->depth == IR_DEPTH_SKIM && !is_last_visit ? IR_DEPTH_FULL : sweep->depth;
+}
+
 bool sweep_bodies(IrModule *module, const BodySweep *sweep, const PassContext *context, Error *err)
 {
     uint32_t worker_count = ir_module_workers(module);
-    Sweeper sweeper = {module, sweep, context ? *context : (PassContext){0}, module->functions.count};
+    Sweeper sweeper = {module, sweep, context ? *context : (PassContext){0}, depth_to_load(sweep, context),
+                       module->functions.count};
     sweeper.transcripts = checked_calloc(sweeper.function_count + 1, sizeof(Transcript));
     sweeper.workers = checked_calloc(worker_count, sizeof(Worker));
     bool ok = sweep->in_order ? visit_in_order(&sweeper, err)
                               : visit_first_ones(&sweeper, err) &&
-                                    ir_module_sweep(module, sweep->depth, visit_and_dispose, &sweeper, err);
+                                    ir_module_sweep(module, sweeper.depth, visit_and_dispose, &sweeper, err);
     /* After a failure, which functions were visited depends on the threads. */
     for (size_t index = 0; index < sweeper.function_count; index++) {
         diagnostic_queue_flush(&sweeper.transcripts[index].diagnostics, ok ? sweeper.context.diagnostics : NULL);

@@ -406,6 +406,17 @@ static bool load_body(void *state, IrFunction *function, Error *err)
     return ok;
 }
 
+/* A function whose blocks have their addresses taken nearly always has an indirectbr. */
+static bool skim_body(void *state, IrFunction *function)
+{
+    const TextModule *text = state;
+    if (text->module->spans_stale || text->module->has_removed_globals || text->block_orders.count ||
+        __atomic_load_n(&function->block_addresses, __ATOMIC_RELAXED))
+        return false;
+    Error told_by_the_full_load;
+    return load_body(state, function, &told_by_the_full_load);
+}
+
 static void parse_node_definition(Parser *p, void *content)
 {
     lex_next(&p->lex);
@@ -429,7 +440,7 @@ static void destroy(void *state)
 bool text_load(IrModule *module, Error *err)
 {
     TextModule *text = checked_calloc(1, sizeof(TextModule));
-    module->loader = (IrLoader){text, load_body, load_node, destroy, text_glance};
+    module->loader = (IrLoader){text, load_body, load_node, destroy, text_glance, skim_body};
     text->module = module;
     text->source = (TextSource){module->path, module->input.contents, &text->words};
     if (!text_prepare(&text->source.text, err))

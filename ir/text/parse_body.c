@@ -1,5 +1,6 @@
 /* A function's blocks, with their debug records and use-list orders. */
 #include "ir/load.h"
+#include "ir/text/node_mentions.h"
 #include "ir/text/parser.h"
 #include "ir/verify.h"
 
@@ -40,20 +41,44 @@ static IrRecord *parse_record(Parser *p)
     return record;
 }
 
+/* "%name =", if it is there. */
+static inline LocalName parse_result_name(Parser *p)
+{
+    LocalName name = parse_local_name(p, TOKEN_LOCAL);
+    if (p->lex.start != name.at)
+        lex_expect(&p->lex, '=');
+    return name;
+}
+
+/* Takes what stands before the next instruction that is to be parsed, and returns that instruction's name. */
+static LocalName parse_lead(Parser *p, IrBlock *block, IrInst *inst)
+{
+    Lexer *lex = &p->lex;
+    if (!p->function->is_skimmed) {
+        for (IrRecord **link = &inst->records; lex->kind == TOKEN_RECORD; link = &(*link)->next)
+            *link = parse_record(p);
+        return parse_result_name(p);
+    }
+    for (const char *start = lex->start;;) {
+        if (lex->kind == TOKEN_RECORD)
+            skim_records(p);
+        LocalName name = parse_result_name(p);
+        if (!skim_instruction(p, block, name)) {
+            inst->skipped_size = (uint32_t)(name.at - start);
+            return name;
+        }
+    }
+}
+
 static IrInst *parse_line(Parser *p, IrBlock *block)
 {
     Lexer *lex = &p->lex;
     IrInst *inst = ir_load_blank_inst(p->function);
-    for (IrRecord **link = &inst->records; lex->kind == TOKEN_RECORD; link = &(*link)->next)
-        *link = parse_record(p);
-    LocalName name = parse_local_name(p, TOKEN_LOCAL);
+    LocalName name = parse_lead(p, block, inst);
     bool is_named = lex->start != name.at;
-    if (is_named)
-        lex_expect(lex, '=');
-    parse_instruction(p, inst);
-    const char *fault = ir_inst_fault(p->function, inst);
-    if (fault)
-        PARSE_FAIL(p, name.at, "%s", fault);
+    parse_instruction(p, inst, name.at);
+    inst->operation_size = (uint32_t)(lex->previous_end - name.at) - (lex->previous_end[-1] == ',');
+    parse_attachments(p, inst);
     inst->name = name.name;
     if (inst->value.type->kind != TYPE_VOID)
         parse_define_local(p, name, &inst->value);
@@ -61,6 +86,12 @@ static IrInst *parse_line(Parser *p, IrBlock *block)
         PARSE_FAIL(p, name.at, "an instruction without a result cannot have a name");
     inst->source = parse_span(p, name.at);
     ir_load_append(block, inst);
+    if (p->function->is_skimmed) {
+        if (ir_opcode(inst) == OP_ICMP || ir_opcode(inst) == OP_FCMP)
+            ARRAY_PUSH(p->scratch, &p->comparisons, inst);
+        else if (ir_opcode(inst) == OP_INDIRECTBR || ir_opcode(inst) == OP_CALLBR)
+            skim_give_up(p);
+    }
     return inst;
 }
 
@@ -100,6 +131,16 @@ static void check_block_addresses(Parser *p, const char *start)
     }
 }
 
+/* After the last block. */
+static void finish_skimming(Parser *p)
+{
+    IrFunction *function = p->function;
+    Bytes text = bytes_make(p->module->input.contents.data + function->stored.at, function->stored.size);
+    if (p->lex.end != text.data + text.size || text_may_mention_node_from(text, (uint32_t)p->module->node_count))
+        skim_give_up(p);
+    function->value_limit = function->argument_count + p->next_number + (uint32_t)function->names.count + 1;
+}
+
 void parse_body(Parser *p, void *context)
 {
     Lexer *lex = &p->lex;
@@ -119,10 +160,13 @@ void parse_body(Parser *p, void *context)
         while (!ir_is_terminator(parse_line(p, block)))
             continue;
     } while (lex->kind != '}' && !lex_at_keyword(lex, KW_USELISTORDER));
+    if (function->is_skimmed)
+        finish_skimming(p);
     while (lex_accept_keyword(lex, KW_USELISTORDER))
         parse_use_order(p, lex_meaning(lex, WORD_TYPE) == TYPE_LABEL ? parse_label(p) : parse_typed_value(p));
     if (lex->kind != '}')
         lex_fail_punctuation(lex, '}');
+    skim_read_compared_values(p);
     for (const BlockOrder *order = pointer_map_get(&p->text->block_orders, function); order; order = order->next) {
         lex_seek(lex, order->at);
         parse_use_order(p, &parse_block_name(p)->value);

@@ -1,6 +1,7 @@
 /* One instruction, from its opcode to its last attachment. Operands are collected on `values`. */
 #include "ir/load.h"
 #include "ir/text/parser.h"
+#include "ir/verify.h"
 
 static uint32_t allowed_flags(IrOpcode opcode)
 {
@@ -344,7 +345,7 @@ static void parse_by_opcode(Parser *p, IrInst *inst)
     }
 }
 
-static void parse_attachments(Parser *p, IrInst *inst)
+void parse_attachments(Parser *p, IrInst *inst)
 {
     for (bool more = p->lex.previous_end[-1] == ',' || lex_accept(&p->lex, ','); more;
          more = lex_accept(&p->lex, ',')) {
@@ -359,7 +360,7 @@ static void parse_attachments(Parser *p, IrInst *inst)
     }
 }
 
-void parse_instruction(Parser *p, IrInst *inst)
+void parse_instruction(Parser *p, IrInst *inst, const char *line)
 {
     Lexer *lex = &p->lex;
     inst->flags = current_flag(lex) & (IR_TAIL | IR_MUSTTAIL | IR_NOTAIL);
@@ -375,5 +376,7 @@ void parse_instruction(Parser *p, IrInst *inst)
     p->values.count = 0;
     if (!inst->value.type)
         inst->value.type = ir_infer_type(p->module, inst);
-    parse_attachments(p, inst);
+    const char *fault = ir_inst_fault(p->function, inst);
+    if (fault)
+        PARSE_FAIL(p, line, "%s", fault);
 }

@@ -40,6 +40,19 @@ static void check_type(Parser *p, LocalName name, const IrType *own, const IrTyp
                    parse_type_text(p, used));
 }
 
+/* What was passed over has the type that its uses state. A callee's use states only that it is some pointer. */
+static void settle_type(Parser *p, LocalName name, IrValue *value, const IrType *used)
+{
+    if (value->type)
+        check_type(p, name, value->type, used);
+    else if (used->kind == TYPE_LABEL)
+        skim_give_up(p);
+    bool stands_in =
+        p->function->is_skimmed && value->kind == VALUE_ARGUMENT && value->id >= p->function->argument_count;
+    if (stands_in && (!value->type || (used->kind == TYPE_POINTER && !value->type->element)))
+        value->type = used;
+}
+
 static IrValue *create_block(Parser *p, LocalName name)
 {
     IrBlock *block = ir_block_create(p->function, (Bytes){0});
@@ -58,7 +71,7 @@ IrValue *parse_local(Parser *p, const IrType *type)
         *slot = type->kind == TYPE_LABEL ? create_block(p, name) : ir_load_placeholder(p->function, type);
         ARRAY_PUSH(p->scratch, &p->forward, (ForwardReference){*slot, name.at});
     } else if ((*slot)->type != type) {
-        check_type(p, name, (*slot)->type, type);
+        settle_type(p, name, *slot, type);
     }
     return *slot;
 }
@@ -83,6 +96,10 @@ static inline void take_number(Parser *p, LocalName *name)
 {
     if (name->name.size)
         return;
+    /* Where lines are passed over, only a number in the text is sure, and it cannot be changed. */
+    if (p->function->is_skimmed && name->number != p->next_number &&
+        (name->number != IR_NO_NUMBER || p->function->first))
+        skim_give_up(p);
     if (name->number == IR_NO_NUMBER)
         name->number = p->next_number;
     if (name->number < p->next_number || name->number == IR_NO_NUMBER)
@@ -97,36 +114,52 @@ static bool is_defined(const IrValue *value)
     return value->kind == VALUE_BLOCK ? ir_block_is_placed((const IrBlock *)value) : value->id != IR_NO_NUMBER;
 }
 
-static void check_undefined(Parser *p, LocalName name, const IrValue *earlier, const IrType *type)
+static void check_undefined(Parser *p, LocalName name, const IrValue *earlier)
 {
     if (is_defined(earlier))
         PARSE_FAIL(p, name.at, "'%s' is defined twice", spell(p, name));
-    check_type(p, name, type, earlier->type);
+}
+
+static void move_uses(IrValue *from, IrValue *to)
+{
+    for (IrUse *use; (use = from->uses);) {
+        ir_use_unlink(use);
+        ir_use_init(use, use->user, to);
+    }
 }
 
 void parse_define_local(Parser *p, LocalName name, IrValue *value)
 {
     take_number(p, &name);
+    if (p->function->is_skimmed && p->function->first)
+        value->id = p->function->argument_count + (name.name.size ? 0 : name.number);
     IrValue **slot = local_slot(p, name), *placeholder = *slot;
     *slot = value;
     if (!placeholder)
         return;
-    check_undefined(p, name, placeholder, value->type);
+    check_undefined(p, name, placeholder);
+    settle_type(p, name, value, placeholder->type);
     placeholder->id = 0;
-    for (IrUse *use; (use = placeholder->uses);) {
-        ir_use_unlink(use);
-        ir_use_init(use, use->user, value);
-    }
+    move_uses(placeholder, value);
+}
+
+void parse_redefine_local(Parser *p, LocalName name, IrValue *value)
+{
+    IrValue **slot = local_slot(p, name);
+    move_uses(*slot, value);
+    *slot = value;
 }
 
 IrBlock *parse_define_block(Parser *p, LocalName name)
 {
     take_number(p, &name);
     IrValue **slot = local_slot(p, name);
-    if (*slot)
-        check_undefined(p, name, *slot, &p->module->simple_types[TYPE_LABEL]);
-    else
+    if (*slot) {
+        check_undefined(p, name, *slot);
+        check_type(p, name, &p->module->simple_types[TYPE_LABEL], (*slot)->type);
+    } else {
         *slot = create_block(p, name);
+    }
     IrBlock *block = (IrBlock *)*slot;
     bool stale = p->function->spans_stale;
     ir_block_place(block, NULL);

@@ -30,6 +30,14 @@ typedef struct {
     const char *at;
 } ForwardReference;
 
+/* The result of an instruction that skimming passed over. Its type is NULL until a use states it. */
+typedef struct {
+    IrArgument stand_in;
+    IrBlock *block;
+    const char *at; /* after "%name =" */
+    IrOpcode opcode;
+} SkippedValue;
+
 typedef struct {
     Lexer lex;
     const TextModule *text;
@@ -51,6 +59,7 @@ typedef struct {
     IntMap far_numbered; /* numbers too large for the array */
     uint32_t next_number;
     ARRAY(ForwardReference) forward;
+    ARRAY(IrInst *) comparisons; /* while skimming: those whose operands are still to be read */
 } Parser;
 
 typedef void ParseStep(Parser *p, void *context);
@@ -143,7 +152,9 @@ void parse_global_head(Parser *p, IrGlobal *global);
 void parse_global_rest(Parser *p, IrGlobal *global);
 
 /* parse_inst.c and parse_call.c */
-void parse_instruction(Parser *p, IrInst *inst);
+/* Up to the attachments. Checks that the operands fit. */
+void parse_instruction(Parser *p, IrInst *inst, const char *line);
+void parse_attachments(Parser *p, IrInst *inst);
 void parse_call(Parser *p, IrInst *inst);
 /* The flags and predicate that follow an opcode, in an instruction or a constant expression. */
 void parse_modifiers(Parser *p, IrInst *inst);
@@ -181,8 +192,20 @@ static inline LocalName parse_local_name(Parser *p, TokenKind named_kind)
 /* NULL if the body has not mentioned it. */
 IrValue *parse_find_local(Parser *p, LocalName name);
 void parse_define_local(Parser *p, LocalName name, IrValue *value);
+/* `value` takes the place of the one that has the name, in its uses too. */
+void parse_redefine_local(Parser *p, LocalName name, IrValue *value);
 IrBlock *parse_define_block(Parser *p, LocalName name);
 void parse_check_forward_references(Parser *p);
+
+/* skim.c */
+/* Like a failure, but without a message: the body is read again in full. */
+void skim_give_up(Parser *p) __attribute__((noreturn));
+/* Passes over the debug records that start at the current token. */
+void skim_records(Parser *p);
+/* After "%name =", if there is that: passes over the instruction, or returns false and takes nothing. */
+bool skim_instruction(Parser *p, IrBlock *block, LocalName name);
+/* Goes back for the operations that IR_DEPTH_SKIM promises behind `comparisons`. */
+void skim_read_compared_values(Parser *p);
 
 /* mentions.c. For the module's IrLoader. */
 bool text_glance(void *state, const IrFunction *function, IrMentionVisitor *visit, void *context);

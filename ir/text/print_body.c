@@ -2,6 +2,8 @@
 #include "ir/text/printer.h"
 #include "support/sort.h"
 
+#include <assert.h>
+
 enum { PREDECESSOR_COLUMN = 50 };
 
 IrNumbering ir_number_locals(const IrFunction *function, Arena *arena)
@@ -12,6 +14,13 @@ IrNumbering ir_number_locals(const IrFunction *function, Arena *arena)
     for (uint32_t i = 0; i < function->argument_count; i++)
         if (function->arguments[i].name.size == 0)
             numbering.values[i] = next++;
+    if (function->is_skimmed) {
+        for (uint32_t id = function->argument_count; id < function->value_limit; id++)
+            numbering.values[id] = id - function->argument_count;
+        IR_EACH_BLOCK (block, function)
+            numbering.blocks[block->value.id] = block->origin;
+        return numbering;
+    }
     IR_EACH_BLOCK (block, function) {
         if (block->name.size == 0)
             numbering.blocks[block->value.id] = next++;
@@ -74,18 +83,37 @@ static void print_block_heading(Printer *pr, const IrBlock *block)
         PRINT(pr, "; No predecessors!");
 }
 
+static void print_line(Printer *pr, const IrInst *inst)
+{
+    Bytes lead = BYTES("\n  ");
+    if (inst->skipped_size) {
+        IrSpan skipped = {inst->source.at - inst->skipped_size, inst->skipped_size};
+        print_source(pr, pr->module->input.contents.data[skipped.at] == '#' ? BYTES("\n    ") : lead, skipped);
+        lead.size = 0;
+    }
+    IR_EACH_RECORD (record, inst)
+        if (!print_source(pr, BYTES("\n    "), record->source))
+            print_record(pr, record);
+    bool is_copied = print_source(pr, lead, inst->source);
+    if (!is_copied)
+        print_operation(pr, inst);
+    if (is_copied && inst->source.size > inst->operation_size)
+        return;
+    if (inst->location) {
+        PRINT(pr, ", !dbg ");
+        print_node_reference(pr, inst->location);
+    }
+    if (inst->attachments)
+        print_attachments(pr, inst->attachments, ", ");
+}
+
 static void print_blocks(Printer *pr, const IrFunction *function)
 {
     PRINT(pr, " {");
     IR_EACH_BLOCK (block, function) {
         print_block_heading(pr, block);
-        IR_EACH_INST (inst, block) {
-            IR_EACH_RECORD (record, inst)
-                if (!print_source(pr, BYTES("\n    "), record->source))
-                    print_record(pr, record);
-            if (!print_source(pr, BYTES("\n  "), inst->source))
-                print_instruction(pr, inst);
-        }
+        IR_EACH_INST (inst, block)
+            print_line(pr, inst);
     }
     PRINT(pr, "\n}");
 }
@@ -123,6 +151,7 @@ void *print_body(IrFunction *function)
     IrNumbering numbering = ir_number_locals(function, &function->arena);
     pr.numbering = &numbering;
     pr.may_copy &= !function->spans_stale;
+    assert(!function->is_skimmed || (pr.may_copy && !pr.globals_changed));
     buffer_reserve(&pr.text, pr.may_copy ? function->stored.size / 2 : function->stored.size);
     ARRAY_RESERVE(NULL, &pr.pieces, 4 * function->block_limit);
     print_blocks(&pr, function);

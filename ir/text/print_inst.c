@@ -215,7 +215,7 @@ static void print_after_opcode(Printer *pr, const IrInst *inst)
     }
 }
 
-void print_instruction(Printer *pr, const IrInst *inst)
+void print_operation(Printer *pr, const IrInst *inst)
 {
     if (inst->value.type->kind != TYPE_VOID) {
         print_value(pr, &inst->value);
@@ -223,9 +223,4 @@ void print_instruction(Printer *pr, const IrInst *inst)
     }
     print_opcode(pr, inst);
     print_after_opcode(pr, inst);
-    if (inst->location) {
-        PRINT(pr, ", !dbg ");
-        print_node_reference(pr, inst->location);
-    }
-    print_attachments(pr, inst->attachments, ", ");
 }

@@ -135,8 +135,8 @@ void print_attachments(Printer *pr, const MdAttachment *list, const char *separa
 /* print_body.c. A RenderedBody, in one heap block. */
 void *print_body(IrFunction *function);
 
-/* print_inst.c */
-void print_instruction(Printer *pr, const IrInst *inst);
+/* print_inst.c. An instruction without its attachments. */
+void print_operation(Printer *pr, const IrInst *inst);
 
 /* print_global.c. Of a function, the header. */
 void print_global(Printer *pr, const IrGlobal *global);

@@ -2,6 +2,7 @@
 #include "ir/text/write.h"
 
 #include "ir/text/emit.h"
+#include "ir/text/node_mentions.h"
 #include "support/memory.h"
 #include "support/ordered.h"
 #include "support/parallel.h"
@@ -17,9 +18,25 @@ struct Section {
     PrintItem *print;
     size_t count, per_task;
     const MdNode **nodes;
-    bool labels_changed;
+    bool labels_changed, copies_nodes;
     Printer *printed;
 };
+
+/* Loading the nodes tells of any mention of an undefined one. */
+static void check_copied_nodes(const Printer *pr, size_t first, size_t end, Arena *scratch)
+{
+    IrModule *module = pr->module;
+    bool is_doubtful = false;
+    ARRAY_EACH (piece, &pr->pieces)
+        is_doubtful |=
+            piece->kind == PIECE_SOURCE &&
+            text_may_mention_node_from(bytes_make(module->input.contents.data + piece->span.at, piece->span.size),
+                                       (uint32_t)module->node_count);
+    for (size_t i = first; is_doubtful && i < end; i++) {
+        md_peek(module, &module->nodes[i], scratch);
+        arena_reset(scratch);
+    }
+}
 
 static void print_task(void *context, size_t task, size_t slot)
 {
@@ -27,8 +44,11 @@ static void print_task(void *context, size_t task, size_t slot)
     Printer pr = printer_for(section->emitter->module);
     pr.globals_changed |= section->labels_changed;
     Arena scratch = {0};
-    for (size_t i = task * section->per_task, end = MIN(i + section->per_task, section->count); i < end; i++)
+    size_t first = task * section->per_task, end = MIN(first + section->per_task, section->count);
+    for (size_t i = first; i < end; i++)
         section->print(&pr, section, i, &scratch);
+    if (section->copies_nodes)
+        check_copied_nodes(&pr, first, end, &scratch);
     arena_free(&scratch);
     section->printed[slot] = pr;
 }
@@ -154,12 +174,13 @@ static void print_node_item(Printer *pr, const Section *section, size_t index, A
 
 static void write_nodes(Emitter *emitter)
 {
-    Section section = {emitter, print_node_item, emitter->module->node_count, NODES_PER_TASK};
+    Section section = {emitter, print_node_item, emitter->module->node_count, NODES_PER_TASK, .copies_nodes = true};
     ARRAY_EACH (function, &emitter->module->functions) {
         const RenderedBody *body = (*function)->retired;
         section.labels_changed |= body && body->relabelling_count;
     }
     write_section(section);
+    section.copies_nodes = false;
     /* Printing new nodes may number more. */
     while (emitter->new_nodes.count) {
         section.nodes = emitter->new_nodes.items;
@@ -198,5 +219,5 @@ static bool write_module(IrModule *module, Output *output, Error *err)
 
 IrWriter text_writer(void)
 {
-    return (IrWriter){print_body, write_module};
+    return (IrWriter){print_body, write_module, .copies_text = true};
 }

@@ -37,6 +37,9 @@ typedef struct {
     Placements placements;
     AnnotateContext annotate;
     Outcome *outcomes;
+    /* A function whose counts balance can vote only against a change of placement, and its vote costs a second plan. So
+     * those abstain until some function is for a change. */
+    bool all_vote, has_abstentions;
     IntMap warmed; /* the functions that a pseudo count has rid of `cold`, with their places */
 } Use;
 
@@ -94,7 +97,20 @@ static MdNode *name_node(const InstrJob *job, const InstrFunction *function)
     return bytes_equal(md_as_text(name), global->name) ? NULL : md_tuple(global->module, &name, 1);
 }
 
-static void apply_counts(const Use *use, const InstrJob *job, const InstrVerdict *verdict)
+static PlacementVotes cast_votes(Use *use, const InstrVerdict *verdict)
+{
+    if (verdict->counts->is_balanced && !__atomic_load_n(&use->all_vote, __ATOMIC_RELAXED)) {
+        if (!__atomic_load_n(&use->has_abstentions, __ATOMIC_RELAXED))
+            __atomic_store_n(&use->has_abstentions, true, __ATOMIC_RELAXED);
+        return (PlacementVotes){0};
+    }
+    PlacementVotes votes = verdict_votes(verdict);
+    if (votes.unbalanced[0] > votes.unbalanced[1])
+        __atomic_store_n(&use->all_vote, true, __ATOMIC_RELAXED);
+    return votes;
+}
+
+static void apply_counts(Use *use, const InstrJob *job, const InstrVerdict *verdict)
 {
     Outcome *outcome = &use->outcomes[job->body.index];
     const InstrCounts *counts = verdict->counts;
@@ -104,7 +120,7 @@ static void apply_counts(const Use *use, const InstrJob *job, const InstrVerdict
     Heat heat = count_is_hot(thresholds, counts->entry)      ? HEAT_HOT
                 : count_is_cold(thresholds, counts->largest) ? HEAT_COLD
                                                              : HEAT_USUAL;
-    outcome->votes = verdict_votes(verdict);
+    outcome->votes = cast_votes(use, verdict);
     set_entry_count(outcome, annotate_counts(job, &use->annotate, counts, verdict->record), heat);
     if (!job->options->no_value_profiles)
         outcome->profile_name = name_node(job, verdict->function);
@@ -151,6 +167,13 @@ static void carry_out(Use *use, const InstrJob *job, const InstrVerdict *verdict
     }
 }
 
+/* That takes the loads behind indirect calls, which a skimmed body lacks. */
+static bool annotates_vtables(const InstrJob *job, const InstrVerdict *verdict)
+{
+    return verdict->kind == VERDICT_COUNTED && verdict->function->sites.values[VALUE_CALL_TARGET].count &&
+           (job->options->profile_vtables || verdict->record->site_count[VALUE_VTABLE]);
+}
+
 static bool annotate_function(void *opaque, const InstrJob *job, Error *err)
 {
     Use *use = opaque;
@@ -160,6 +183,10 @@ static bool annotate_function(void *opaque, const InstrJob *job, Error *err)
     BranchProbOptions prob_options = {.still_cold = is_still_cold, .context = &caller};
     InstrFunction *function = instr_job_open(job, &use->plan_options, &use->placements, &prob_options);
     InstrVerdict verdict = instr_verdict(function, &use->profile, 0, err);
+    if (job->body.function->is_skimmed && annotates_vtables(job, &verdict)) {
+        ir_body_clear(job->body.function, BODY_UNLOADED);
+        return ir_body_load(job->body.function, err) && annotate_function(opaque, job, err);
+    }
     carry_out(use, job, &verdict);
     return verdict.kind != VERDICT_DAMAGED;
 }
@@ -199,7 +226,9 @@ static bool may_lose_cold(void *opaque, const IrFunction *function, Arena *arena
 
 static bool annotate_all(Use *use, const PassContext *context, Error *err)
 {
-    InstrWork work = {annotate_function, use, IR_DEPTH_FLOW, may_lose_cold};
+    /* Remarks and misexpect's warnings give the locations of conditions and blocks. */
+    bool needs_all = use->context.remarks || use->options->misexpect.warn || use->options->least_instructions;
+    InstrWork work = {annotate_function, use, needs_all ? IR_DEPTH_FULL : IR_DEPTH_SKIM, may_lose_cold};
     return instr_run_jobs(use->module, use->options, &work, context, err);
 }
 
@@ -218,13 +247,18 @@ static uint32_t choose_placement(const Use *use)
     return placement_choose(use->module->release_origin, &votes);
 }
 
+static void forget_outcomes(Use *use)
+{
+    memset(use->outcomes, 0, use->module->functions.count * sizeof(Outcome));
+    free(use->warmed.entries);
+    use->warmed = (IntMap){0};
+}
+
 /* Settles on one placement, and forgets the sweep that the votes came from. */
 static void settle_placement(Use *use, uint32_t chosen)
 {
     use->placements = (Placements){{use->placements.releases[chosen]}, 1};
-    memset(use->outcomes, 0, use->module->functions.count * sizeof(Outcome));
-    free(use->warmed.entries);
-    use->warmed = (IntMap){0};
+    forget_outcomes(use);
 }
 
 /* It can if all bodies can be loaded anew, and nothing else is changed or told meanwhile. */
@@ -250,7 +284,17 @@ static bool annotate_on_a_guess(Use *use, Error *err)
     Diagnostics holding = diagnostic_queue_sink(&held);
     PassContext context = use->context;
     context.diagnostics = &holding;
+    /* A guess that is not the module's own placement is explained to the user, with all votes. */
+    use->all_vote |= !placement_is_same(&use->placements.releases[0], &use->module->release);
+    use->has_abstentions = false;
     bool ok = annotate_all(use, &context, err);
+    PlacementVotes votes = count_votes(use);
+    if (ok && use->has_abstentions && placement_choose(use->module->release_origin, &votes)) {
+        diagnostic_queue_flush(&held, NULL);
+        undo_sweep(use);
+        forget_outcomes(use);
+        return annotate_on_a_guess(use, err);
+    }
     uint32_t chosen = ok ? choose_placement(use) : 0;
     diagnostic_queue_flush(&held, chosen ? NULL : use->context.diagnostics);
     if (!chosen)
@@ -265,7 +309,7 @@ static bool annotate_bodies(Use *use, Error *err)
     if (use->placements.count > 1 && can_undo_sweep(use))
         return annotate_on_a_guess(use, err);
     if (use->placements.count > 1) {
-        if (!sweep_bodies(use->module, &(BodySweep){poll_function, use, IR_DEPTH_FLOW}, NULL, err))
+        if (!sweep_bodies(use->module, &(BodySweep){poll_function, use, IR_DEPTH_FULL}, NULL, err))
             return false;
         settle_placement(use, choose_placement(use));
     }

@@ -242,5 +242,5 @@ bool memop_run(IrModule *module, const MemopOptions *options, const PassContext 
 {
     MemopPass pass = {options, remarks_pass(context->remarks, "pgo-memop-opt")};
     return options->disabled ||
-           sweep_bodies(module, &(BodySweep){optimize_function, &pass, IR_DEPTH_FLOW, THEN_RETIRE}, context, err);
+           sweep_bodies(module, &(BodySweep){optimize_function, &pass, IR_DEPTH_FULL, THEN_RETIRE}, context, err);
 }

@@ -122,7 +122,7 @@ bool drift_find(Drift *drift, IrModule *module, const AppliedMemory *memory, con
 {
     Search s = {arena, .allocators = allocators};
     bool ok = list_profile_calls(&s, memory, err) &&
-              sweep_bodies(module, &(BodySweep){list_ir_calls, &s, IR_DEPTH_FLOW, .in_order = true}, NULL, err);
+              sweep_bodies(module, &(BodySweep){list_ir_calls, &s, IR_DEPTH_FULL, .in_order = true}, NULL, err);
     for (size_t i = 0; ok && i < s.functions.count; i++) {
         uint64_t function = s.functions.items[i];
         const MapValue *old = int_map_find(&s.in_profile, function);

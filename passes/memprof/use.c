@@ -223,7 +223,7 @@ static bool visit_function(void *state, const BodyVisit *visit, Error *err)
                        guid, BYTES_ARG(name), guid);
         return true;
     }
-    if (!ir_body_load_to(visit->function, IR_DEPTH_FLOW, err))
+    if (!ir_body_load_to(visit->function, IR_DEPTH_FULL, err))
         return false;
     drift_undo(&use->drift, &record, visit->arena);
     annotate_calls(use, visit, &record);

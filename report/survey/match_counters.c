@@ -100,8 +100,7 @@ bool match_counters(const ProfileRecords *profile, SurveyModule *module, Error *
         function->name = bytes_equal(name, function->symbol) ? function->symbol : arena_bytes(&module->arena, name);
         m.by_index[function->index] = function;
     }
-    bool ok =
-        sweep_bodies(module->ir, &(BodySweep){match_function, &m, evidence_depth(module->ir), THEN_DISCARD}, NULL, err);
+    bool ok = sweep_bodies(module->ir, &(BodySweep){match_function, &m, IR_DEPTH_FULL, THEN_DISCARD}, NULL, err);
     for (uint32_t worker = 0; worker < worker_count; worker++)
         placement_votes_add(&module->votes, &m.votes[worker]);
     free(m.votes);

@@ -44,14 +44,6 @@ unsigned module_upsets(const IrModule *module)
     return upsets;
 }
 
-IrBodyDepth evidence_depth(const IrModule *module)
-{
-    ARRAY_EACH (function, &module->functions)
-        if (ir_has_body(*function) && md_attached((*function)->global.attachments, ATTACH_DBG))
-            return IR_DEPTH_FULL;
-    return IR_DEPTH_FLOW;
-}
-
 static uint64_t link_key(const IrGlobal *global)
 {
     uint64_t key = hash_bytes(global->name);

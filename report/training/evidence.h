@@ -2,7 +2,6 @@
  * weighed once all modules are known. */
 #pragma once
 
-#include "ir/sweep.h"
 #include "passes/instr/verdict.h"
 
 typedef struct SurveyFunction SurveyFunction;
@@ -55,9 +54,6 @@ typedef struct {
 
 /* A set of Upset bits, from the names that the module declares. */
 unsigned module_upsets(const IrModule *module);
-
-/* How much of each body `evidence_gather` needs. */
-IrBodyDepth evidence_depth(const IrModule *module);
 
 void evidence_gather(TrainingEvidence *evidence, const InstrVerdict *verdict);
 void evidence_free(TrainingEvidence *evidence);

@@ -1,0 +1,184 @@
+/* Reading a body to IR_DEPTH_SKIM. It is the same parser, but parse_body offers it each debug record and instruction
+ * first, and it passes over those that the flow of control does not depend on. Their text is later copied as it is.
+ *
+ * A line is passed over only if it is laid out as LLVM prints it, and cannot hold a second instruction that matters.
+ * Any failure while skimming, be it a mistake or just unusual text, makes the loader read the body again in full; so
+ * what is accepted, what is written and what is reported never differ between the depths, but for mistakes inside the
+ * lines that were passed over. Those reach the output unchanged. */
+#include "ir/load.h"
+#include "ir/text/parser.h"
+
+void skim_give_up(Parser *p)
+{
+    _longjmp(p->lex.on_failure, 1);
+}
+
+/* Whether a word belongs to no line that can be passed over. Each terminator, pad, call and select has one of these. */
+static bool is_telling_word(const Lexer *lex, const char *at)
+{
+    const Word *word = word_find(lex->source->words, at, (size_t)(text_skip_name(at) - at));
+    int keyword = word->meaning[WORD_KEYWORD] - 1;
+    return word->meaning[WORD_OPCODE] || word->meaning[WORD_TYPE] - 1 == TYPE_LABEL || keyword == KW_UNWIND ||
+           keyword == KW_BLOCKADDRESS;
+}
+
+/* A bit for each of 16 bytes that ends a line, opens a string or comment, defines a name, is `wanted`, or starts like
+ * call, label, select, ret, resume, unreachable, unwind or blockaddress. */
+static inline uint32_t find_stops(const char *at, unsigned char wanted)
+{
+    Bytes16 before = bytes16_load(at - 1), c = bytes16_load(at), next = bytes16_load(at + 1);
+    Matches16 starts_word = ((Bytes16)((before | 0x20) - 'a') >= 26) & (before != '%');
+    Matches16 opening = (((c == 'c') | (c == 'l')) & (next == 'a')) | (((c == 's') | (c == 'r')) & (next == 'e')) |
+                        ((c == 'u') & (next == 'n')) | ((c == 'b') & (next == 'l'));
+    return matches16_bits((c < ' ') | (c == '"') | (c == ';') | (c == '/') | (c == '=') | (c == wanted) |
+                          (starts_word & opening));
+}
+
+/* The first `wanted` outside strings on the line from `at` on. NULL if there is none, or more than operands precede it.
+ */
+static inline const char *find_past_operands(Lexer *lex, const char *at, char wanted)
+{
+    for (;;) {
+        uint32_t stops = find_stops(at, wanted) | find_stops(at + sizeof(Bytes16), wanted) << sizeof(Bytes16);
+        if (!stops) {
+            at += 2 * sizeof(Bytes16);
+            continue;
+        }
+        at += __builtin_ctz(stops);
+        if (*at == wanted)
+            return at;
+        if (*at == '"')
+            at = lex_skip_string(lex, at);
+        else if (*at >= 'a' && !is_telling_word(lex, at))
+            at += 2;
+        else
+            return NULL;
+    }
+}
+
+/* Where the first token of the next line is, if only operands stand from `at` to the end of this one, and the next is
+ * indented as LLVM indents it. Else NULL. */
+static const char *next_line(Lexer *lex, const char *at)
+{
+    const char *end = find_past_operands(lex, at, '\n');
+    if (!end || end[-1] == ' ' || end[1] != ' ' || end[2] != ' ')
+        return NULL;
+    if (end[3] == '%' || end[3] >= 'a')
+        return end + 3;
+    return end[3] == ' ' && end[4] == ' ' && end[5] == '#' ? end + 5 : NULL;
+}
+
+void skim_records(Parser *p)
+{
+    const char *at = p->lex.start;
+    while (at && *at == '#')
+        at = next_line(&p->lex, at + 1);
+    if (!at)
+        skim_give_up(p);
+    lex_seek(&p->lex, at);
+}
+
+static bool shapes_flow(const AttrSet *attrs)
+{
+    return attr_has(attrs, ATTR_COLD) || attr_has(attrs, ATTR_NORETURN);
+}
+
+/* See IR_DEPTH_SKIM for what makes a call plain. */
+static bool is_plain_callee(const IrFunction *callee)
+{
+    if (!callee || shapes_flow(callee->attrs.function))
+        return false;
+    if (callee->intrinsic == INTRINSIC_NONE)
+        return !bytes_ends_with(callee->global.name, BYTES("cmp"));
+    return !ir_intrinsic_is(callee->intrinsic, IS_COLD | NEVER_RETURNS | COPIES_MEMORY | SETS_MEMORY) &&
+           callee->intrinsic != INTRINSIC_CORO_SUSPEND && callee->intrinsic != INTRINSIC_EXPERIMENTAL_DEOPTIMIZE;
+}
+
+/* At `call`: next_line, if the call is plain. Moves the lexer either way. Only a callee is followed by "(". */
+static const char *line_after_plain_call(Parser *p)
+{
+    Lexer *lex = &p->lex;
+    const char *name = find_past_operands(lex, lex->end, '@');
+    if (!name)
+        return NULL;
+    lex_seek(lex, name);
+    if (!is_plain_callee(ir_as_function(&parse_global_name(p)->value)) || lex->kind != '(')
+        return NULL;
+    const char *next = next_line(lex, lex->end);
+    if (!next)
+        return NULL;
+    lex_skip_group(lex, &(bool){true});
+    bool is_plain = !shapes_flow(parse_attrs(p, ATTRS_OF_FUNCTION)) && !p->must_reprint;
+    p->must_reprint = false;
+    return is_plain && (lex->start == next || (lex->kind == ',' && lex->start < next)) ? next : NULL;
+}
+
+/* Those that only compute a value or touch memory. */
+static bool may_pass_over(int opcode, bool is_named)
+{
+    if (opcode == OP_STORE)
+        return !is_named;
+    return is_named && ((opcode >= OP_ADD && opcode <= OP_FREEZE) || (opcode >= OP_ALLOCA && opcode <= OP_INSERTVALUE));
+}
+
+bool skim_instruction(Parser *p, IrBlock *block, LocalName name)
+{
+    Lexer *lex = &p->lex;
+    const char *start = lex->start, *next = NULL;
+    bool is_named = start != name.at;
+    if (lex_meaning(lex, WORD_FLAG) == __builtin_ctz(IR_TAIL))
+        lex_next(lex);
+    int opcode = lex_meaning(lex, WORD_OPCODE);
+    if (opcode == OP_CALL)
+        next = line_after_plain_call(p);
+    else if (lex->start == start && may_pass_over(opcode, is_named))
+        next = next_line(lex, lex->end);
+    if (next && is_named) {
+        SkippedValue *skipped = ARENA_ARRAY(&p->function->arena, SkippedValue, 1);
+        *skipped =
+            (SkippedValue){{{.kind = VALUE_ARGUMENT}, p->function, name.name, name.number}, block, start, opcode};
+        parse_define_local(p, name, &skipped->stand_in.value);
+    }
+    if (lex->start != (next ? next : start))
+        lex_seek(lex, next ? next : start);
+    return next != NULL;
+}
+
+/* OP_NONE unless the value is the result of an instruction that was passed over. */
+static IrOpcode skipped_opcode(const Parser *p, const IrValue *value)
+{
+    bool is_skipped =
+        value->kind == VALUE_ARGUMENT && value->id >= p->function->argument_count && value->id != IR_NO_NUMBER;
+    return is_skipped ? ((const SkippedValue *)value)->opcode : OP_NONE;
+}
+
+/* The instruction knows its block, but is not listed there: its text stays part of what was passed over. */
+static IrInst *read_skipped(Parser *p, IrValue *value)
+{
+    const SkippedValue *skipped = (const SkippedValue *)value;
+    IrInst *inst = ir_load_blank_inst(p->function);
+    lex_seek(&p->lex, skipped->at);
+    parse_instruction(p, inst, skipped->at);
+    if (!ir_types_compatible(inst->value.type, value->type))
+        skim_give_up(p);
+    inst->value.id = value->id;
+    inst->block = skipped->block;
+    inst->name = skipped->stand_in.name;
+    parse_redefine_local(p, (LocalName){inst->name, skipped->stand_in.origin}, &inst->value);
+    return inst;
+}
+
+void skim_read_compared_values(Parser *p)
+{
+    while (p->comparisons.count) {
+        for (const IrInst *inst = ARRAY_POP(&p->comparisons);;) {
+            if (skipped_opcode(p, ir_operand(inst, 1)) == OP_BITCAST)
+                read_skipped(p, ir_operand(inst, 1));
+            const IrValue *right = ir_operand(inst, 1);
+            if (!(ir_is_constant(right) || right->opcode == OP_BITCAST) ||
+                !ir_opcode_is_binary(skipped_opcode(p, ir_operand(inst, 0))))
+                break;
+            inst = read_skipped(p, ir_operand(inst, 0));
+        }
+    }
+}
