@@ -12,11 +12,11 @@ static const Option match_options[] = {
     {"memprof-use-hot-hints", NULL, OPTION_FLAG, AT(heat.finds_hot), "mark hot allocations too"},
     {"memprof-match-hot-cold-new", NULL, OPTION_FLAG, AT(matches_hinted_new),
      "also mark calls of operator new that pass a hint already"},
-    {"memprof-salvage-stale-profile", NULL, OPTION_FLAG, AT(salvages_stale), "find the calls that have moved"},
     {0},
 };
 
 static const Option hint_options[] = {
+    {"memprof-salvage-stale-profile", NULL, OPTION_FLAG, AT(salvages_stale), "find the calls that have moved"},
     {"memprof-matching-cold-threshold", NULL, OPTION_U32, AT(matching_cold_share),
      "mark an allocation cold if this percentage of its bytes is"},
     {"memprof-callsite-cold-threshold", NULL, OPTION_U32, AT(hints.call_site_cold_share),

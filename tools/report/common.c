@@ -50,8 +50,8 @@ OptionGroup report_listing_flags(ReportArgs *args)
     return (OptionGroup){"Listing", listing_options, args};
 }
 
-void report_parse(const Command *command, ReportArgs *args, const OptionGroup *groups, size_t group_count, int argc,
-                  char **argv)
+static void parse(const Command *command, ReportArgs *args, const OptionGroup *groups, size_t group_count,
+                  bool is_on_counts, int argc, char **argv)
 {
     *args = (ReportArgs){survey_default_options(), .output = "-", .top = DEFAULT_TOP};
     InstrOptions *instr = &args->survey.profile.instr;
@@ -63,7 +63,8 @@ void report_parse(const Command *command, ReportArgs *args, const OptionGroup *g
     OptionGroup *all = ARENA_ARRAY(&args->arena, OptionGroup, group_count + COUNT_OF(shared));
     memcpy(all, groups, group_count * sizeof *all);
     memcpy(all + group_count, shared, sizeof shared);
-    tool_parse(command, all, group_count + COUNT_OF(shared), argc, argv, &args->arena, &args->positional);
+    tool_parse(command, all, group_count + (is_on_counts ? COUNT_OF(shared) : 1), argc, argv, &args->arena,
+               &args->positional);
     Release release;
     Error err;
     if (args->survey.release && !release_from_flag(args->survey.release, &release, &err))
@@ -72,10 +73,28 @@ void report_parse(const Command *command, ReportArgs *args, const OptionGroup *g
         tool_exit(tool_failf("-do-comdat-renaming is not supported in reports"));
 }
 
-Survey *report_survey(const ReportArgs *args, const StringArray *files)
+void report_parse(const Command *command, ReportArgs *args, const OptionGroup *groups, size_t group_count, int argc,
+                  char **argv)
+{
+    parse(command, args, groups, group_count, true, argc, argv);
+}
+
+void report_parse_plain(const Command *command, ReportArgs *args, const OptionGroup *groups, size_t group_count,
+                        int argc, char **argv)
+{
+    parse(command, args, groups, group_count, false, argc, argv);
+}
+
+const char *report_profile_path(const ReportArgs *args)
 {
     if (!args->survey.profile.path)
         tool_exit(tool_failf("no profile given: name it with --profile=FILE"));
+    return args->survey.profile.path;
+}
+
+Survey *report_survey(const ReportArgs *args, const StringArray *files)
+{
+    report_profile_path(args);
     Error err;
     Survey *survey = survey_open(&args->survey, files, &tool_diagnostics, &err);
     if (!survey)

@@ -23,6 +23,13 @@ OptionGroup report_listing_flags(ReportArgs *args);
 void report_parse(const Command *command, ReportArgs *args, const OptionGroup *groups, size_t group_count, int argc,
                   char **argv);
 
+/* The same without LLVM's flags, for a report on something other than counts. */
+void report_parse_plain(const Command *command, ReportArgs *args, const OptionGroup *groups, size_t group_count,
+                        int argc, char **argv);
+
+/* Ends the process if none was given. */
+const char *report_profile_path(const ReportArgs *args);
+
 /* How many rows a list may have. */
 static inline size_t report_top(const ReportArgs *args)
 {

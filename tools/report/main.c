@@ -14,6 +14,7 @@ static const Subcommand subcommands[] = {
     {"stale", "how much of a profile still applies, what is lost, and how to repair that", stale_main},
     {"heat", "which functions come out hot and cold", heat_main},
     {"why", "why a function is hot or cold, and its calls promoted, imported or inlined", why_main},
+    {"memory", "how many bytes of a memory profile still match, and which allocations are cold", memory_main},
     {"diff", "what changed between two profiles", diff_main},
     {"html", "one offline page with all functions, sources, control flow and inlining", html_main},
 };
