@@ -212,7 +212,7 @@ bool code_read(Code *code, const CodeSource *source, const Diagnostics *diagnost
         list_functions(&reading);
     free(reading.described.items);
     free(reading.first_places.entries);
-    const CarryFunction *odd = ok ? program_link(&code->program, source->threads) : NULL;
+    const CarryFunction *odd = ok ? program_resolve_calls(&code->program, source->threads) : NULL;
     return ok && (!odd || error_set(err, "%.*s: the function is malformed", BYTES_ARG(odd->name)));
 }
 

@@ -60,7 +60,7 @@ static void resolve_calls(Program *program, CarryFunction *function)
         function->callees[i] = find_callee(program, function, shape->callees.items[i]);
 }
 
-const CarryFunction *program_link(Program *program, uint32_t threads)
+const CarryFunction *program_resolve_calls(Program *program, uint32_t threads)
 {
     size_t tasks = (program->functions.count + FUNCTIONS_PER_TASK - 1) / FUNCTIONS_PER_TASK;
     program->workers = parallel_workers(threads, tasks / 2);

@@ -47,7 +47,7 @@ CarryFunction *program_add(Program *program, Bytes name, uint64_t hash, uint32_t
 
 /* Fills in the keys, decodes the shapes and resolves their calls. Returns a function whose shape is damaged or does not
  * fit its counters, or NULL. */
-const CarryFunction *program_link(Program *program, uint32_t threads);
+const CarryFunction *program_resolve_calls(Program *program, uint32_t threads);
 
 void program_free(Program *program);
 

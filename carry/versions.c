@@ -40,7 +40,7 @@ bool versions_open(Versions *versions, InstrProfile *profile, CodeSource source,
     source.try_both_placements = list_records(&versions->old, profile) && !source.plan.block_coverage;
     source.indexed_version =
         release_traits(profile->origin.release ? profile->origin.release : DEFAULT_RELEASE).indexed_version;
-    const CarryFunction *damaged = program_link(&versions->old, source.threads);
+    const CarryFunction *damaged = program_resolve_calls(&versions->old, source.threads);
     if (damaged)
         return error_set(err, "shapes: that of '%.*s' is damaged; " SHAPES_REMEDY,
                          BYTES_ARG(bytes_first(damaged->name, 1024)));

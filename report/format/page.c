@@ -66,19 +66,20 @@ void page_line(Page *page, TextStyle style, const char *format, ...)
     page_newline(page);
 }
 
-/* A line ends with a sentence where it can, which keeps commands and flags whole. */
 void page_paragraph(Page *page, TextStyle style, int indent, const char *text)
 {
-    for (Bytes rest = bytes_of(text); rest.size;) {
+    Bytes command = bytes_of(text);
+    for (Bytes rest = bytes_split(&command, '\n'); rest.size;) {
         Bytes room = bytes_first(rest, PARAGRAPH_WIDTH);
-        size_t sentence = bytes_find_last(room, BYTES(". ")), clause = bytes_find_last(room, BYTES(": "));
+        size_t sentence = bytes_find_last(room, BYTES(". "));
         size_t end = room.size == rest.size        ? rest.size
                      : sentence != BYTES_NOT_FOUND ? sentence + 1
-                     : clause != BYTES_NOT_FOUND   ? clause + 1
                                                    : MIN(bytes_find_last(room, BYTES(" ")), rest.size);
         page_line(page, style, "%*s%.*s", indent, "", BYTES_ARG(bytes_first(rest, end)));
         rest = bytes_after(rest, end + 1);
     }
+    if (command.size)
+        page_line(page, STYLE_GOOD, "%*s%s", indent + 2, "", command.data);
 }
 
 void page_newline(Page *page)
@@ -97,12 +98,20 @@ const char *page_count(Page *page, uint64_t count)
     return arena_bytes(&page->arena, bytes_between(at, text + sizeof text)).data;
 }
 
+const char *page_fraction(Page *page, double share)
+{
+    if (share <= 0 || share >= 1)
+        return share > 0 ? "100%" : "0%";
+    double percent = 100 * share;
+    return percent < 0.05 ? "<0.1%" : percent >= 99.95 ? ">99.9%" : arena_printf(&page->arena, "%.1f%%", percent).data;
+}
+
 const char *page_share(Page *page, uint64_t part, uint64_t whole)
 {
     if (!part || part >= whole)
-        return part ? "100%" : "0%";
-    double percent = 100 * (double)part / (double)whole;
-    return percent < 0.05 ? "<0.1%" : percent >= 99.95 ? ">99.9%" : arena_printf(&page->arena, "%.1f%%", percent).data;
+        return page_fraction(page, part != 0);
+    /* Large counts may round to the same double. */
+    return page_fraction(page, MIN((double)part / (double)whole, 0.9999));
 }
 
 const char *page_counted(Page *page, uint64_t count, const char *noun)

@@ -19,7 +19,7 @@ void page_free(Page *page);
 void page_put(Page *page, TextStyle style, const char *format, ...) PRINTF_LIKE(3);
 /* The same, and ends the line. */
 void page_line(Page *page, TextStyle style, const char *format, ...) PRINTF_LIKE(3);
-/* Breaks `text` into lines at its spaces, and indents each. */
+/* Breaks `text` into lines at its spaces, and indents each. What follows a newline is a command, and stays whole. */
 void page_paragraph(Page *page, TextStyle style, int indent, const char *text);
 void page_newline(Page *page);
 
@@ -29,6 +29,8 @@ void page_newline(Page *page);
 const char *page_count(Page *page, uint64_t count);
 /* "12.3%". Only none is "0%" and only all is "100%"; what would round to them is "<0.1%" or ">99.9%". */
 const char *page_share(Page *page, uint64_t part, uint64_t whole);
+/* The same for a share from 0 to 1. */
+const char *page_fraction(Page *page, double share);
 /* "1 function" or "2,000 functions" */
 const char *page_counted(Page *page, uint64_t count, const char *noun);
 /* The demangled symbol of a profile name, shortened to suit a table. */

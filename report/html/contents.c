@@ -33,10 +33,11 @@ static void list_function(Contents *contents, const SurveyFunction *function, co
     sources_add_lines(&contents->sources, flow);
 }
 
-/* A call of a library is no missed chance. */
+/* A call of a library is no missed chance, nor is one that the link decides anew. */
 static bool is_missed(const Call *call)
 {
-    return call->count && !call_is_inlined(call) && (call->callee || call->steps[STEP_PROMOTION]);
+    return call->count && !call_is_inlined(call) && !call->is_left_to_callers &&
+           (call->callee || call->steps[STEP_PROMOTION]);
 }
 
 static void list_call(Contents *contents, Call *call)

@@ -7,16 +7,16 @@
 
 enum { CALLEE_NAME_WIDTH = 100 };
 
-static void put_shared(JsonWriter *json, Contents *contents, Bytes text)
+static void put_shared(JsonWriter *json, const char *key, Contents *contents, Bytes text)
 {
     const MapValue *known = bytes_map_find(&contents->string_numbers, text);
     if (known) {
-        json_put_number(json, NULL, known->number);
+        json_put_number(json, key, known->number);
         return;
     }
     text = arena_bytes(&contents->arena, text);
     bytes_map_put(&contents->arena, &contents->string_numbers, text, NULL)->number = contents->strings.count;
-    json_put_number(json, NULL, contents->strings.count);
+    json_put_number(json, key, contents->strings.count);
     ARRAY_PUSH(&contents->arena, &contents->strings, text);
 }
 
@@ -25,10 +25,12 @@ static void add_call(JsonWriter *json, Contents *contents, const Call *call, Are
     int64_t callee = contents_function_number(contents, call->callee);
     json_put_signed(json, NULL, callee);
     Bytes symbol = callee < 0 ? name_parts(call->callee_name).symbol : BYTES("");
-    put_shared(json, contents, demangle_brief(symbol, CALLEE_NAME_WIDTH, scratch));
+    put_shared(json, NULL, contents, demangle_brief(symbol, CALLEE_NAME_WIDTH, scratch));
     json_put_number_if(json, NULL, call->has_count, call->count);
     json_put_number(json, NULL, call->line);
     json_put_number(json, NULL, call->column);
+    put_shared(json, NULL, contents, demangle_brief(call->origin, 0, scratch));
+    json_put_number(json, NULL, call->origin_line);
     json_put_signed(json, NULL, call->copied_by ? (int64_t)contents_call_position(contents, call->copied_by) : -1);
     for (StepKind kind = 0; kind < STEP_COUNT; kind++) {
         const CallStep *step = call->steps[kind];
@@ -36,8 +38,10 @@ static void add_call(JsonWriter *json, Contents *contents, const Call *call, Are
             continue;
         json_put_number(json, NULL, kind);
         json_put_number(json, NULL, step->passed);
-        put_shared(json, contents, bytes_of(step->reason));
-        put_shared(json, contents, bytes_of(step->remedy && !step->passed ? remedy_text(step->remedy, scratch) : ""));
+        json_put_number(json, NULL, step->is_recorded);
+        put_shared(json, NULL, contents, bytes_of(step->reason));
+        put_shared(json, NULL, contents,
+                   bytes_of(step->remedy && !step->passed ? remedy_text(step->remedy, scratch) : ""));
     }
 }
 
@@ -73,7 +77,7 @@ static void add_inlined_blocks(JsonWriter *json, Contents *contents, const Funct
         if (!place)
             continue;
         json_put_number(json, NULL, (uint64_t)(block - flow->blocks.items));
-        put_shared(json, contents, demangle_brief(place->callee, 0, scratch));
+        put_shared(json, NULL, contents, demangle_brief(place->callee, 0, scratch));
         json_put_signed(json, NULL, place->file ? (int64_t)sources_file(&contents->sources, place->file)->number : -1);
         json_put_number(json, NULL, place->line);
     }
@@ -94,6 +98,7 @@ void full_names_json(JsonWriter *json, const Contents *contents)
 void function_details_json(JsonWriter *json, Contents *contents, const Listed *listed)
 {
     Arena scratch = {0};
+    put_shared(json, "basis", contents, bytes_of(program_basis(contents->program, listed->function->module)));
     add_flow(json, listed->flow);
     JSON_ARRAY (json, "inlined_blocks")
         add_inlined_blocks(json, contents, listed->flow, &scratch);

@@ -4,6 +4,7 @@
 #include "analysis/weights.h"
 #include "ir/call.h"
 #include "ir/debug.h"
+#include "ir/read.h"
 #include "report/html/inlined_loops.h"
 #include "report/why/calls.h"
 #include "report/why/program.h"
@@ -18,6 +19,7 @@ typedef struct {
 
     /* Of the current function. */
     FunctionFlow *flow;
+    IrFunction *plain; /* without the profile */
     MdNode *subprogram;
     IntMap lines; /* positions in its list */
     InlinedLoops loops;
@@ -179,7 +181,7 @@ static bool trace_unmeasured(Tracer *tracer, const SurveyFunction *function, IrF
         entry_count_get(annotated, &entry))
         trace_weights(tracer, annotated, entry, !has_lines);
     else
-        trace_blocks(tracer, cfg_build(survey_ir_function(function), &tracer->scratch), NULL, NULL, false);
+        trace_blocks(tracer, cfg_build(tracer->plain, &tracer->scratch), NULL, NULL, false);
     if (has_lines)
         count_sampled_lines(tracer, function);
     return true;
@@ -188,11 +190,11 @@ static bool trace_unmeasured(Tracer *tracer, const SurveyFunction *function, IrF
 static bool trace_function(Tracer *tracer, const SurveyFunction *function, IrFunction *annotated, Error *err)
 {
     FunctionFlow *flow = tracer->flow;
-    tracer->subprogram = md_attached(survey_ir_function(function)->global.attachments, ATTACH_DBG);
+    tracer->subprogram = md_attached(tracer->plain->global.attachments, ATTACH_DBG);
     flow->file = file_of(tracer, tracer->subprogram);
     flow->last_line = function->line;
     const InstrCounts *counts;
-    if (!survey_counts(tracer->survey, function, &tracer->scratch, &counts, err))
+    if (!survey_counts(tracer->survey, function, tracer->plain, &tracer->scratch, &counts, err))
         return false;
     if (!counts || function->module->carries_profile)
         return trace_unmeasured(tracer, function, annotated, err);
@@ -205,6 +207,9 @@ static bool trace_function(Tracer *tracer, const SurveyFunction *function, IrFun
 bool module_flows(const Survey *survey, const SurveyModule *module, IrModule *annotated, FunctionFlow *flows,
                   Arena *arena, Error *err)
 {
+    IrModule *plain = ir_read_file(module->path, (IrReadOptions){survey->options.release, 1}, err);
+    if (!plain)
+        return false;
     Tracer tracer = {survey, arena};
     bool ok = true;
     for (size_t i = 0; ok && i < module->function_count; i++) {
@@ -212,15 +217,18 @@ bool module_flows(const Survey *survey, const SurveyModule *module, IrModule *an
         if (function->is_copy)
             continue;
         FunctionFlow *flow = tracer.flow = &flows[i];
+        tracer.plain = plain->functions.items[function->index];
         tracer.lines = (IntMap){0};
         ok = trace_function(&tracer, function, annotated->functions.items[function->index], err);
         flow->lines.items = ARENA_COPY(arena, LineCount, flow->lines.items, flow->lines.count);
         flow->lines.capacity = flow->lines.count;
-        survey_unload(function);
+        ir_body_clear(tracer.plain, BODY_UNLOADED);
         arena_reset(&tracer.scratch);
     }
     free(tracer.files.entries);
     free(tracer.callees.entries);
     arena_free(&tracer.scratch);
-    return ok && ir_module_check_metadata(module->ir, err);
+    ok = ok && ir_module_check_metadata(plain, err);
+    ir_module_destroy(plain);
+    return ok;
 }

@@ -14,6 +14,6 @@ typedef struct {
     SourceOptions sources;
 } HtmlOptions;
 
-/* The survey needs `keep_modules`. The caller commits or discards `output`. */
+/* The caller commits or discards `output`. */
 bool html_write(const Survey *survey, const HtmlOptions *options, Output *output, const Diagnostics *diagnostics,
                 Error *err);

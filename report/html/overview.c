@@ -1,6 +1,7 @@
 /* What the page reads when it opens. */
 #include "pgo/name_parts.h"
 #include "report/html/contents.h"
+#include "report/stale/carried.h"
 #include "report/stale/tally.h"
 #include "report/training/findings.h"
 #include "support/demangle.h"
@@ -110,6 +111,29 @@ static void add_findings(JsonWriter *json, const Contents *contents)
     page_free(&texts);
 }
 
+static void add_carried(JsonWriter *json, const Contents *contents, Arena *scratch)
+{
+    SurveyFunctions functions = carried_functions(contents->survey, scratch);
+    ARRAY_EACH (function, &functions) {
+        json_put_signed(json, NULL, contents_function_number(contents, *function));
+        json_put_string(json, NULL, carried_how_name((*function)->carried.how));
+        json_put_real(json, NULL, (*function)->carried.share);
+        json_put_number(json, NULL, (*function)->carried.weight);
+    }
+    arena_reset(scratch);
+}
+
+/* Each sentence once. */
+static void add_bases(JsonWriter *json, const Contents *contents, Arena *scratch)
+{
+    IntMap seen = {0};
+    for (size_t i = 0; i < contents->survey->module_count; i++) {
+        const char *basis = program_basis(contents->program, &contents->survey->modules[i]);
+        if (int_set_add(scratch, &seen, (uintptr_t)basis))
+            json_put_string(json, NULL, basis);
+    }
+}
+
 void overview_json(JsonWriter *json, Contents *contents)
 {
     const Survey *survey = contents->survey;
@@ -122,6 +146,11 @@ void overview_json(JsonWriter *json, Contents *contents)
     json_put_number(json, "annotated_modules", annotated);
     add_tally(json, survey);
     json_put_flag(json, "has_second_round", survey->profile.context_sensitive_records);
+    carrying_json(survey, false, json);
+    JSON_ARRAY (json, "carried")
+        add_carried(json, contents, &scratch);
+    JSON_ARRAY (json, "bases")
+        add_bases(json, contents, &scratch);
     JSON_ARRAY (json, "findings")
         add_findings(json, contents);
     JSON_ARRAY (json, "cutoffs")

@@ -1,5 +1,6 @@
 #include "report/stale/stale.h"
 
+#include "report/stale/carried.h"
 #include "report/stale/repairs.h"
 #include "report/training/findings.h"
 
@@ -108,9 +109,14 @@ void stale_json(const Survey *survey, const StringArray *paths, JsonWriter *json
         json_put_null(json, "maybe_misread");
 
     Page texts = {0};
-    Repair repair = repair_find(survey, &tally, paths, &texts);
+    Repair repair = repair_find(survey, paths, &texts);
     json_put_string(json, "repair", repair.command);
     json_put_share(json, "repair_percent", repair.weight, tally.total.weight);
+    StringArray advice = stale_advice(survey, &tally, paths, &texts);
+    JSON_ARRAY (json, "advice")
+        ARRAY_EACH (sentence, &advice)
+            json_put_string(json, NULL, *sentence);
+    carrying_json(survey, true, json);
     list_functions(json, survey, &tally, &texts.arena);
     Findings findings = training_findings(survey, &texts);
     JSON_ARRAY (json, "training")

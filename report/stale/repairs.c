@@ -31,7 +31,7 @@ static bool map_suits(const PrefixMap *map, const ProfileRecord *record, Arena *
         return record->fate != FATE_APPLIED;
     /* Where static functions look alike, the survey's pairing is arbitrary. */
     NameParts now = name_parts(record->function->name);
-    return !record->can_rekey ||
+    return record->is_ambiguous ||
            (bytes_equal(now.file, moved) && bytes_equal(now.symbol, name_parts(record->name).symbol));
 }
 
@@ -40,7 +40,7 @@ static bool find_prefix_map(const ProfileRecords *profile, PrefixMap *map, Arena
 {
     const ProfileRecord *example = NULL;
     ARRAY_EACH (record, &profile->records)
-        if (!example && record->fate == FATE_MOVED && record->can_rekey)
+        if (!example && record->fate == FATE_MOVED && !record->is_ambiguous)
             example = record;
     if (!example)
         return false;
@@ -57,18 +57,42 @@ static void add_word(Buffer *command, Page *page, const char *flag, Bytes value)
     buffer_printf(command, " %s%s%s", flag, guard, shell_printable_word(&page->arena, value));
 }
 
-Repair repair_find(const Survey *survey, const StaleTally *tally, const StringArray *paths, Page *page)
+/* Ends the command with the profile and the output, and frees it. */
+static const char *finish_command(Buffer *command, const Survey *survey, Page *page)
+{
+    add_word(command, page, "", bytes_of(survey->options.profile.path));
+    const char *text = arena_printf(&page->arena, "%s -o repaired.profdata", buffer_c_string(command)).data;
+    buffer_free(command);
+    return text;
+}
+
+static void add_rekeying(Buffer *command, const StringArray *paths, Page *page)
+{
+    ARRAY_EACH (path, paths)
+        add_word(command, page, "--rekey-to=", bytes_of(*path));
+}
+
+const char *repair_by_shapes(const Survey *survey, const StringArray *paths, Page *page)
+{
+    Buffer command = {0};
+    BUFFER_LITERAL(&command, "pgo-profdata merge --trained-on=OLD_IR");
+    add_rekeying(&command, paths, page);
+    return finish_command(&command, survey, page);
+}
+
+Repair repair_find(const Survey *survey, const StringArray *paths, Page *page)
 {
     const ProfileRecords *profile = &survey->profile;
     if (profile->is_sampled)
         return (Repair){0};
     PrefixMap map;
-    bool moves = find_prefix_map(profile, &map, &page->arena), rekeys = tally->misreader;
-    Repair repair = {.weight = tally->misread.weight};
+    bool moves = find_prefix_map(profile, &map, &page->arena), rekeys = false;
+    Repair repair = {0};
     ARRAY_EACH (record, &profile->records) {
-        bool is_mapped = moves && record->fate == FATE_MOVED;
-        rekeys |= record->can_rekey && !is_mapped;
-        repair.weight = saturating_add(repair.weight, is_mapped || record->can_rekey ? record->weight : 0);
+        bool is_mapped = moves && record->fate == FATE_MOVED, is_carried = record->carried.how > CARRIED_EXACT;
+        rekeys |= is_carried && !is_mapped;
+        uint64_t lost = is_mapped ? 0 : (uint64_t)((double)record->weight * MIN(1 - record->carried.share, 0.9999));
+        repair.weight = saturating_add(repair.weight, is_mapped || is_carried ? record->weight - lost : 0);
     }
     if (!moves && !rekeys)
         return repair;
@@ -77,12 +101,10 @@ Repair repair_find(const Survey *survey, const StaleTally *tally, const StringAr
     if (moves)
         add_word(&command, page,
                  "--prefix-map=", arena_printf(&page->arena, "%.*s=%.*s", BYTES_ARG(map.from), BYTES_ARG(map.to)));
-    for (size_t i = 0; rekeys && i < paths->count; i++)
-        add_word(&command, page, "--rekey-to=", bytes_of(paths->items[i]));
-    if (!rekeys && survey_oldest_release(survey) != DEFAULT_RELEASE)
+    if (rekeys)
+        add_rekeying(&command, paths, page);
+    else if (survey_oldest_release(survey) != DEFAULT_RELEASE)
         buffer_printf(&command, " --llvm-version=%u", survey_oldest_release(survey));
-    add_word(&command, page, "", bytes_of(survey->options.profile.path));
-    repair.command = arena_printf(&page->arena, "%s -o repaired.profdata", buffer_c_string(&command)).data;
-    buffer_free(&command);
+    repair.command = finish_command(&command, survey, page);
     return repair;
 }

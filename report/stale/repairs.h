@@ -10,4 +10,7 @@ typedef struct {
 } Repair;
 
 /* `paths` are the modules as the user named them. The text lasts as long as `page`. */
-Repair repair_find(const Survey *survey, const StaleTally *tally, const StringArray *paths, Page *page);
+Repair repair_find(const Survey *survey, const StringArray *paths, Page *page);
+
+/* The command for a profile without shapes, with OLD_IR in place of the code that was trained. */
+const char *repair_by_shapes(const Survey *survey, const StringArray *paths, Page *page);

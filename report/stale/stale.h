@@ -10,5 +10,8 @@ void stale_json(const Survey *survey, const StringArray *paths, JsonWriter *json
 
 /* For both of those. */
 
+/* Sentences on what to do beyond the repair. They last as long as `page`. */
+StringArray stale_advice(const Survey *survey, const StaleTally *tally, const StringArray *paths, Page *page);
+
 /* The biggest first. */
 SurveyFunctions stale_unprofiled_functions(const Survey *survey, Arena *arena);

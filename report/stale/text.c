@@ -1,6 +1,7 @@
 #include "report/stale/stale.h"
 
 #include "pgo/name_parts.h"
+#include "report/stale/carried.h"
 #include "report/stale/repairs.h"
 #include "report/training/findings.h"
 
@@ -116,17 +117,15 @@ static const char *remark_on(const ProfileRecord *record, Page *page)
     const SurveyFunction *function = record->function;
     Bytes file = name_parts(record->name).file;
     bool has_path = file.size && !file_is_rust_unit(file);
-    if (record->fate == FATE_MOVED && has_path && bytes_equal(file, name_parts(function->name).file))
-        return "named by another release's rule";
     if (has_path && (record->fate == FATE_MOVED || record->fate == FATE_ABSENT))
         return arena_printf(&page->arena, "was in %s", page_place(page, file, 0)).data;
     if (record->fate == FATE_RENAMED && strcmp(page_name(page, record->name), page_name(page, function->name)) == 0)
-        return "now mangled differently";
+        return "now with other parameters";
     if (record->fate == FATE_RENAMED)
         return arena_printf(&page->arena, "now %s", page_name(page, function->name)).data;
     if (record->fate == FATE_UNUSABLE)
         return arena_printf(&page->arena, "has %s", function->detail).data;
-    return record->fate == FATE_RUST_HASH && record->instr && !record->can_rekey ? "fits several functions" : "";
+    return record->is_ambiguous && record->instr && record->fate == FATE_RUST_HASH ? "fits several functions" : "";
 }
 
 static void print_losses(const Survey *survey, const StaleTally *tally, size_t top, Page *page)
@@ -181,29 +180,19 @@ static void print_unprofiled(const Survey *survey, const StaleTally *tally, size
     page_more_rows(page, top, functions.count);
 }
 
-static void print_advice(const Survey *survey, const StaleTally *tally, const Repair *repair, Page *page)
+static void print_advice(const Survey *survey, const StaleTally *tally, const StringArray *paths, Page *page)
 {
-    const Amount *by_fate = tally->by_fate;
-    bool is_sampled = survey->profile.is_sampled, has_probes = survey->profile.flat.traits.probe_based;
-    uint64_t lost = tally->total.weight - tally->applied.weight;
-    if (!lost && !repair->command)
-        return;
-    page_newline(page);
-    if (repair->command) {
-        page_line(page, STYLE_BOLD,
-                  "To repair %s of the counts:", page_share(page, repair->weight, tally->total.weight));
-        page_line(page, STYLE_GOOD, "  %s", repair->command);
+    Repair repair = repair_find(survey, paths, page);
+    StringArray advice = stale_advice(survey, tally, paths, page);
+    if (repair.command || advice.count)
+        page_newline(page);
+    if (repair.command) {
+        page_line(page, STYLE_BOLD, "To repair %s of the %s:", page_share(page, repair.weight, tally->total.weight),
+                  profile_unit(&survey->profile));
+        page_line(page, STYLE_GOOD, "  %s", repair.command);
     }
-    if (by_fate[FATE_UNUSABLE].weight)
-        page_line(page, STYLE_PLAIN, "Capture a build that has -fprofile-sample-use and %s.",
-                  has_probes ? "-fpseudo-probe-for-profiling" : "-gline-tables-only");
-    if (is_sampled && by_fate[FATE_CHANGED].weight)
-        page_line(page, STYLE_PLAIN,
-                  "With -mllvm -salvage-stale-profile, the compiler fits samples to changed functions.");
-    if (by_fate[FATE_ABSENT].weight)
-        page_line(page, STYLE_PLAIN, "Absent functions were deleted, or are in modules that were not given.");
-    if (lost - by_fate[FATE_ABSENT].weight - by_fate[FATE_UNUSABLE].weight > repair->weight - tally->misread.weight)
-        page_line(page, STYLE_PLAIN, "Only a new profile wins back %s.", repair->command ? "the rest" : "what is lost");
+    ARRAY_EACH (sentence, &advice)
+        page_paragraph(page, STYLE_PLAIN, 0, *sentence);
 }
 
 static void print_training(const Survey *survey, size_t top, Page *page)
@@ -226,12 +215,12 @@ static void print_training(const Survey *survey, size_t top, Page *page)
 void stale_print(const Survey *survey, const StringArray *paths, size_t top, Page *page)
 {
     StaleTally tally = stale_tally(survey);
-    Repair repair = repair_find(survey, &tally, paths, page);
     print_headline(survey, &tally, page);
     print_misreading(&tally, page);
     print_doubt(&tally, page);
     print_losses(survey, &tally, top, page);
     print_unprofiled(survey, &tally, top, page);
-    print_advice(survey, &tally, &repair, page);
+    carrying_print(survey, top, page);
+    print_advice(survey, &tally, paths, page);
     print_training(survey, top, page);
 }

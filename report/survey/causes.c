@@ -1,156 +1,134 @@
-/* Pairs records that found no function with functions that found no record. Rounds go from the strictest likeness to
- * the loosest, and each sees only what the earlier ones left. */
+/* Says why a record found no function. Carrying's matcher finds the function that it has become, and the difference
+ * between the two names is the cause. */
 #include "report/survey/steps.h"
 
-#include "pgo/name_parts.h"
-#include "support/demangle.h"
+#include "carry/pairing.h"
+#include "report/survey/name_change.h"
 
-enum { LONGEST_PATH_TAIL = 6 };
-
-typedef struct {
-    ProfileRecord *record; /* one of these two is NULL */
-    SurveyFunction *function;
-    NameParts parts;
-    Bytes file_stem, symbol_stem;
-    uint64_t shape; /* the CFG hash and the number of counters */
-    bool is_trivial, is_paired;
-} Orphan;
-
-typedef ARRAY(Orphan) Orphans;
-
-typedef enum { BY_SYMBOL, BY_STEM, BY_BASE_NAME, BY_SHAPE_ALONE } Likeness;
-
-typedef struct {
-    Likeness likeness;
-    uint32_t path_components;
-    bool same_shape;
-    bool allow_ties; /* enough to name the cause, but not to repair */
-} Round;
-
-typedef struct {
-    Orphan *record, *function; /* the first of each */
-    uint32_t records, functions;
-} Group;
-
-static Orphan orphan_of(Bytes name, uint64_t hash, uint32_t counter_count, Arena *arena)
+static bool has_same_control_flow(const ProfileRecords *profile, const ProfileRecord *record,
+                                  const SurveyFunction *function)
 {
-    NameParts parts = name_parts(name);
-    return (Orphan){.parts = parts,
-                    .file_stem = file_stem(parts.file, arena),
-                    .symbol_stem = symbol_stem(parts.symbol, arena),
-                    .shape = hash_mix(hash, counter_count)};
+    if (record->instr)
+        return record->hash == function->hash && record->instr->counter_count == function->counter_count;
+    return !profile->flat.traits.probe_based || record->hash == function->hash;
 }
 
-/* All small functions look alike, and so do all functions to a line-based profile. */
-static bool is_trivial(const ProfileRecord *record)
+static bool lacks_record(const SurveyFunction *function)
 {
-    return record->instr ? record->instr->counter_count < 2 : !record->hash || record->samples->body.count < 2;
+    return function->fate == FATE_NO_PROFILE && !function->is_copy;
 }
 
-static Orphans list_orphans(Survey *survey, Arena *arena)
+/* The sample loader looks a function up without its suffixes. */
+static Fate change_between(const ProfileRecord *record, const SurveyFunction *function, Arena *arena)
 {
-    Orphans orphans = {0};
-    ARRAY_EACH (record, &survey->profile.records) {
+    return name_change(record->name, record->instr ? function->name : function->symbol, arena);
+}
+
+void survey_pair(const ProfileRecords *profile, ProfileRecord *record, SurveyFunction *function, Arena *scratch)
+{
+    ArenaMark mark = arena_mark(scratch);
+    record->function = function;
+    record->fate = change_between(record, function, scratch);
+    record->has_same_control_flow = has_same_control_flow(profile, record, function);
+    /* A repair of the name alone would not help. */
+    if (!record->has_same_control_flow && record->fate != FATE_RENAMED)
+        record->fate = FATE_CHANGED;
+    if (function->fate == FATE_NO_PROFILE) {
+        function->fate = record->fate;
+        function->record = record;
+    }
+    arena_rewind(scratch, mark);
+}
+
+static void pair_by_names_and_hashes(Survey *survey, Arena *arena)
+{
+    const ProfileRecords *profile = &survey->profile;
+    Program old = {0}, new = {0};
+    ARRAY(ProfileRecord *) records = {0};
+    SurveyFunctions functions = {0};
+    ARRAY_EACH (record, &profile->records) {
         if (record->fate != FATE_ABSENT)
             continue;
-        Orphan orphan = orphan_of(record->name, record->hash, record->instr ? record->instr->counter_count : 0, arena);
-        orphan.record = record;
-        orphan.is_trivial = is_trivial(record);
-        ARRAY_PUSH(arena, &orphans, orphan);
+        program_add(&old, record->name, record->hash, record->instr ? record->instr->counter_count : 0)->weight =
+            record->weight;
+        ARRAY_PUSH(arena, &records, record);
     }
-    if (!orphans.count)
-        return orphans;
-    bool has_hashes = !survey->profile.is_sampled || survey->profile.flat.traits.probe_based;
-    ARRAY_EACH (each, &survey->functions) {
-        SurveyFunction *function = *each;
-        if (function->fate != FATE_NO_PROFILE || function->is_copy)
+    bool has_hashes = !profile->is_sampled || profile->flat.traits.probe_based;
+    ARRAY_EACH (function, &survey->functions) {
+        if (!records.count || !lacks_record(*function))
             continue;
-        Orphan orphan = orphan_of(function->name, has_hashes ? function->hash : 0, function->counter_count, arena);
-        orphan.function = function;
-        ARRAY_PUSH(arena, &orphans, orphan);
+        program_add(&new, (*function)->name, has_hashes ? (*function)->hash : 0, (*function)->counter_count);
+        ARRAY_PUSH(arena, &functions, *function);
     }
-    return orphans;
-}
-
-static uint64_t key_in_round(const Orphan *orphan, Round round, Arena *arena)
-{
-    Bytes name = round.likeness == BY_SYMBOL      ? orphan->parts.symbol
-                 : round.likeness == BY_STEM      ? orphan->symbol_stem
-                 : round.likeness == BY_BASE_NAME ? demangle_base_name(orphan->parts.symbol, arena)
-                                                  : BYTES("");
-    uint64_t key = hash_mix(hash_bytes(name), round.same_shape ? orphan->shape : 0);
-    return hash_mix(key, hash_bytes(path_tail(orphan->file_stem, round.path_components)));
-}
-
-static Fate cause_of(const Orphan *was, const Orphan *is, Round round, Arena *arena)
-{
-    if (round.likeness >= BY_BASE_NAME)
-        return FATE_RENAMED;
-    if (was->shape != is->shape)
-        return FATE_CHANGED;
-    bool is_rust = file_is_rust_unit(was->parts.file) || demangle_rust(was->parts.symbol, arena).size;
-    return is_rust ? FATE_RUST_HASH : FATE_MOVED;
-}
-
-static void pair(Orphan *was, Orphan *is, Fate cause)
-{
-    if (!was->is_paired) {
-        was->record->fate = cause;
-        was->record->function = is->function;
+    if (functions.count) {
+        program_resolve_calls(&old, survey->options.threads);
+        program_resolve_calls(&new, survey->options.threads);
+        pair_functions(&old, &new);
     }
-    if (!is->is_paired) {
-        is->function->fate = cause;
-        is->function->record = was->record;
-    }
-    was->is_paired = is->is_paired = true;
+    ARRAY_EACH (was, &old.functions)
+        if (was->partner)
+            survey_pair(profile, records.items[was->index], functions.items[was->partner->index], arena);
+    program_free(&old);
+    program_free(&new);
 }
 
-static void pair_in_group(Orphan *orphan, const Group *group, Round round, Arena *arena)
+/* Several functions may fit a record equally well. That is enough to name the cause, though not to repair it. */
+static void pair_ties(Survey *survey, Arena *arena)
 {
-    bool is_unique = group->records == 1 && group->functions == 1;
-    if (!group->records || !group->functions || !(is_unique || round.allow_ties))
-        return;
-    Orphan *was = orphan->record ? orphan : group->record, *is = orphan->function ? orphan : group->function;
-    if (round.likeness == BY_SHAPE_ALONE && was->is_trivial)
-        return;
-    Fate cause = cause_of(was, is, round, arena);
-    pair(was, is, cause);
-    was->record->can_rekey = is_unique && (cause == FATE_MOVED || cause == FATE_RUST_HASH);
+    ARRAY(ProfileRecord *) left = {0};
+    ARRAY_EACH (record, &survey->profile.records)
+        if (record->fate == FATE_ABSENT && record->weight)
+            ARRAY_PUSH(arena, &left, record);
+    IntMap by_name = {0};
+    ARRAY_EACH (function, &survey->functions) {
+        if (!left.count || !lacks_record(*function))
+            continue;
+        uint64_t name = source_name_hash((*function)->name, arena);
+        int_map_put(arena, &by_name, name, NULL)->pointer = *function;
+        int_map_put(arena, &by_name, hash_mix(name, (*function)->hash), NULL)->pointer = *function;
+    }
+    ARRAY_EACH (each, &left) {
+        ProfileRecord *record = *each;
+        uint64_t name = by_name.count ? source_name_hash(record->name, arena) : 0;
+        const MapValue *found = int_map_find(&by_name, hash_mix(name, record->hash));
+        found = found ? found : int_map_find(&by_name, name);
+        const SurveyFunction *function = found ? found->pointer : NULL;
+        if (function && change_between(record, function, arena) != FATE_RENAMED) {
+            survey_pair(&survey->profile, record, found->pointer, arena);
+            record->is_ambiguous = true;
+        }
+    }
 }
 
-/* Drops the orphans that it pairs. */
-static void run_round(Orphans *orphans, Round round, Arena *arena)
+static bool code_has_rust_mangling(const Survey *survey, const char *scheme, Arena *scratch)
 {
-    ArenaMark mark = arena_mark(arena);
-    IntMap groups = {0};
-    int_map_reserve(arena, &groups, orphans->count);
-    Group **group_of = ARENA_ARRAY(arena, Group *, orphans->count);
-    for (size_t i = 0; i < orphans->count; i++) {
-        Orphan *orphan = &orphans->items[i];
-        MapValue *slot = int_map_put(arena, &groups, key_in_round(orphan, round, arena), NULL);
-        Group *group = group_of[i] = slot->pointer = slot->pointer ? slot->pointer : ARENA_NEW(arena, Group);
-        if (orphan->record && !group->records++)
-            group->record = orphan;
-        if (orphan->function && !group->functions++)
-            group->function = orphan;
+    bool has_it = false;
+    for (size_t i = 0; i < survey->functions.count && !has_it; i++) {
+        const char *own = rust_mangling(survey->functions.items[i]->name, scratch);
+        has_it = own && strcmp(own, scheme) == 0;
+        arena_reset(scratch);
     }
-    for (size_t i = 0; i < orphans->count; i++)
-        pair_in_group(&orphans->items[i], group_of[i], round, arena);
-    size_t left = 0;
-    ARRAY_EACH (orphan, orphans)
-        if (!orphan->is_paired)
-            orphans->items[left++] = *orphan;
-    orphans->count = left;
-    arena_rewind(arena, mark);
+    return has_it;
 }
 
-/* Files may share a function's name, so the longest common end of their paths decides. */
-static void run_rounds_by_path(Orphans *orphans, Round round, Arena *arena)
+/* The two schemes spell generic functions too differently to pair them, but a whole build has only one. */
+static void blame_rust_mangling(Survey *survey)
 {
-    for (uint32_t step = 0; step <= LONGEST_PATH_TAIL; step++) {
-        round.path_components = LONGEST_PATH_TAIL - step;
-        run_round(orphans, round, arena);
+    Arena scratch = {0};
+    const char *scheme = NULL;
+    bool has_gone = false;
+    ARRAY_EACH (record, &survey->profile.records) {
+        const char *own = record->fate == FATE_ABSENT ? rust_mangling(record->name, &scratch) : NULL;
+        if (own && !scheme) {
+            scheme = own;
+            has_gone = !code_has_rust_mangling(survey, own, &scratch) &&
+                       code_has_rust_mangling(survey, strcmp(own, "v0") == 0 ? "legacy" : "v0", &scratch);
+        }
+        if (own && has_gone && strcmp(own, scheme) == 0)
+            record->fate = FATE_MANGLING;
+        arena_reset(&scratch);
     }
+    arena_free(&scratch);
 }
 
 /* A function points at only one of the records that have its name. */
@@ -185,20 +163,29 @@ static void spread_to_copies(Survey *survey, Arena *arena)
     }
 }
 
-void find_causes(Survey *survey)
+/* Without shapes, carrying only renames records and moves counters. */
+static bool names_alone_would_help(const Survey *survey)
+{
+    ARRAY_EACH (record, &survey->profile.records)
+        if (record->weight && record->has_same_control_flow)
+            return true;
+    for (size_t i = 0; i < survey->module_count; i++)
+        if (survey_module_misreads(&survey->modules[i], &survey->modules[i].release))
+            return true;
+    return false;
+}
+
+bool find_causes(Survey *survey, Error *err)
 {
     Arena arena = {0};
     spread_to_namesakes(survey, &arena);
-    Orphans orphans = list_orphans(survey, &arena);
-    run_rounds_by_path(&orphans, (Round){BY_SYMBOL, .same_shape = true}, &arena);
-    run_rounds_by_path(&orphans, (Round){BY_STEM, .same_shape = true}, &arena);
-    run_round(&orphans, (Round){BY_STEM, .same_shape = true, .allow_ties = true}, &arena);
-    run_round(&orphans, (Round){BY_STEM, 1, .allow_ties = true}, &arena);
-    run_round(&orphans, (Round){BY_STEM}, &arena);
-    run_round(&orphans, (Round){BY_BASE_NAME, .same_shape = true}, &arena);
-    run_round(&orphans, (Round){BY_SHAPE_ALONE, 1, .same_shape = true}, &arena);
-    run_round(&orphans, (Round){BY_SHAPE_ALONE, .same_shape = true}, &arena);
-    run_round(&orphans, (Round){BY_BASE_NAME}, &arena);
+    bool can_carry = survey_can_carry(survey), by_shapes = can_carry && profile_has_shapes(&survey->profile);
+    if (!by_shapes)
+        pair_by_names_and_hashes(survey, &arena);
+    bool ok = !(by_shapes || (can_carry && names_alone_would_help(survey))) || survey_try_carrying(survey, err);
+    pair_ties(survey, &arena);
+    blame_rust_mangling(survey);
     spread_to_copies(survey, &arena);
     arena_free(&arena);
+    return ok;
 }

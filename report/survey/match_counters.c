@@ -68,7 +68,7 @@ static bool match_function(void *state, const BodyVisit *visit, Error *err)
         return false;
     if (verdict.kind == VERDICT_PASSED_OVER)
         return note_passed_over(profile, out, visit->arena, err);
-    evidence_gather(&out->training, &verdict);
+    training_evidence_gather(&out->training, &verdict);
     out->hash = verdict.function->hash;
     out->counter_count = verdict_counter_count(&verdict);
     if (verdict.record)
@@ -108,11 +108,10 @@ bool match_counters(const ProfileRecords *profile, SurveyModule *module, Error *
     return ok;
 }
 
-bool survey_counts(const Survey *survey, const SurveyFunction *function, Arena *arena, const InstrCounts **out,
-                   Error *err)
+bool survey_counts(const Survey *survey, const SurveyFunction *function, IrFunction *ir, Arena *arena,
+                   const InstrCounts **out, Error *err)
 {
     *out = NULL;
-    IrFunction *ir = survey_ir_function(function);
     if (!ir_body_load(ir, err))
         return false;
     if (function->fate != FATE_APPLIED || !function->record->instr)
@@ -122,9 +121,4 @@ bool survey_counts(const Survey *survey, const SurveyFunction *function, Arena *
     if (verdict.kind == VERDICT_NEVER_RAN)
         *out = instr_counts_solve(verdict.plan, verdict.record->counters);
     return verdict.kind != VERDICT_DAMAGED;
-}
-
-void survey_unload(const SurveyFunction *function)
-{
-    ir_body_clear(survey_ir_function(function), BODY_UNLOADED);
 }

@@ -66,7 +66,7 @@ bool match_samples(const ProfileRecords *profile, SurveyModule *module, Error *e
         if (fate_is_used(function->fate))
             function->counts =
                 (FunctionCounts){samples_entry_estimate(function->record->samples, false), function->record->largest};
-        survey_unload(function);
+        ir_body_clear(survey_ir_function(function), BODY_UNLOADED);
     }
     lookup_free(&lookup);
     sample_binding_close(binding);

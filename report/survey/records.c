@@ -25,6 +25,12 @@ static const struct {
     [FATE_CHANGED] = {"changed_control_flow", "changed control flow"},
     [FATE_MOVED] = {"moved_source_path", "moved source path"},
     [FATE_RUST_HASH] = {"rust_symbol_hash", "another Rust symbol hash"},
+    [FATE_BECAME_STATIC] = {"became_static", "became static"},
+    [FATE_NO_LONGER_STATIC] = {"no_longer_static", "no longer static"},
+    [FATE_UNIQUE_NAMES] = {"unique_internal_linkage_names", "unique internal names"},
+    [FATE_MANGLING] = {"mangling_scheme", "another mangling scheme"},
+    [FATE_OTHER_RELEASE] = {"compiler_release", "another compiler release"},
+    [FATE_INLINED] = {"inlined_early", "now inlined early"},
     [FATE_RENAMED] = {"renamed", "renamed"},
     [FATE_UNUSABLE] = {"unusable", "not compiled for samples"},
     [FATE_ABSENT] = {"absent", "absent"},
@@ -42,7 +48,8 @@ const char *fate_words(Fate fate)
     return fate_names[fate].words;
 }
 
-uint32_t native_indexed_version(Bytes contents)
+/* The format that the release which wrote this raw or indexed profile would merge it to; 0 if that is unknown. */
+static uint32_t native_indexed_version(Bytes contents)
 {
     Error ignored;
     RawLayout raw;
@@ -56,23 +63,25 @@ uint32_t native_indexed_version(Bytes contents)
     return release_traits(number).indexed_version;
 }
 
-bool indexed_profile_print(InstrProfile *profile, Buffer *out, Error *err)
+bool profile_records_copy(const ProfileRecords *profile, InstrProfile *copy, const Diagnostics *diagnostics, Error *err)
 {
-    Output *output = output_to_buffer(out);
-    WriteOptions options = {.release = release_traits(NEWEST_RELEASE)};
-    return output_end(output, instr_profile_write(profile, &options, NULL, output, err), err);
+    Input input;
+    if (!input_copy(&input, profile->input.contents, err) ||
+        !instr_profile_read(copy, input, profile->path, &(ReadOptions){.diagnostics = diagnostics}, err))
+        return false;
+    instr_profile_coalesce(copy, profile->path, diagnostics);
+    return true;
 }
 
 /* The pass reads only indexed profiles. */
-static bool convert_to_indexed(ProfileRecords *profile, Bytes contents, const Diagnostics *diagnostics, Error *err)
+static bool convert_to_indexed(ProfileRecords *profile, const Diagnostics *diagnostics, Error *err)
 {
-    Input copy;
     InstrProfile read;
-    if (!input_copy(&copy, contents, err) ||
-        !instr_profile_read(&read, copy, profile->path, &(ReadOptions){.diagnostics = diagnostics}, err))
+    if (!profile_records_copy(profile, &read, diagnostics, err))
         return false;
-    instr_profile_coalesce(&read, profile->path, diagnostics);
-    bool ok = indexed_profile_print(&read, &profile->converted, err);
+    Output *output = output_to_buffer(&profile->converted);
+    WriteOptions options = {.release = release_traits(NEWEST_RELEASE)};
+    bool ok = output_end(output, instr_profile_write(&read, &options, NULL, output, err), err);
     instr_profile_free(&read);
     return ok || error_prefix(err, "%s", profile->path);
 }
@@ -90,10 +99,9 @@ static ProfileRecord weigh_counters(const InstrRecord *instr)
 static bool read_counters(ProfileRecords *profile, Bytes contents, bool only_listed, const Diagnostics *diagnostics,
                           Error *err)
 {
-    if (!profile->indexed_version)
-        profile->indexed_version = native_indexed_version(contents);
+    profile->indexed_version = native_indexed_version(contents);
     if (instr_format_of(contents) != INSTR_FORMAT_INDEXED) {
-        if (!convert_to_indexed(profile, contents, diagnostics, err))
+        if (!convert_to_indexed(profile, diagnostics, err))
             return false;
         contents = buffer_view(&profile->converted);
     }
@@ -188,13 +196,13 @@ bool profile_records_open(ProfileRecords *profile, const ProfileSource *source, 
                           Error *err)
 {
     *profile = (ProfileRecords){input_display_name(source->path), .instr_options = source->instr,
-                                .sample_options = source->sample, .indexed_version = source->indexed_version};
+                                .sample_options = source->sample};
     profile->instr_options.profile_path = profile->sample_options.path = source->path;
     profile->sample_options.summary = source->instr.summary;
     sample_profile_init(&profile->flat, &profile->names);
-    if (!source->contents.size && !input_open(&profile->input, source->path, err))
+    if (!input_open(&profile->input, source->path, err))
         return false;
-    Bytes contents = source->contents.size ? source->contents : profile->input.contents;
+    Bytes contents = profile->input.contents;
     if (!contents.size)
         return error_set(err, "%s: the profile is empty", profile->path);
     profile->is_sampled = sample_is_profile(contents);

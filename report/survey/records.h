@@ -9,11 +9,19 @@
 /* What becomes of a record, or of a function. */
 typedef enum {
     FATE_APPLIED,
-    FATE_SALVAGED,  /* the code has changed, and the sample loader fits the samples to it by its calls */
-    FATE_CHANGED,   /* other control flow */
-    FATE_MOVED,     /* another source path in the name */
-    FATE_RUST_HASH, /* another Rust hash in the name */
+    FATE_SALVAGED, /* the code has changed, and the sample loader fits the samples to it by its calls */
+    FATE_CHANGED,  /* other control flow */
+    /* The function is there under another name. */
+    FATE_MOVED, /* another source path */
+    FATE_RUST_HASH,
+    FATE_BECAME_STATIC,
+    FATE_NO_LONGER_STATIC,
+    FATE_UNIQUE_NAMES, /* only one of the builds had -funique-internal-linkage-names */
+    FATE_MANGLING,
+    FATE_OTHER_RELEASE, /* LLVM 17 changed how static functions are named */
     FATE_RENAMED,
+    /* It is not. */
+    FATE_INLINED,    /* its code is in its callers now, before the profile is applied */
     FATE_UNUSABLE,   /* the module was not compiled for this sample profile */
     FATE_EXEMPT,     /* a function that is never instrumented; it may have a record from when it was */
     FATE_ABSENT,     /* a record without a function */
@@ -32,6 +40,22 @@ const char *fate_words(Fate fate);
 
 typedef struct SurveyFunction SurveyFunction;
 
+typedef enum {
+    CARRIED_NOT,
+    CARRIED_EXACT,
+    CARRIED_MOVED,    /* the same counts, under another name or on other counters */
+    CARRIED_FITTED,   /* to changed code */
+    CARRIED_INFERRED, /* a new function, from its callers */
+    CARRIED_INLINED,  /* a record, into its callers */
+} CarriedHow;
+
+/* What merge --rekey-to would do for a record or a function. */
+typedef struct {
+    CarriedHow how;
+    float share; /* of a record's counts, what lives on; of a function's, what rests on old counts */
+    uint64_t weight;
+} Carried;
+
 /* An instrumentation record, or all the samples of one function wherever it was inlined. */
 typedef struct {
     Bytes name;                     /* an MD5 is spelled in decimal */
@@ -43,16 +67,16 @@ typedef struct {
 
     /* From a survey. */
     Fate fate;
-    SurveyFunction *function; /* the first that gets it, or the one that has lost it; may be NULL */
-    bool can_rekey;           /* it would apply under that function's name, and no other pairing is as good */
+    SurveyFunction *function;   /* the first that gets it, or the one that has lost it; may be NULL */
+    bool has_same_control_flow; /* as the function that has lost it by its name */
+    bool is_ambiguous;          /* other functions fit it as well */
+    Carried carried;
 } ProfileRecord;
 
 typedef struct {
     const char *path;
-    Bytes contents;           /* if set, stands in for the file, and the path only names it */
-    uint32_t indexed_version; /* if set, that of the files which `contents` was made from */
-    size_t module_count;      /* how many it will be applied to; with none, a front end's counters will do */
-    InstrOptions instr;       /* `instr.summary` gives the thresholds of both kinds */
+    size_t module_count; /* how many it will be applied to; with none, a front end's counters will do */
+    InstrOptions instr;  /* `instr.summary` gives the thresholds of both kinds */
     SampleOptions sample;
 } ProfileSource;
 
@@ -90,14 +114,17 @@ void profile_records_close(ProfileRecords *profile);
 /* Runs pgo-instr-use or sample-profile. Threads may do this to different modules. */
 bool profile_records_apply(const ProfileRecords *profile, IrModule *module, PassContext *context, Error *err);
 
-/* The format that the release which wrote this raw or indexed profile would merge it to; 0 if that is unknown. */
-uint32_t native_indexed_version(Bytes contents);
-
-/* Appends the profile in the newest indexed format, which may reorder it. */
-bool indexed_profile_print(InstrProfile *profile, Buffer *out, Error *err);
+/* Reads an instrumentation profile anew, as one that can be edited. */
+bool profile_records_copy(const ProfileRecords *profile, InstrProfile *copy, const Diagnostics *diagnostics,
+                          Error *err);
 
 /* NULL if there is none. `name_hash` is the name's MD5; with samples, `hash` is 0. */
 ProfileRecord *profile_records_find(const ProfileRecords *profile, uint64_t name_hash, uint64_t hash);
+
+static inline bool profile_has_shapes(const ProfileRecords *profile)
+{
+    return profile->applied.indexed.shapes_offset != 0;
+}
 
 static inline bool profile_is_second_round_alone(const ProfileRecords *profile)
 {

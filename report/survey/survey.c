@@ -83,10 +83,8 @@ static bool survey_module(const Survey *survey, SurveyModule *module, uint32_t t
     list_aliases(module);
     bool ok = (survey->profile.is_sampled ? match_samples : match_counters)(&survey->profile, module, err) &&
               ir_module_check_metadata(ir, err);
-    if (!survey->options.keep_modules) {
-        ir_module_destroy(ir);
-        module->ir = NULL;
-    }
+    ir_module_destroy(ir);
+    module->ir = NULL;
     return ok;
 }
 
@@ -198,9 +196,8 @@ static bool fill(Survey *survey, const StringArray *paths, const Diagnostics *di
         return false;
     settle_placements(survey);
     gather(survey);
-    find_causes(survey);
     training_judge(survey);
-    return true;
+    return find_causes(survey, err);
 }
 
 Survey *survey_open(const SurveyOptions *options, const StringArray *paths, const Diagnostics *diagnostics, Error *err)
@@ -216,10 +213,8 @@ Survey *survey_open(const SurveyOptions *options, const StringArray *paths, cons
 void survey_close(Survey *survey)
 {
     for (size_t i = 0; i < survey->module_count; i++) {
-        if (survey->modules[i].ir)
-            ir_module_destroy(survey->modules[i].ir);
         for (size_t f = 0; f < survey->modules[i].function_count; f++)
-            evidence_free(&survey->modules[i].functions[f].training);
+            training_evidence_free(&survey->modules[i].functions[f].training);
         arena_free(&survey->modules[i].arena);
     }
     profile_records_close(&survey->profile);

@@ -44,6 +44,7 @@ struct SurveyFunction {
     ProfileRecord *record; /* the one that it gets, or that it has lost; NULL if there is none */
     FunctionCounts counts; /* zero unless fate_is_used */
     FunctionHeat heat;
+    Carried carried;
 
     FunctionCounts counts_if_moved; /* by the module's second placement */
     bool placement_matters;         /* it ran, and the two placements read its counters differently */
@@ -59,7 +60,7 @@ typedef struct {
 struct SurveyModule {
     const char *path;
     Bytes source;         /* its source_filename */
-    IrModule *ir;         /* NULL without `keep_modules`. No body is loaded or edited. */
+    IrModule *ir;         /* only while the survey is at it */
     uint64_t size;        /* of its text or bitcode */
     bool carries_profile; /* it was compiled with one, so its counts are in the IR */
     U64Array declared;    /* hash_bytes of each function that it only declares */
@@ -81,14 +82,21 @@ struct SurveyModule {
 
 typedef struct {
     ProfileSource profile;
-    uint32_t release; /* 0: each module's own */
-    uint32_t threads; /* 0: one per core */
-    bool keep_modules;
+    uint32_t release;    /* 0: each module's own */
+    uint32_t threads;    /* 0: one per core */
+    bool tries_carrying; /* where that could win anything back; it reads the modules again */
 } SurveyOptions;
 
 SurveyOptions survey_default_options(void);
 
 typedef ARRAY(SurveyFunction *) SurveyFunctions;
+
+/* What merge --rekey-to would make of the whole profile. All are shares, from 0 to 1. */
+typedef struct {
+    bool was_tried;
+    double exact, carried, lost; /* of the old counts */
+    double guessed;              /* of the new ones */
+} Carrying;
 
 typedef struct {
     SurveyOptions options;
@@ -97,6 +105,7 @@ typedef struct {
     size_t module_count;
     SurveyFunctions functions; /* of all modules, copies included */
     unsigned upsets;           /* of all modules */
+    Carrying carrying;
     Arena arena;
 } Survey;
 
@@ -111,19 +120,10 @@ bool survey_module_declares(const SurveyModule *module, Bytes symbol);
 /* Whether `release` would take the module's counters for those of other edges. */
 bool survey_module_misreads(const SurveyModule *module, const Release *release);
 
-/* The rest needs `keep_modules`. */
+/* The counts of every block and edge of `ir`, which is the function in a new reading of its module. They live in
+ * `arena`; `*out` is NULL unless it gets real counters. Loads the body, and may split targets of indirectbr. */
+bool survey_counts(const Survey *survey, const SurveyFunction *function, IrFunction *ir, Arena *arena,
+                   const InstrCounts **out, Error *err);
 
-static inline IrFunction *survey_ir_function(const SurveyFunction *function)
-{
-    return function->module->ir->functions.items[function->index];
-}
-
-/* The counts of every block and edge, in `arena`; `*out` is NULL unless the function gets real counters from an
- * instrumentation profile. Loads the body and may split targets of indirectbr; call survey_unload when done with it.
- * Threads may ask about different functions, as long as the module has not been given to survey_apply. */
-bool survey_counts(const Survey *survey, const SurveyFunction *function, Arena *arena, const InstrCounts **out,
-                   Error *err);
-void survey_unload(const SurveyFunction *function);
-
-/* Runs pgo-instr-use or sample-profile on `ir`, which is a module of the survey or another reading of one. */
+/* Runs pgo-instr-use or sample-profile on a new reading of one of the modules. */
 bool survey_apply(const Survey *survey, IrModule *ir, PassContext *context, Error *err);

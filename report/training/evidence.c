@@ -199,7 +199,7 @@ static bool could_be_inlined_early(const IrFunction *function)
            (size <= LARGEST_EARLY_INLINED || ir_function_has_attr(function, ATTR_ALWAYSINLINE));
 }
 
-void evidence_gather(TrainingEvidence *evidence, const InstrVerdict *verdict)
+void training_evidence_gather(TrainingEvidence *evidence, const InstrVerdict *verdict)
 {
     const IrFunction *function = verdict->function->function;
     *evidence = (TrainingEvidence){
@@ -217,7 +217,7 @@ void evidence_gather(TrainingEvidence *evidence, const InstrVerdict *verdict)
     check_sites(evidence, verdict, VALUE_MEMOP_SIZE);
 }
 
-void evidence_free(TrainingEvidence *evidence)
+void training_evidence_free(TrainingEvidence *evidence)
 {
     free(evidence->sites.items);
     free(evidence->calls.items);

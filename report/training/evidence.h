@@ -55,5 +55,5 @@ typedef struct {
 /* A set of Upset bits, from the names that the module declares. */
 unsigned module_upsets(const IrModule *module);
 
-void evidence_gather(TrainingEvidence *evidence, const InstrVerdict *verdict);
-void evidence_free(TrainingEvidence *evidence);
+void training_evidence_gather(TrainingEvidence *evidence, const InstrVerdict *verdict);
+void training_evidence_free(TrainingEvidence *evidence);

@@ -15,7 +15,7 @@ static const char *const keys[FINDING_KIND_COUNT] = {
 };
 
 static const char *const remedies[FINDING_KIND_COUNT] = {
-    [FINDING_SECOND_ROUND_ALONE] = "Merge it with the profile that the second round was built with: "
+    [FINDING_SECOND_ROUND_ALONE] = "Merge it with the profile that the second round was built with:\n"
                                    "pgo-profdata merge SECOND_RUNS FIRST.profdata -o both.profdata",
     [FINDING_POOLED_TARGETS] =
         "Runs that share one %m file lose their targets under ASLR. "
@@ -60,14 +60,6 @@ bool function_never_ran(const SurveyFunction *function)
 static uint64_t missing_values(const UnexplainedSite *site, FindingKind kind)
 {
     return kind == FINDING_POOLED_TARGETS ? site->unnamed : site->unrecorded;
-}
-
-bool function_lacks_call_targets(const SurveyFunction *function)
-{
-    ARRAY_EACH (site, &function->training.sites)
-        if (site->kind == VALUE_CALL_TARGET && site->unrecorded)
-            return true;
-    return false;
 }
 
 /* How much the finding concerns the function, in a unit of the finding's own. */

@@ -34,8 +34,5 @@ static inline bool finding_is_fault(const Finding *finding)
 /* It is cold only because nothing reached it, neither as a function nor as far as is known inlined. */
 bool function_never_ran(const SurveyFunction *function);
 
-/* Whether the profile lacks targets of calls that the function made through pointers. */
-bool function_lacks_call_targets(const SurveyFunction *function);
-
 /* Prints the findings that concern one function. */
 void training_print_function(const Survey *survey, const SurveyFunction *function, Page *page);

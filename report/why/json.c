@@ -75,6 +75,7 @@ static void describe_function(JsonWriter *json, const Explanation *explanation, 
     json_put_string(json, "heat", function_heat_name(explanation->heat));
     json_put_flag(json, "hot_entry", explanation->heat == FUNCTION_HOT);
     json_put_flag(json, "never_ran", explanation->never_ran);
+    json_put_flag(json, "ran_only_inlined", function->training.inlined_into);
     json_put_flag(json, "dropped_by_link", explanation->is_dead);
     json_put_number_if(json, "entry_count", has_counts, explanation->counts.entry);
     json_put_number_if(json, "largest_count", has_counts, explanation->counts.largest);

@@ -1,6 +1,7 @@
 #include "report/why/why.h"
 
 #include "report/stale/tally.h"
+#include "report/training/findings.h"
 #include "support/demangle.h"
 
 enum { TITLE_WIDTH = 200, MOST_NAMES_IN_A_LINE = 5 };
@@ -30,15 +31,23 @@ static void print_verdict(const Explanation *explanation, Page *page)
     const char *entry = page_count(page, explanation->counts.entry);
     const char *largest = page_count(page, explanation->counts.largest);
     const char *hot = page_count(page, profile->thresholds.hot), *cold = page_count(page, profile->thresholds.cold);
+    const TrainingEvidence *training = &explanation->function->training;
     if (explanation->lacks_counts) {
         page_put(page, STYLE_BOLD, explanation->heat == FUNCTION_HOT ? "Hot" : "Neither hot nor cold");
         page_line(page, STYLE_PLAIN, ": the profile says so, but has no counts to compare with the thresholds.");
     } else if (explanation->never_ran && profile->is_sampled) {
         page_put(page, STYLE_COLD, "Cold only because no sample fell in it");
         page_line(page, STYLE_PLAIN, ": training never ran it, or too briefly.");
+    } else if (training->inlined_into) {
+        page_put(page, STYLE_COLD, "Ran only where it was inlined early");
+        page_line(page, STYLE_PLAIN, ", as in %s: its counts are its callers'. The copy that is left is cold.",
+                  page_name(page, training->inlined_into->name));
+    } else if (explanation->never_ran && training->may_vanish) {
+        page_put(page, STYLE_COLD, "Cold because training never entered it");
+        page_line(page, STYLE_PLAIN, ": it may have been inlined early and run there; with -g, this report can tell.");
     } else if (explanation->never_ran) {
         page_put(page, STYLE_COLD, "Cold only because training never ran it");
-        page_line(page, STYLE_PLAIN, ": no threshold changes that, only training that reaches it.");
+        page_line(page, STYLE_PLAIN, ": no threshold changes that.");
     } else if (explanation->heat == FUNCTION_COLD) {
         page_put(page, STYLE_COLD, "Cold");
         page_line(page, STYLE_PLAIN, ": it ran, but its largest count, %s, is at most the cold threshold, %s.", largest,
@@ -149,7 +158,10 @@ static bool print_call(const Call *call, bool is_caller, int count_width, Page *
         page_put(page, STYLE_DIM, "  from inlining %s", page_name(page, call->origin));
     if (is_caller && call->has_count && !call->count && call->caller->fate == FATE_APPLIED &&
         call->caller->record->instr)
-        page_put(page, STYLE_COLD, call->caller->counts.largest ? "  ran, but never got here" : "  never ran");
+        page_put(page, STYLE_COLD,
+                 call->caller->counts.largest          ? "  ran, but never got here"
+                 : call->caller->training.inlined_into ? "  ran only inlined"
+                                                       : "  never ran");
     page_newline(page);
     bool has_estimate = false;
     for (StepKind kind = 0; kind < STEP_COUNT; kind++)
@@ -177,8 +189,17 @@ static void print_external(const Calls *calls, Page *page)
         page_newline(page);
 }
 
-static bool print_calls(const Calls *all, bool are_callers, size_t top, Page *page)
+static const char *instead_of_calls(const Explanation *explanation, bool are_callers)
 {
+    const TrainingEvidence *training = &explanation->function->training;
+    if (are_callers ? training->inlined_into != NULL : training->inlined.count && !explanation->untargeted_calls)
+        return "only those that were inlined before the profile applies";
+    return are_callers ? "none in these modules" : explanation->untargeted_calls ? "only through pointers" : "none";
+}
+
+static bool print_calls(const Explanation *explanation, bool are_callers, size_t top, Page *page)
+{
+    const Calls *all = are_callers ? &explanation->callers : &explanation->calls;
     Calls listed = {0}, external = {0};
     size_t inlined = 0;
     ARRAY_EACH (call, all) {
@@ -188,7 +209,7 @@ static bool print_calls(const Calls *all, bool are_callers, size_t top, Page *pa
     page_newline(page);
     page_put(page, STYLE_BOLD, are_callers ? "Callers" : "Calls");
     if (!all->count)
-        page_line(page, STYLE_PLAIN, ": none%s", are_callers ? " in these modules" : "");
+        page_line(page, STYLE_PLAIN, ": %s", instead_of_calls(explanation, are_callers));
     else
         page_line(page, STYLE_PLAIN, ": %s, %s inlined", page_counted(page, all->count, "call site"),
                   page_count(page, inlined));
@@ -198,6 +219,9 @@ static bool print_calls(const Calls *all, bool are_callers, size_t top, Page *pa
         has_estimate |= print_call(listed.items[i], are_callers, width, page);
     page_more_rows(page, top, listed.count);
     print_external(&external, page);
+    if (!are_callers && explanation->untargeted_calls)
+        page_line(page, STYLE_DIM, "  The profile has no target for %s.",
+                  page_counted(page, explanation->untargeted_calls, "indirect call"));
     return has_estimate;
 }
 
@@ -211,9 +235,10 @@ void why_print(const Explanation *explanation, size_t top, Page *page)
         print_unprofiled(explanation, page);
     else
         print_verdict(explanation, page);
+    training_print_function(explanation->survey, function, page);
     print_facts(explanation, page);
-    bool has_estimate = print_calls(&explanation->calls, false, top, page);
-    has_estimate |= print_calls(&explanation->callers, true, top, page);
+    bool has_estimate = print_calls(explanation, false, top, page);
+    has_estimate |= print_calls(explanation, true, top, page);
     if (!has_estimate)
         return;
     page_newline(page);

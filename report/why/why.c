@@ -2,7 +2,9 @@
 
 #include "analysis/block_freq.h"
 #include "analysis/weights.h"
+#include "ir/call.h"
 #include "ir/read.h"
+#include "passes/value_profile.h"
 #include "report/why/linking.h"
 #include "support/parallel.h"
 #include "support/tasks.h"
@@ -48,6 +50,20 @@ static bool take_carried_counts(Explanation *out, IrFunction *function, Error *e
     return true;
 }
 
+static bool count_untargeted_calls(Explanation *out, IrFunction *function, Error *err)
+{
+    if (!ir_body_load(function, err))
+        return false;
+    Arena scratch = {0};
+    out->untargeted_calls = 0;
+    IR_EACH_BLOCK (block, function)
+        IR_EACH_INST (inst, block)
+            out->untargeted_calls += ir_is_call(inst) && ir_call_is_indirect(inst) &&
+                                     !value_profile_get(inst, VALUE_CALL_TARGET, 1, true, &scratch).count;
+    arena_free(&scratch);
+    return true;
+}
+
 static bool inspect(void *context, const SurveyModule *module, IrModule *annotated, Error *err)
 {
     Explanation *out = context;
@@ -55,7 +71,8 @@ static bool inspect(void *context, const SurveyModule *module, IrModule *annotat
         return true;
     IrFunction *function = annotated->functions.items[out->function->index];
     out->has_entry_count = entry_count_get(function, &out->entry_count);
-    return list_attributes(out, function, err) && (!module->carries_profile || take_carried_counts(out, function, err));
+    return list_attributes(out, function, err) && count_untargeted_calls(out, function, err) &&
+           (!module->carries_profile || take_carried_counts(out, function, err));
 }
 
 static void settle_heat(Explanation *out)
@@ -65,10 +82,10 @@ static void settle_heat(Explanation *out)
     const InstrRecord *record = out->function->record ? out->function->record->instr : NULL;
     out->lacks_counts = record && out->heat != FUNCTION_UNPROFILED && !out->function->module->carries_profile &&
                         (record_has_pseudo_count(record) || profile->plan_options.block_coverage || !profile->total);
-    out->never_ran = out->heat == FUNCTION_COLD && !out->counts.largest;
+    out->never_ran = out->heat == FUNCTION_COLD && !out->counts.largest && !out->function->training.inlined_into;
     if (out->lacks_counts)
         return;
-    if (out->heat == FUNCTION_COLD && !out->never_ran)
+    if (out->heat == FUNCTION_COLD && out->counts.largest)
         remedy_set(&out->heat_remedy, (FlagValue){"profile-summary-cold-count", (int64_t)out->counts.largest - 1});
     else if (out->heat > FUNCTION_COLD && entry)
         remedy_set(&out->heat_remedy, (FlagValue){"profile-summary-hot-count", entry + (out->heat == FUNCTION_HOT)});

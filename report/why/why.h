@@ -32,8 +32,9 @@ typedef struct {
     ARRAY(HeatAttribute) attributes;
     Remedy heat_remedy; /* makes it one step warmer; if its entry is hot, not hot */
 
-    Calls calls, callers; /* the hottest first */
-    Arena arena, *arenas; /* the second for the workers */
+    uint32_t untargeted_calls; /* through pointers, for which the profile has no target */
+    Calls calls, callers;      /* the hottest first */
+    Arena arena, *arenas;      /* the second for the workers */
     uint32_t arena_count;
 } Explanation;
 

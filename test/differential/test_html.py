@@ -111,6 +111,7 @@ class PageTest(unittest.TestCase):
         self.show(view="#missed")
         counts = [int(text.replace(",", "")) for text in self.browser.texts(".chip")]
         self.assertEqual(counts, sorted(counts, reverse=True))
+        self.assertEqual(len(self.browser.texts(".predicted")), len(self.browser.texts(".step")))
         self.browser.type("//main//input", "seldom")
         self.assertEqual(self.browser.texts(".flags"), ["-icp-total-percent-threshold=1"])
 

@@ -29,9 +29,10 @@ def make_page(name: str, profile: str, *flags: str) -> None:
 def setUpModule() -> None:
     unittest.addModuleCleanup(scratch.cleanup)
     (FOLDER / "program.cpp").write_text(SOURCE)
-    run(llvm("clang++"), "-O2", "-g", "-fprofile-generate=runs", "program.cpp", "-o", "train", cwd=FOLDER)
+    compiler = (llvm("clang++"), "-O2", "-g", "-fprofile-generate=runs", "program.cpp", "-o", "train")
+    run(ours("capture"), "--dir", "trained", *compiler, cwd=FOLDER)
     run(FOLDER / "train", cwd=FOLDER)
-    run(ours("profdata"), "merge", "runs", "-o", "app.profdata", cwd=FOLDER)
+    run(ours("profdata"), "merge", "runs", "--trained-on=trained", "-o", "app.profdata", cwd=FOLDER)
     make_page("counted", "app.profdata", "-fprofile-use=app.profdata", "-DEDITED")
     offset = line_of("// sampled") - line_of("void unevenly_sampled")
     (FOLDER / "app.prof").write_text(f"_Z16unevenly_sampledi:1600:500\n 2: 500\n {offset - 1}: 500\n {offset}: 600\n")
@@ -174,6 +175,12 @@ class InChromium(unittest.TestCase):
         self.assertEqual(self.count_at("// edited"), "lost")
         self.assertEqual(self.browser.texts(CHOSEN), [str(line_of("void edited"))])
 
+    def test_carrying(self) -> None:
+        self.assertEqual(self.browser.texts(".carried td")[1:3], ["edited(int)", "fitted"])
+        self.assertRegex(self.browser.texts(".note .outcome")[0], "^Retraining is")
+        self.open_function("edited")
+        self.assertRegex(self.browser.texts(".subtitle")[0], r"Carrying fits its counts .* is [\d.>]+% sure")
+
     def test_reading_a_long_file(self) -> None:
         self.open_file()
         self.browser.click("//button[.='Next hot line']")
@@ -195,6 +202,11 @@ class InChromium(unittest.TestCase):
         rows = self.browser.texts("tbody tr")
         self.assertEqual(len(set(rows)), len(rows))
         self.assertEqual(len([row for row in rows if row.startswith("50,000rematch")]), 2)
+        (guarded,) = (row for row in rows if row.startswith("100guarded"))
+        self.assertIn("setjmp", guarded)
+        self.assertEqual([row for row in rows if "exposes" in row or "without a count" in row], [])
+        self.assertIn("that the build recorded", self.browser.texts(".note")[1])
+        self.assertNotIn("predicted", guarded)
 
     def test_graph_by_keyboard(self) -> None:
         self.open_function("spins")

@@ -36,6 +36,7 @@ class TrainingTest(DifferentialTest):
         source = TABLE + "int main(int c, char **v) { for (int i = 0; i < 1000; i++) table[*v[1] - 48](); return 0; }"
         self.train(source, "-fPIE", "-pie", runs=("0", "0", "0", "1"))
         self.assertRegex(self.findings()["pooled_call_targets"]["text"], r"^75.0% of the indirect calls")
+        self.assertIn("ran 4,000 times; 75.0% of them have a stale address", self.report("why", "main"))
         self.train(source, "-fPIE", "-pie", runs=("0", "0", "0", "1"), pattern="%p-%m")
         self.assertEqual(self.concerned("pooled_call_targets"), [])
 
@@ -56,6 +57,7 @@ class TrainingTest(DifferentialTest):
         self.train(source)
         self.assertEqual(self.concerned("exhausted_value_counters")[0], "hot")
         self.assertIn("-vp-counters-per-site=24", self.findings()["exhausted_value_counters"]["remedy"])
+        self.assertRegex(self.report("why", "hot"), "(?s)ran 100,000 times.*Calls: only through pointers")
         self.train(source, "-mllvm", "-vp-counters-per-site=24")
         self.assertEqual(self.findings(), {})
 
@@ -103,8 +105,31 @@ class TrainingTest(DifferentialTest):
         self.train(source)
         self.assertEqual(self.concerned("never_ran"), ["unreached"])
         self.assertIn("(1 never ran, 2 ran only inlined)", self.report("heat"))
+        self.assertIn("Ran only where it was inlined early, as in main", self.report("why", "inner"))
+        self.assertIn("--sparse", self.report("why", "unreached"))
         self.train(source, "-g0")
         self.assertIn("may have run inlined", self.findings()["never_ran"]["text"])
+        self.assertNotIn("never ran it", self.report("why", "inner"))
+
+    def test_retraining_falls_due(self) -> None:
+        source = """volatile int s;
+            __attribute__((noinline)) void work(int n) { for (int i = 0; i < n; i++) { if (s & 1) s += 3; EDIT } }
+            __attribute__((noinline)) void other(int n) { for (int i = 0; i < n; i++) s ^= i; }
+            int main(int c) { work(9000 * c); other(1000 * c); return 0; }"""
+        self.train(source, "-DEDIT=")
+        run(ours("profdata"), "merge", "runs", "--trained-on=ir", "-o", "shaped", cwd=self.scratch)
+        carrying = json.loads(self.report("stale", "--json", profile="shaped"))["carrying"]
+        self.assertEqual([carrying["exact_percent"], carrying["functions"]], [100, []])
+        self.assertIn("Retraining is not due", self.report("stale", profile="shaped"))
+
+        self.train(source, "-DEDIT=if (s == 5) s = 1; if (s > 99) s *= 7; if (s % 11) s--;")
+        report = json.loads(self.report("stale", "--json", profile="shaped"))
+        (fitted,) = report["carrying"]["functions"]
+        self.assertEqual([fitted["name"], fitted["how"]], ["work", "fitted"])
+        self.assertLess(fitted["sure_percent"], 90)
+        self.assertTrue(report["carrying"]["retraining_is_due"])
+        self.assertAlmostEqual(report["carrying"]["exact_percent"], report["applied"]["percent"], places=2)
+        run(ours("report"), "stale", "-p", "shaped", "ir", "--max-lost=50", cwd=self.scratch, status=2)
 
     def test_context_sensitive_rounds(self) -> None:
         self.train("volatile int s; int main(void) { for (int i = 0; i < 1000; i++) s = i; return 0; }")

@@ -28,7 +28,7 @@ int html_main(int argc, char **argv)
     report_parse_with_pipeline(&command, &args, &options.pipeline, groups, COUNT_OF(groups), argc, argv);
     if (strcmp(args.output, "-") == 0 && isatty(STDOUT_FILENO))
         return tool_failf("name the page with -o report.html");
-    args.survey.keep_modules = true;
+    args.survey.tries_carrying = true;
     const Survey *survey = report_survey(&args, &args.positional);
     if (stale_tally(survey).matches_nothing)
         diagnostics_printf(&tool_diagnostics, SEVERITY_WARNING, "%s matches nothing in this code",

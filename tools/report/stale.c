@@ -46,6 +46,7 @@ int stale_main(int argc, char **argv)
     double limit = 100;
     if (max_lost && !parse_percent(max_lost, &limit))
         return tool_failf("--max-lost: '%s' is not a percentage from 0 to 100", max_lost);
+    args.survey.tries_carrying = true;
     const Survey *survey = report_survey(&args, &args.positional);
     StaleTally tally = stale_tally(survey);
     int status = write_report(&args, survey);

@@ -3,9 +3,9 @@
 
 const calleeName = (call) => (call.callee ? functionLink(call.callee) : el("span.name.outside", call.outsideName));
 
-function stepLine({ verb, passed, reason, flags }) {
+function stepLine({ verb, passed, isRecorded, reason, flags }) {
   return el("div.step", el(passed ? "span.outcome.good" : "span.outcome.warn", passed ? verb : `not ${verb}`),
-    el("span", reason, " ", flags && el("code.flags", { title: "An estimate; pgo-report why tries it" }, flags)));
+    el("span", reason, !isRecorded && el("span.aside.predicted", " (predicted)"), " ", flags && el("code.flags", { title: "An estimate; pgo-report why tries it" }, flags)));
 }
 
 function callSteps(call) {
@@ -27,7 +27,10 @@ const ownCalls = (fn) => functionDetails(fn.id).calls.filter((call) => !call.cop
 function originOf(call) {
   const chain = [];
   for (let from = call.copiedBy; from; from = from.copiedBy) chain.push(ownName(from.callee?.name ?? from.outsideName));
-  return chain.reverse().join(" › ");
+  chain.reverse();
+  // What was inlined before the profile applies left no call to be copied by.
+  if (call.origin && chain.at(-1) !== ownName(call.origin)) chain.push(ownName(call.origin));
+  return chain.join(" › ") + (call.originLine ? `, its line ${call.originLine}` : "");
 }
 
 // Macros, and code that was inlined before the profile applies, put several calls of one function in one place.
@@ -40,7 +43,7 @@ function ordinalOf(call) {
 
 // All that tells a call from the others of its caller.
 function callPlace(call, withOrigin = true) {
-  const remarks = [withOrigin && call.copiedBy && `from inlining ${originOf(call)}`, ordinalOf(call)].filter(Boolean);
+  const remarks = [(call.copiedBy ? withOrigin : call.origin) && `from inlining ${originOf(call)}`, ordinalOf(call)].filter(Boolean);
   return [call.line > 0 && placeLink(call.caller, call.line, call.column), remarks.length > 0 && el("span.place", remarks.join(", "))];
 }
 
@@ -83,7 +86,7 @@ function inliningCard(fn) {
   const tally = `${number(calls.filter((call) => call.inlined).length)} of ${counted(calls.length, "call")} inlined`;
   const tree = callList("calls", calls, (call, at) => treeNode(call, String(at), 0));
   const aside = el("span.aside", `${tally}; below a call, its callee's calls with their counts over all callers`);
-  return card("Inlining tree", calls.length > 0 && aside, calls.length ? tree : note("It makes no calls."));
+  return card("Inlining tree", calls.length > 0 && aside, calls.length ? [note(functionDetails(fn.id).basis), tree] : note("No call with a known target is left in it when the profile applies."));
 }
 
 function callersCard(fn) {
@@ -124,5 +127,6 @@ function missedView() {
   return card("Missed calls", filter,
     note(`${counted(missedCalls.length, "call")} ran but ${missedCalls.length === 1 ? "is" : "are"} not inlined`,
          report.thinlto && ", even with ThinLTO", ". The flags are estimates; ", el("code", "pgo-report why"), " tries them."),
+    note(report.bases.length > 1 && "It differs by module. ", report.bases.join(" ")),
     body);
 }

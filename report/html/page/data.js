@@ -48,19 +48,25 @@ const lostRecords = report.lost.map(([name, id, fate, weight]) => (
   { name: name ?? "", now: functions[id], fate: report.fates[fate], weight }
 ));
 
+// What merge --rekey-to would do. `sure` is the share of a function's new counts that rests on old ones.
+const carriedFunctions = rowsOf(report.carried, 4).map(([id, how, sure, weight]) => (
+  (functions[id].carried = { fn: functions[id], how, sure, weight })
+));
+
 const missedCalls = rowsOf(report.missed, 4).map(([caller, position, callee, count]) => (
   { caller: functions[caller], position, callee: functions[callee], count }
 ));
 
 const largestCount = [...functions, ...files].reduce((most, each) => Math.max(most, each.largest), 1);
 
-function readCall([callee, outsideName, count, line, column, copiedBy, ...steps], caller) {
-  const step = ([kind, passed, reason, flags]) => (
-    { verb: ["promoted", "imported", "inlined"][kind], passed, reason: report.strings[reason], flags: report.strings[flags] }
+function readCall([callee, outsideName, count, line, column, origin, originLine, copiedBy, ...steps], caller) {
+  const step = ([kind, passed, isRecorded, reason, flags]) => (
+    { verb: ["promoted", "imported", "inlined"][kind], passed, isRecorded,
+      reason: report.strings[reason], flags: report.strings[flags] }
   );
   const call = {
-    caller, callee: functions[callee], outsideName: report.strings[outsideName] ?? "(not instrumented)",
-    count, line, column, copiedBy, copies: [], steps: rowsOf(steps, 4).map(step),
+    caller, callee: functions[callee], outsideName: report.strings[outsideName] ?? "a function that was not instrumented",
+    count, line, column, origin: report.strings[origin], originLine, copiedBy, copies: [], steps: rowsOf(steps, 5).map(step),
   };
   call.inlined = call.steps.some((each) => each.verb === "inlined" && each.passed);
   return call;
@@ -77,7 +83,7 @@ const functionDetails = lazyLines("function-data", (details, id) => {
     blocks[index].inlined = { callee: report.strings[callee] ?? "", file: files[file], line };
   }
   return {
-    origin: details.origin, calls, blocks,
+    origin: details.origin, basis: report.strings[details.basis], calls, blocks,
     edges: rowsOf(details.edges, 3).map(([from, to, count]) => ({ from, to, count })),
     counts: new Map(rowsOf(details.lines, 2)),
     callers: rowsOf(details.callers, 2).map(([caller, position]) => ({ caller: functions[caller], position })),

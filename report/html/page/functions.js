@@ -59,6 +59,12 @@ function heatVerdict(fn) {
     : "Cold only because training never ran it.";
 }
 
+function carryingVerdict(fn) {
+  if (!fn.carried) return null;
+  const done = { moved: "moves its counts unchanged", fitted: "fits its counts to the new code", inferred: "infers its counts" };
+  return ` ${isProfiled(fn) ? "It has changed under the same hash. " : ""}Carrying ${done[fn.carried.how]}, and is ${share(fn.carried.sure, 1)} sure.`;
+}
+
 function countsOverAllCopies(fn) {
   const inFile = fileDetails(fn.file.id).counts;
   // Inlining leaves no code on the line that starts the function.
@@ -80,7 +86,7 @@ function functionView(id) {
   const spelled = [...new Set([fullName(fn), symbolOf(fn)])].filter((name) => name !== fn.name).map((name) => el("p.name", name));
   return [
     el("div.title", el("h1.name", fn.name), heatBadge(fn), placeLink(fn)),
-    el("div.subtitle", heatVerdict(fn), spelled.length > 0 && el("details", el("summary", "Full name and symbol"), spelled)),
+    el("div.subtitle", heatVerdict(fn), carryingVerdict(fn), spelled.length > 0 && el("details", el("summary", "Full name and symbol"), spelled)),
     source ? el("div.columns", source.node, flow) : flow,
     inliningCard(fn),
     callersCard(fn),

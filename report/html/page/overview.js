@@ -25,12 +25,44 @@ function tiles() {
     tile("Hot calls not inlined", number(hotMisses), `of ${counted(missedCalls.length, "missed call")}`));
 }
 
+// `parts` are {words, weight, colour}.
+function stackedBar(parts, whole) {
+  const shown = parts.filter((part) => part.weight);
+  const fillWith = (part) => `background: var(--${part.colour}, var(--dim))`;
+  return [
+    el("div.fates", shown.map((part) => el("i", { style: `flex-grow: ${part.weight}; ${fillWith(part)}`, title: part.words }))),
+    el("p.note.legend", shown.map((part) => (
+      el("span.legend", el("i", { style: fillWith(part) }), `${part.words} ${share(part.weight, whole)}`)
+    ))),
+  ];
+}
+
+function carryingCard() {
+  const { carrying } = report;
+  if (!carrying) return null;
+  const parts = [["exact", "used-0"], ["carried", "used-1"], ["lost", "lost-0"]]
+    .map(([words, colour]) => ({ words, colour, weight: carrying[`${words}_percent`] }));
+  const columns = [
+    shareColumn(carriedFunctions),
+    { title: "Function", cell: (each) => functionLink(each.fn) },
+    { title: "How", width: "7em", rank: 2, cell: (each) => each.how },
+    { title: "Sure", width: "6em", numeric: true, cell: (each) => share(each.sure, 1) },
+  ];
+  const verdict = carrying.has_shapes
+    ? [el(carrying.retraining_is_due ? "span.outcome.bad" : "span.outcome.good", `Retraining is ${carrying.retraining_is_due ? "" : "not "}due`),
+      `: ${share(carrying.lost_or_guessed_percent, 100)} of the counts are lost or guessed, and the limit is ${carrying.retraining_limit_percent}%.`]
+    : ["The profile has no shapes, so only unchanged functions can be carried. ", el("code", "merge --trained-on"), " adds them."];
+  return card("With carrying", el("span.aside", "after ", el("code", "pgo-profdata merge --rekey-to")),
+    stackedBar(parts, 100), note(verdict), carriedFunctions.length > 0 && table("carried", columns, carriedFunctions, { batch: 5 }));
+}
+
 function lossCard() {
   if (!lostRecords.length) return null;
-  const used = report.fates.filter((fate) => fate.is_used && fate.weight);
-  const lost = byWeight(report.fates.filter((fate) => !fate.is_used && fate.weight));
-  const fates = [...used, ...lost];
-  const colour = (fate) => `background: var(--${fate.is_used ? `used-${used.indexOf(fate)}` : `lost-${lost.indexOf(fate)}`}, var(--dim))`;
+  const coloured = (fates, kind) => fates.map((fate, at) => ({ ...fate, colour: `${kind}-${at}` }));
+  const fates = [
+    ...coloured(report.fates.filter((fate) => fate.is_used), "used"),
+    ...coloured(byWeight(report.fates.filter((fate) => !fate.is_used)), "lost"),
+  ];
   const columns = [
     shareColumn(lostRecords),
     { title: "Function in the profile", cell: (record) => el("span.name", { title: record.name }, record.name) },
@@ -38,8 +70,7 @@ function lossCard() {
     { title: "In the code", rank: 2, cell: (record) => record.now && functionLink(record.now) },
   ];
   return card("Lost from the profile", el("span.aside", el("code", "pgo-report stale"), " prints the repairs"),
-    el("div.fates", fates.map((fate) => el("i", { style: `flex-grow: ${fate.weight}; ${colour(fate)}`, title: fate.words }))),
-    el("p.note.legend", fates.map((fate) => el("span.legend", el("i", { style: colour(fate) }), `${fate.words} ${share(fate.weight)}`))),
+    stackedBar(fates, report.total.weight),
     table("lost", columns, lostRecords, { batch: 5 }));
 }
 
@@ -65,6 +96,7 @@ function overviewView() {
       "applied. What has been optimised since counts as lost here; ", el("code", "pgo-capture"), " keeps the IR that matches."),
     tiles(),
     lossCard(),
+    carryingCard(),
     trainingCard(),
     el("div.columns",
       card("Hottest functions", el("a", { href: "#functions" }, "All functions"),

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 extern "C" {
+#include "ir/read.h"
 #include "report/diff/diff.h"
 #include "report/stale/stale.h"
 }
@@ -42,22 +43,27 @@ class SurveyTest : public testing::Test
 TEST_F(SurveyTest, AnAppliedFunctionYieldsItsEdgeCounts)
 {
     options.profile.path = after.c_str();
-    options.keep_modules = true;
     Survey *survey = survey_open(&options, &paths, nullptr, &err);
     ASSERT_NE(survey, nullptr) << err.message;
     const InstrCounts *counts = nullptr;
-    ASSERT_TRUE(survey_counts(survey, survey->functions.items[0], &survey->arena, &counts, &err));
+    IrModule *ir = ir_read_file(module_path, {}, &err);
+    ASSERT_NE(ir, nullptr) << err.message;
+    ASSERT_TRUE(
+        survey_counts(survey, survey->functions.items[0], ir->functions.items[0], &survey->arena, &counts, &err));
     EXPECT_EQ(counts->entry, 100U);
     EXPECT_EQ(counts->of_cfg_edge[1], 90U);
+    ir_module_destroy(ir);
     survey_close(survey);
 }
 
 TEST_F(SurveyTest, AMovedFunctionIsLost)
 {
     options.profile.path = before.c_str();
+    options.tries_carrying = true;
     Survey *survey = survey_open(&options, &paths, nullptr, &err);
     ASSERT_NE(survey, nullptr) << err.message;
     EXPECT_EQ(stale_tally(survey).by_fate[FATE_MOVED].weight, 100U);
+    EXPECT_EQ(survey->carrying.carried, 1);
     Buffer text = {};
     JsonWriter json = {&text};
     stale_json(survey, &paths, &json);
