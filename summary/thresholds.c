@@ -5,7 +5,6 @@ SummaryOptions summary_default_options(void)
     return (SummaryOptions){
         .hot_cutoff = 990000,
         .cold_cutoff = 999999,
-        .huge_working_set = 15000,
         .large_working_set = 12500,
         .scale_partial_working_set = true,
         .partial_working_set_factor = 0.008,
@@ -60,7 +59,6 @@ bool thresholds_compute(const Summary *summary, const SummaryOptions *options, c
     out->partial_sample_profile = summary->kind == SUMMARY_SAMPLE && (options->partial_profile || summary->is_partial);
     double size = working_set_size(summary, hot, options, out->partial_sample_profile);
     /* The size is truncated before it is compared. */
-    out->huge_working_set = size >= options->huge_working_set + 1.0;
     out->large_working_set = size >= options->large_working_set + 1.0;
     return true;
 }

@@ -9,7 +9,7 @@ typedef struct {
     uint32_t hot_cutoff, cold_cutoff;
     uint64_t hot_count, cold_count; /* replace what the cutoffs give */
     bool has_hot_count, has_cold_count;
-    uint32_t huge_working_set, large_working_set;
+    uint32_t large_working_set;
     bool partial_profile; /* treat a sample profile as partial even if it does not say so */
     bool scale_partial_working_set;
     double partial_working_set_factor;
@@ -22,7 +22,7 @@ SummaryOptions summary_default_options(void);
 typedef struct {
     bool known;
     uint64_t hot, cold;
-    bool huge_working_set, large_working_set;
+    bool large_working_set;
     bool partial_sample_profile;
 } Thresholds;
 

@@ -4,12 +4,16 @@
 #include "ir/effects.h"
 #include "passes/inline/simulation.h"
 
-/* Lines that are no comment, directive or label, and are not moved to another section. */
+/* Lines that are no comment, directive or label, and are not moved to another section. As in LLVM, a line ends
+ * only where a tab follows. */
 static int64_t count_asm_instructions(const IrAsm *assembly)
 {
     int64_t count = 0, section_depth = 0;
     for (Bytes text = assembly->text; text.size;) {
-        Bytes line = bytes_trim(bytes_split(&text, '\n'));
+        size_t size = MIN(bytes_find(text, BYTES("\n\t")), text.size);
+        Bytes line = bytes_trim(bytes_make(text.data, size));
+        text = bytes_make(text.data + size, text.size - size);
+        bytes_consume(&text, BYTES("\n\t"));
         line = bytes_split(&line, '#');
         section_depth += bytes_starts_with(line, BYTES(".pushsection")) - bytes_starts_with(line, BYTES(".popsection"));
         count += line.size && line.data[0] != '.' && !bytes_contains(line, BYTES(":")) && !section_depth;

@@ -18,8 +18,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 INPUTS = ROOT / "Inputs"
-# The releases that scripts/test installs. PGOKIT_RELEASES="14 16 19 22" checks more.
+# The releases that scripts/test installs. CI sets PGOKIT_RELEASES="14 15 16 19 22".
 RELEASES = tuple(int(number) for number in os.environ.get("PGOKIT_RELEASES", "14 22").split())
+# With PGOKIT_REPRINT=1 pgo-opt copies no text, so that all of a pass's result goes through the printer.
+REPRINT = ("-reprint",) if os.environ.get("PGOKIT_REPRINT") else ()
 
 Word = str | Path
 
@@ -50,6 +52,8 @@ def run(
     status: int | None = 0,
 ) -> subprocess.CompletedProcess[str]:
     """Fails the test unless the exit status is `status`; None accepts any. `env` adds to the environment."""
+    if command[0] == ours("opt"):
+        command += REPRINT
     done = subprocess.run(
         command,
         input=stdin or "",

@@ -74,6 +74,8 @@ class Merging(ProfdataTest):
         profile = INPUTS / "instr" / "everything.proftext"
         for flags in ([], ["--text"], ["--temporal-profile-max-trace-length=2"]):
             self.assert_same_merge("--keep-vtable-symbols", *flags, profile, profile)
+        one_trace = run(ours("profdata"), "merge", "--text", "--temporal-profile-trace-reservoir-size=1", profile)
+        self.assertIn("# Num Temporal Profile Traces:\n1\n", one_trace.stdout)
         self.assert_same_listing("show", "--all-functions", "--show-vtables", "--temporal-profile-traces", profile)
 
     def test_raw_formats(self) -> None:

@@ -150,10 +150,20 @@ class SampleFormats(DifferentialTest):
                 pair = self.profile(kind, 1), self.profile(kind, 2)
                 self.assert_same_output("overlap", *flags, *pair)
 
+    def test_dropping_the_symbol_list(self) -> None:
+        symbols = f"--prof-sym-list={self.write('symbols', 'zeta')}"
+        listed = self.converted_by_both("--sample", "--extbinary", symbols, self.profile("line"))[1].read_bytes()
+        dropping = ("--sample", "--extbinary", "--drop-profile-symbol-list", self.write("listed", listed))
+        actual, expected = self.converted_by_both(*dropping)
+        self.assertEqual(actual.read_bytes(), expected.read_bytes())
+        self.assertIn(b"zeta", listed)
+        self.assertNotIn(b"zeta", actual.read_bytes())
+
     def test_supplement(self) -> None:
         for seed in range(6):
             counts = self.write("counts.proftext", instrumentation_profile(seed))
             flags = ["--suppl-min-size-threshold=0", "--instr-prof-cold-threshold=900"] if seed % 2 else []
+            flags += ["--zero-counter-threshold=0.95"] if seed > 2 else []
             samples = f"--supplement-instr-with-sample={self.profile(KINDS[seed % 4], seed)}"
             actual, expected = self.converted_by_both("--text", samples, *flags, counts)
             self.assert_same_text(actual.read_text(), expected.read_text())

@@ -155,6 +155,14 @@ class ThinLinkTest(DifferentialTest):
                 with self.subTest(release=release, seed=seed):
                     self.assert_same_results(actual, expected, ignored=r"hash: .*")
 
+    def test_threads_change_nothing(self) -> None:
+        names = self.build(0, 22)
+        outputs = []
+        for threads in ("-j1", "-j4"):
+            said = run(ours("lto"), "run", "@link.rsp", "-print-imports", "-o", "out", threads, cwd=self.scratch).stderr
+            outputs.append(said + "".join((self.scratch / f"out.{n + 1}.ll").read_text() for n in range(len(names))))
+        self.assert_same_text(outputs[1], outputs[0])
+
     def test_back_end_stages(self) -> None:
         for release in RELEASES:
             for seed in SEEDS:

@@ -8,6 +8,12 @@
 ; IR: icmp eq ptr %p, @a.cold
 ; IR-DAG: !{!"branch_weights", i32 60, i32 40}
 ; IR-DAG: !{!"VP", i32 0, i64 40, i64 5, i64 10}
+
+; For bisecting.
+; RUN: %opt -passes=pgo-icall-prom -pass-remarks=icall -pass-remarks-missed=icall -icp-csskip=1 -icp-cutoff=1 \
+; RUN:   -disable-output %s 2>&1 | FileCheck %s --check-prefix=BISECT --implicit-check-not=Promote
+; BISECT: Promote indirect call to local
+; BISECT-COUNT-2: Cutoff reached
 source_filename = "x.c"
 define void @a.cold() { ret void }
 define internal void @local() { ret void }

@@ -9,6 +9,11 @@
 ; CHECK: @__profvp_f = private global [2 x i64]
 ; CHECK: @__profd_f = private global { [[FIELDS]] } {{.*}} [i16 2, i16 0
 
+; The older spelling of -profile-correlate=debug-info.
+; RUN: grep -v 'call.*value.profile' %s | %{lower} -debug-info-correlate | FileCheck %s --check-prefix=BARE
+; BARE-NOT: __profd_
+; BARE: @llvm.compiler.used = {{.*}} @__profc_f
+
 ; What cannot be lowered safely is an error.
 ; RUN: sed 's/i32 2, i32 1)/i32 2, i32 2)/' %s | not %{lower} 2>&1 | FileCheck %s --check-prefix=INDEX
 ; INDEX: cannot lower a call of llvm.instrprof.increment in f: its index is not below the number of counters

@@ -75,7 +75,6 @@ TEST_F(SummaryTest, OptionsOverrideTheCutoffs)
     EXPECT_TRUE(count_is_hot(&result, 50));
     EXPECT_FALSE(count_is_hot(&result, 49));
     EXPECT_TRUE(result.large_working_set);
-    EXPECT_FALSE(result.huge_working_set);
 }
 
 TEST_F(SummaryTest, ACutoffBeyondTheLastIsAnError)
