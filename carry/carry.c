@@ -4,6 +4,8 @@
 #include "carry/result.h"
 #include "passes/instr/profile.h"
 
+#include <stdio.h>
+
 CarryOptions carry_default_options(void)
 {
     return (CarryOptions){.code.plan = instr_default_options().plan};
@@ -70,6 +72,7 @@ static void report_nothing_carried(CarryReport *report)
     report->lost += report->exact + report->carried;
     report->exact = report->carried = 0;
     report->new.count = 0;
+    report->has_changed = false;
     ARRAY_EACH (outcome, &report->old)
         *outcome = (CarryOutcome){outcome->name, outcome->hash, BYTES(""), outcome->weight, CARRY_LOST};
 }
@@ -96,6 +99,17 @@ bool carry_profile(InstrProfile *profile, const CarryOptions *options, const Dia
     return ok;
 }
 
+CarryWords carry_report_functions(const CarryReport *report)
+{
+    size_t of_fate[CARRY_LOST + 1] = {0};
+    ARRAY_EACH (outcome, &report->new)
+        of_fate[outcome->fate]++;
+    CarryWords words;
+    snprintf(words.text, sizeof words.text, "functions: %zu exact, %zu renamed or moved, %zu fitted, %zu inferred",
+             of_fate[CARRY_EXACT], of_fate[CARRY_MOVED], of_fate[CARRY_FITTED], of_fate[CARRY_INFERRED]);
+    return words;
+}
+
 void carry_report_print(const CarryReport *report, const char *subject, const Diagnostics *diagnostics)
 {
     double total = report->exact + report->carried + report->lost;
@@ -106,17 +120,13 @@ void carry_report_print(const CarryReport *report, const char *subject, const Di
                            subject);
         return;
     }
-    size_t of_fate[CARRY_LOST + 1] = {0}, lost = 0;
-    ARRAY_EACH (outcome, &report->new)
-        of_fate[outcome->fate]++;
+    size_t lost = 0;
     ARRAY_EACH (outcome, &report->old)
         lost += outcome->fate == CARRY_LOST;
     diagnostics_printf(diagnostics, SEVERITY_NOTE,
-                       "%s: %.1f%% of the counts are exact, %.1f%% carried and %.1f%% lost; functions: %zu exact, "
-                       "%zu renamed or moved, %zu fitted, %zu inferred",
-                       subject, total ? 100 * report->exact / total : 100, total ? 100 * report->carried / total : 0,
-                       total ? 100 * report->lost / total : 0, of_fate[CARRY_EXACT], of_fate[CARRY_MOVED],
-                       of_fate[CARRY_FITTED], of_fate[CARRY_INFERRED]);
+                       "%s: %.1f%% of the counts are exact, %.1f%% carried and %.1f%% lost; %s", subject,
+                       total ? 100 * report->exact / total : 100, total ? 100 * report->carried / total : 0,
+                       total ? 100 * report->lost / total : 0, carry_report_functions(report).text);
     if (lost && !report->had_shapes)
         diagnostics_printf(diagnostics, SEVERITY_WARNING,
                            "%s: the counts of %zu function%s still do not apply; to carry them to changed code, name "

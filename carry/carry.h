@@ -38,6 +38,7 @@ typedef struct {
     ARRAY(CarryOutcome) old, new;
     double exact, carried, lost; /* the old weight, split three ways */
     bool had_shapes;
+    bool has_changed;  /* some function of the code gets something else than the profile gave it */
     bool is_unrelated; /* nothing was carried, as the profile is of another program */
     uint32_t release;  /* the oldest that must be able to read the result */
     Arena arena;
@@ -50,6 +51,13 @@ bool carry_record_shapes(InstrProfile *profile, const CarryOptions *options, con
 /* --rekey-to: makes it a profile of the code. Free the report's arena, also after a failure. */
 bool carry_profile(InstrProfile *profile, const CarryOptions *options, const Diagnostics *diagnostics,
                    CarryReport *report, Error *err);
+
+typedef struct {
+    char text[128];
+} CarryWords;
+
+/* How many of the new functions had each fate. */
+CarryWords carry_report_functions(const CarryReport *report);
 
 /* Says in a note or two what became of the counts. `subject` starts each message. */
 void carry_report_print(const CarryReport *report, const char *subject, const Diagnostics *diagnostics);

@@ -148,9 +148,23 @@ static SymbolKey *keys_of_globals(const IrModule *ir, Arena *arena)
     return keys;
 }
 
+static void list_symbols(Reading *reading, const IrModule *ir, size_t index)
+{
+    for (size_t i = 0; i < ir->functions.count; i++) {
+        Bytes name = ir->functions.items[i]->global.name;
+        Described function = {(uint64_t)index << 32 | i, hash_bytes(name), name};
+        if (ir->functions.items[i]->intrinsic == INTRINSIC_NONE && claim(reading, &function))
+            keep(reading, function);
+    }
+}
+
 static bool describe_module(Reading *reading, IrModule *ir, size_t index, Arena *scratch, Error *err)
 {
     reading->code->modules[index] = module_rules(reading->source, ir);
+    if (reading->source->names_only) {
+        list_symbols(reading, ir, index);
+        return true;
+    }
     uint32_t workers = ir_module_workers(ir);
     ModuleReading m = {reading, (uint32_t)index, keys_of_globals(ir, scratch),
                        (uint16_t)print_of_text(path_tail(ir->source_filename, 1)),
@@ -168,7 +182,10 @@ static bool read_module(void *context, size_t index, uint32_t worker, Arena *scr
     Reading *reading = context;
     if (reading->source->module)
         return describe_module(reading, reading->source->module, index, scratch, err);
-    IrModule *ir = ir_read_file(reading->files.items[index], (IrReadOptions){0, reading->threads_per_module}, err);
+    IrReadOptions options = {0, reading->threads_per_module};
+    IrModule *ir = reading->source->texts.count
+                       ? ir_read_bytes("<IR>", reading->source->texts.items[index], options, err)
+                       : ir_read_file(reading->files.items[index], options, err);
     if (!ir)
         return false;
     bool ok = describe_module(reading, ir, index, scratch, err);
@@ -199,9 +216,10 @@ bool code_read(Code *code, const CodeSource *source, const Diagnostics *diagnost
 {
     *code = (Code){0};
     Reading reading = {source, code, .exemptions = instr_default_options(), .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!source->module && !module_files_list(&source->paths, &reading.files, &code->program.arena, err))
+    if (!source->module && !source->texts.count &&
+        !module_files_list(&source->paths, &reading.files, &code->program.arena, err))
         return false;
-    code->module_count = source->module ? 1 : reading.files.count;
+    code->module_count = source->module ? 1 : source->texts.count + reading.files.count;
     code->modules = ARENA_ZEROED(&code->program.arena, CodeModule, code->module_count);
     uint32_t threads = parallel_workers(source->threads, SIZE_MAX);
     uint32_t workers = parallel_workers(threads, code->module_count);

@@ -7,7 +7,9 @@
 
 typedef struct {
     StringArray paths; /* files and folders */
+    BytesArray texts;  /* if there are any, the modules' contents, in place of `paths` */
     IrModule *module;  /* if set, stands in for `paths`; it is left as it was */
+    bool names_only;   /* the symbols, as a sample profile has them, and no shapes */
     PlanOptions plan;
     uint32_t release; /* whose placement the result is for; 0 means each module's own */
     uint32_t threads;

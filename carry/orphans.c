@@ -53,7 +53,7 @@ static float least_likeness(const Orphan *was, const Orphan *is, Lead lead, floa
     if (was->function->key.stem == is->function->key.stem) {
         if (!before || !after)
             return lead.closeness > 0 ? 0 : name >= LIKE_NAME ? 0.1F : INFINITY;
-        return lead.closeness > 0 || lead.is_rare ? 0 : name >= LIKE_NAME ? 0.2F : 0.5F;
+        return lead.closeness > 0 ? 0 : lead.is_rare ? 0.1F : name >= LIKE_NAME ? 0.2F : 0.5F;
     }
     if (!before || !after)
         return INFINITY;

@@ -6,6 +6,8 @@
 
 enum { LONGEST_PATH_TAIL = 6, TELLING_COUNTER_COUNT = 5 };
 
+#define LIKE_BODY 0.5F
+
 static uint64_t name_key(const CarryFunction *function)
 {
     return hash_mix(hash_bytes(function->parts.symbol), hash_bytes(function->parts.file));
@@ -81,6 +83,19 @@ typedef struct {
     uint32_t count[2];
 } Group;
 
+/* Static functions of unlike files share names by chance, so there the bodies must agree, if they can tell. */
+static void pair_in_round(const Orphan *was, const Orphan *is, Round round)
+{
+    bool in_other_file = was->file.size && is->file.size && !file_is_rust_unit(is->function->parts.file) &&
+                         !bytes_equal(path_tail(was->file, 1), path_tail(is->file, 1));
+    if (was->function->shape && is->function->shape &&
+        (round.name == BY_NOTHING || (in_other_file && bag_likeness(&was->features, &is->features) < LIKE_BODY)))
+        return;
+    orphans_pair(was, is);
+    is->function->is_lookalike =
+        round.name == BY_NOTHING || (in_other_file && is->function->counter_count < TELLING_COUNTER_COUNT);
+}
+
 static void run_round(Orphans sides[2], Round round, Arena *arena)
 {
     ArenaMark mark = arena_mark(arena);
@@ -103,9 +118,8 @@ static void run_round(Orphans sides[2], Round round, Arena *arena)
         }
     }
     ARRAY_EACH (group, &groups)
-        if (group->count[OLD] == 1 && group->count[NEW] == 1 &&
-            (round.name != BY_NOTHING || !group->first[OLD]->function->shape))
-            orphans_pair(group->first[OLD], group->first[NEW]);
+        if (group->count[OLD] == 1 && group->count[NEW] == 1)
+            pair_in_round(group->first[OLD], group->first[NEW], round);
     arena_rewind(arena, mark);
 }
 

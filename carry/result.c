@@ -116,6 +116,8 @@ static void add_function(Result *result, const CarryFunction *function)
     InstrRecord record;
     CarryFate fate = record_for(result, function, &record);
     const CarryFunction *was = function->partner;
+    result->report->has_changed |=
+        fate == CARRY_LOST ? was && functions_have_one_name(was, function) : fate != CARRY_EXACT;
     if (fate == CARRY_LOST)
         return;
     Arena *arena = &result->profile->arena;

@@ -5,7 +5,7 @@ set_target_properties(pgokit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${P
                                         PUBLIC_HEADER ${CMAKE_CURRENT_SOURCE_DIR}/include/pgokit.h)
 target_include_directories(pgokit PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_definitions(pgokit PRIVATE PGOKIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(pgokit PRIVATE passes)
+target_link_libraries(pgokit PRIVATE carry)
 # Our own symbols are hidden by default; this hides those of static dependencies too.
 target_link_options(pgokit PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -1,7 +1,7 @@
+#include "carry/fit.h"
 #include "ir/read.h"
 #include "ir/write.h"
 #include "objects.h"
-#include "passes/instr/use.h"
 #include "support/parallel.h"
 
 typedef struct {
@@ -28,7 +28,7 @@ static void *annotate(void *argument)
     PassContext pass = {.diagnostics = &context->diagnostics, .may_retire = true};
 
     Output *output = output_to_buffer(&job->text);
-    job->ok = instr_use_run(ir, &options, &pass, &context->err) && ir_write(ir, output, &context->err);
+    job->ok = carry_use_run(ir, &options, &pass, &context->err) && ir_write(ir, output, &context->err);
     output_discard(output);
     ir_module_destroy(ir);
     return NULL;

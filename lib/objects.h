@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pgo/instr/indexed.h"
-#include "pgo/instr/origin.h"
+#include "pgo/instr/profile.h"
 #include "support/input.h"
 #include "support/release.h"
 
@@ -33,3 +33,7 @@ struct PgokitProfile {
     IndexedProfile index;
     Arena arena;
 };
+
+/* To and from the form that can be edited. The second frees `sum`. */
+bool profile_read_whole(PgokitContext *context, const PgokitProfile *profile, InstrProfile *sum);
+PgokitProfile *profile_from_sum(PgokitContext *context, InstrProfile *sum, const char *name);

@@ -27,8 +27,7 @@ static PgokitProfile *from_indexed(PgokitContext *context, Input file, const cha
     return NULL;
 }
 
-/* Frees `sum`. */
-static PgokitProfile *from_sum(PgokitContext *context, InstrProfile *sum, const char *name)
+PgokitProfile *profile_from_sum(PgokitContext *context, InstrProfile *sum, const char *name)
 {
     /* The sum's own format keeps what its inputs told of their release. */
     uint32_t own_release = instr_profile_own_release(sum, false);
@@ -76,7 +75,7 @@ static PgokitProfile *from_file(PgokitContext *context, Input file, const char *
     if (format == INSTR_FORMAT_INDEXED || format == INSTR_FORMAT_EMPTY)
         return from_indexed(context, file, name);
     InstrProfile sum;
-    return read_as_sum(context, file, name, &sum) ? from_sum(context, &sum, name) : NULL;
+    return read_as_sum(context, file, name, &sum) ? profile_from_sum(context, &sum, name) : NULL;
 }
 
 PgokitProfile *pgokit_profile_open(PgokitContext *context, const char *path)
@@ -113,9 +112,20 @@ PgokitProfile *pgokit_profile_merge(PgokitContext *context, const char *const *p
     MergeTally tally;
     bool ok = collect_files(paths, weights, count, &arena, &files, &context->err) &&
               merge_files(files.items, files.count, &options, &context->diagnostics, &sum, &tally, &context->err);
-    PgokitProfile *profile = ok ? from_sum(context, &sum, "<merged profile>") : NULL;
+    PgokitProfile *profile = ok ? profile_from_sum(context, &sum, "<merged profile>") : NULL;
     arena_free(&arena);
     return profile;
+}
+
+bool profile_read_whole(PgokitContext *context, const PgokitProfile *profile, InstrProfile *sum)
+{
+    Input file;
+    if (!input_check(&profile->file, &context->err) || !input_copy(&file, profile->file.contents, &context->err) ||
+        !read_as_sum(context, file, profile->name, sum))
+        return false;
+    if (profile->written_for)
+        sum->origin = profile->origin;
+    return true;
 }
 
 bool pgokit_profile_save(PgokitContext *context, const PgokitProfile *profile, PgokitFormat format, const char *path)
@@ -124,13 +134,9 @@ bool pgokit_profile_save(PgokitContext *context, const PgokitProfile *profile, P
         (!context->release || context->release == profile->own_release))
         return output_write_file(path, profile->file.contents, &context->err);
     WriteOptions options = {.as_text = format == PGOKIT_TEXT, .threads = context->threads};
-    Input file;
     InstrProfile sum;
-    if (!input_check(&profile->file, &context->err) || !input_copy(&file, profile->file.contents, &context->err) ||
-        !read_as_sum(context, file, profile->name, &sum))
+    if (!profile_read_whole(context, profile, &sum))
         return false;
-    if (profile->written_for)
-        sum.origin = profile->origin;
     bool ok = instr_choose_audience(&sum, context->release, false, &options, &context->diagnostics, &context->err) &&
               instr_profile_save(&sum, &options, &context->diagnostics, path, &context->err);
     instr_profile_free(&sum);

@@ -26,7 +26,7 @@ target_compile_definitions(tools_common PRIVATE PGOKIT_VERSION="${PROJECT_VERSIO
 pgokit_tool_library(flags tools_common lto)
 
 pgokit_tool(profdata tools_flags carry correlate)
-pgokit_tool(opt tools_flags)
+pgokit_tool(opt tools_flags carry)
 pgokit_tool(lto tools_flags)
 pgokit_tool(report tools_flags report)
 pgokit_tool(capture tools_common report)

@@ -1,4 +1,4 @@
-/* libpgokit: opens, looks up, merges and applies the instrumentation profiles of LLVM 14 to 23.
+/* libpgokit: opens, looks up, merges, carries and applies the instrumentation profiles of LLVM 14 to 23.
  *
  * Calls take a context, which holds the settings and the last error and serves one thread at a time. A profile never
  * changes once it is open, so any number of threads may use it, each with its own context. A call that fails returns
@@ -49,6 +49,20 @@ PgokitProfile *pgokit_profile_open_memory(PgokitContext *context, const void *da
 /* The sum of files and directories of files. `weights` may be NULL, which makes them all 1. */
 PgokitProfile *pgokit_profile_merge(PgokitContext *context, const char *const *paths, const uint64_t *weights,
                                     size_t count);
+
+/* A copy that also has the shape of each function that ran. `modules` are the IR files and capture folders of the build
+ * that was trained. */
+PgokitProfile *pgokit_profile_add_shapes(PgokitContext *context, const PgokitProfile *profile,
+                                         const char *const *modules, size_t count);
+
+/* Shares of the counts, which add up to 1. */
+typedef struct {
+    double exact, carried, lost;
+} PgokitCarried;
+
+/* A profile for the changed code in `modules`, with its shapes. `out` may be NULL. */
+PgokitProfile *pgokit_profile_carry(PgokitContext *context, const PgokitProfile *profile, const char *const *modules,
+                                    size_t count, PgokitCarried *out);
 
 /* Accepts NULL. */
 void pgokit_profile_close(PgokitProfile *profile);

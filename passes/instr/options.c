@@ -12,6 +12,7 @@ InstrOptions instr_default_options(void)
         .summary = summary_default_options(),
         .warn.no_comdat_mismatch = true,
         .fix_entry_count = true,
+        .carry = true,
         .value_limit = {[VALUE_CALL_TARGET] = 3, [VALUE_MEMOP_SIZE] = 4, [VALUE_VTABLE] = 6},
     };
 }

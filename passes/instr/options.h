@@ -59,6 +59,7 @@ typedef struct {
     WarningOptions warn;
     MisexpectOptions misexpect;
     bool fix_entry_count;
+    bool carry; /* for carry_use_run */
     uint32_t value_limit[VALUE_KIND_COUNT];
 } InstrOptions;
 

@@ -2,7 +2,10 @@
 
 #include "report/capture/dumps.h"
 #include "report/capture/early_ir.h"
+#include "report/capture/fit.h"
 #include "report/capture/recording.h"
+
+#include <sys/wait.h>
 
 /* A wrapper or a configuration file may have made our flags matter after all, which the IR then shows: it has the
  * command line, or source lines that only our remarks asked for. */
@@ -27,10 +30,9 @@ static bool compile_again(const Compilation *c, int *status, Error *err)
     return ok;
 }
 
-static bool keep(Recording *recording, const char *folder, bool has_dumped, int *status, Error *err)
+static bool keep(Recording *recording, const char *folder, BytesArray modules, bool has_dumped, int *status, Error *err)
 {
     Compilation *c = recording->compilation;
-    BytesArray modules = {0};
     KeptModules kept = {0};
     if (has_dumped &&
         (!early_ir_collect(c, &modules, err) || (shows_flags(recording, &modules) && !compile_again(c, status, err))))
@@ -48,21 +50,33 @@ bool capture_run(const CaptureJob *job, int *status, Error *err)
     const CompileCommand *command = &c.command;
     process_defer_signals();
     Error why;
-    bool is_prepared = (command->units.count || command->links) && compilation_prepare(&c, job->folder, &why);
-    bool dumps = is_prepared && command->units.count && command->passes && !command->shows_flags &&
+    bool fits = job->fit && fit_applies(command), keeps = job->folder && (command->units.count || command->links);
+    bool is_prepared = (fits || keeps) && compilation_prepare(&c, job->folder, &why);
+    bool dumps = is_prepared && !fits && command->units.count && command->passes && !command->shows_flags &&
                  !command->hashes_llvm_flags && c.release.dumps_to_folder;
     StringArray flags = {0};
+    BytesArray modules = {0};
+    bool has_fitted = fits && is_prepared && early_ir_dump(&c, &modules, &why);
+    if (has_fitted && !fit_profile(&c, &modules, &flags, err)) {
+        *status = W_EXITCODE(1, 0);
+        compilation_close(&c);
+        return false;
+    }
     Process process = {.has_last_word = true};
     Recording recording = {&c};
     if (dumps)
         compilation_add_dump_flags(&c, command->passes, &flags);
-    if (is_prepared)
+    if (is_prepared && keeps)
         recording_start(&recording, &c, dumps, &flags, &process);
     process.words = compilation_words_with(&c, &flags);
     bool ran = compilation_run(&c, &process, status, err);
     recording_stop(&recording);
-    bool has_lost = ran && *status == 0 &&
-                    (is_prepared ? !keep(&recording, job->folder, dumps, status, &why) : command->units.count > 0);
+    if (fits && !has_fitted && ran && *status == 0 && !process_signal_waits())
+        diagnostics_printf(job->diagnostics, SEVERITY_WARNING, "pgo-capture did not fit the profile to %.*s: %s",
+                           BYTES_ARG(command->units.items->name), why.message);
+    bool has_lost =
+        keeps && ran && *status == 0 &&
+        (is_prepared ? !keep(&recording, job->folder, modules, dumps, status, &why) : command->units.count > 0);
     if (has_lost && !process_signal_waits())
         diagnostics_printf(job->diagnostics, SEVERITY_WARNING, "pgo-capture kept no %s of %.*s: %s",
                            command->units.count ? "IR" : "record",

@@ -36,7 +36,8 @@ void compilation_close(Compilation *c)
 
 bool compilation_prepare(Compilation *c, const char *folder, Error *err)
 {
-    folders_make(folder);
+    if (folder)
+        folders_make(folder);
     uint32_t release = compiler_release(&c->command, folder, &c->targets_linux);
     c->release = release_traits(release);
     if (release < OLDEST_RELEASE)
@@ -74,7 +75,7 @@ const char *const *compilation_words_with(Compilation *c, const StringArray *fla
     return words.items;
 }
 
-static void add_llvm_flag(Compilation *c, StringArray *flags, const char *flag)
+void compilation_add_llvm_flag(Compilation *c, StringArray *flags, const char *flag)
 {
     if (!c->command.is_rustc)
         ARRAY_PUSH(&c->arena, flags, "-mllvm");
@@ -83,10 +84,10 @@ static void add_llvm_flag(Compilation *c, StringArray *flags, const char *flag)
 
 void compilation_add_dump_flags(Compilation *c, const char *passes, StringArray *flags)
 {
-    add_llvm_flag(c, flags, arena_printf(&c->arena, "-print-before=%s", passes).data);
-    add_llvm_flag(c, flags, "-print-module-scope");
+    compilation_add_llvm_flag(c, flags, arena_printf(&c->arena, "-print-before=%s", passes).data);
+    compilation_add_llvm_flag(c, flags, "-print-module-scope");
     if (c->release.dumps_to_folder)
-        add_llvm_flag(c, flags, arena_printf(&c->arena, "-ir-dump-directory=%s", c->workspace).data);
+        compilation_add_llvm_flag(c, flags, arena_printf(&c->arena, "-ir-dump-directory=%s", c->workspace).data);
 }
 
 bool compilation_take_files(Compilation *c, const char *ending, BytesArray *texts, Error *err)

@@ -19,8 +19,8 @@ void compilation_open(Compilation *compilation, char *const *words);
 /* Removes the workspace. */
 void compilation_close(Compilation *compilation);
 
-/* Finds the compiler's release, which `folder` remembers, and makes the workspace. Fails if we cannot get IR from this
- * compiler. */
+/* Finds the compiler's release, which `folder` remembers unless it is NULL, and makes the workspace. Fails if we cannot
+ * get IR from this compiler. */
 bool compilation_prepare(Compilation *compilation, const char *folder, Error *err);
 
 /* process_run, with standard input at its start again if the command compiles that. */
@@ -29,6 +29,8 @@ bool compilation_run(const Compilation *compilation, const Process *process, int
 /* The words as given, with `flags` right after the compiler's name, where they cannot be taken for another flag's value
  * or for a file. Ends with NULL. */
 const char *const *compilation_words_with(Compilation *compilation, const StringArray *flags);
+
+void compilation_add_llvm_flag(Compilation *compilation, StringArray *flags, const char *flag);
 
 /* Appends the flags that print the IR before `passes`: into the workspace, or else to standard error. */
 void compilation_add_dump_flags(Compilation *compilation, const char *passes, StringArray *flags);

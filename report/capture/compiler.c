@@ -41,15 +41,16 @@ uint32_t compiler_release(const CompileCommand *command, const char *folder, boo
     const char *compiler = compile_command_compiler(command);
     Arena arena = {0};
     const char *note =
-        arena_printf(&arena, "%s/.version-%016" PRIx64, folder, compiler_identity(compiler, &arena)).data;
+        !folder ? NULL
+                : arena_printf(&arena, "%s/.version-%016" PRIx64, folder, compiler_identity(compiler, &arena)).data;
     const char *const ask[] = {compiler, command->is_rustc ? "-vV" : "--version", NULL};
     Buffer version = {0}, messages = {0};
-    Input known;
+    Input known = {0};
     Error err;
     int status;
-    if (input_open(&known, note, &err))
+    if (note && input_open(&known, note, &err))
         buffer_bytes(&version, known.contents);
-    else if (process_run(&(Process){ask, &version, &messages}, &status, &err) && status == 0)
+    else if (process_run(&(Process){ask, &version, &messages}, &status, &err) && status == 0 && note)
         output_write_file(note, buffer_view(&version), &err);
     uint32_t release = release_in(buffer_view(&version));
     *targets_linux = bytes_contains(buffer_view(&version), BYTES("-linux-"));

@@ -44,6 +44,7 @@ static const Option use_options[] = {
     {"pgo-test-profile-file", NULL, OPTION_STRING, AT(profile_path), "the indexed profile to apply"},
     {"pgo-test-profile-remapping-file", NULL, OPTION_STRING, AT(remapping_path),
      "rules that equate mangled names with the profile's"},
+    {"carry-profile", NULL, OPTION_FLAG, AT(carry), "carry a profile that has shapes to changed code (the default)"},
     {"pgo-fix-entry-count", NULL, OPTION_FLAG, AT(fix_entry_count), "scale entry counts to fit the blocks' counts"},
     {"icp-max-annotations", NULL, OPTION_U32, AT(value_limit[VALUE_CALL_TARGET]),
      "the most targets to keep for a call"},

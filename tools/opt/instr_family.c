@@ -1,4 +1,5 @@
 /* Instrumentation, the use of its profiles, and the analyses that both rest on. */
+#include "carry/fit.h"
 #include "passes/instr/gen.h"
 #include "passes/instr/inspect.h"
 #include "passes/instr/use.h"
@@ -50,7 +51,7 @@ static bool gen_cs(void *state, IrModule *module, PassContext *context, Error *e
 
 static bool use(void *state, IrModule *module, PassContext *context, Error *err)
 {
-    return instr_use_run(module, state, context, err);
+    return carry_use_run(module, state, context, err);
 }
 
 static bool use_cs(void *state, IrModule *module, PassContext *context, Error *err)

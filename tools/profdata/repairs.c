@@ -21,20 +21,25 @@ OptionGroup repair_flags(Repairs *repairs)
     return (OptionGroup){"Changed code", repair_options, repairs};
 }
 
-bool repairs_prepare(Repairs *repairs, StringArray *inputs, Arena *arena, Error *err)
+void take_modules(StringArray *inputs, StringArray *modules, Arena *arena)
 {
-    StringArray *modules = repairs->rekey_to.count ? &repairs->rekey_to : &repairs->trained_on;
     size_t kept = 0;
     ARRAY_EACH (word, inputs) {
-        if (!modules->count || !path_names_module(bytes_of(*word)))
-            inputs->items[kept++] = *word;
-        else if (repairs->rekey_to.count && repairs->trained_on.count)
-            return error_set(err, "%s: put --trained-on or --rekey-to before each module, or name their folders",
-                             *word);
-        else
+        if (modules->count && path_names_module(bytes_of(*word)))
             ARRAY_PUSH(arena, modules, *word);
+        else
+            inputs->items[kept++] = *word;
     }
     inputs->count = kept;
+}
+
+bool repairs_prepare(Repairs *repairs, StringArray *inputs, Arena *arena, Error *err)
+{
+    size_t named = repairs->rekey_to.count;
+    take_modules(inputs, named ? &repairs->rekey_to : &repairs->trained_on, arena);
+    if (repairs->trained_on.count && repairs->rekey_to.count > named)
+        return error_set(err, "%s: put --trained-on or --rekey-to before each module, or name their folders",
+                         repairs->rekey_to.items[named]);
     repairs->carrying.drop_shapes |= repairs->drop_shapes;
     if (repairs->drop_shapes && repairs->trained_on.count && !repairs->rekey_to.count)
         return error_set(err, "--drop-shapes would drop what --trained-on adds");

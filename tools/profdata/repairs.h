@@ -16,7 +16,10 @@ typedef struct {
 
 OptionGroup repair_flags(Repairs *repairs);
 
-/* After parsing. Takes the modules out of `inputs`, so that a shell pattern can follow a flag that names modules. */
+/* If a flag has named some `modules`, moves those among the inputs there too, so that a shell pattern can follow it. */
+void take_modules(StringArray *inputs, StringArray *modules, Arena *arena);
+
+/* After parsing. */
 bool repairs_prepare(Repairs *repairs, StringArray *inputs, Arena *arena, Error *err);
 
 bool repairs_apply(Repairs *repairs, InstrProfile *profile, Error *err);

@@ -1,3 +1,4 @@
+#include "carry/samples.h"
 #include "pgo/sample/merge_files.h"
 #include "pgo/sample/write.h"
 #include "tools/common/tool.h"
@@ -5,6 +6,7 @@
 #include "tools/flags/summary_flags.h"
 #include "tools/profdata/inputs.h"
 #include "tools/profdata/output_checks.h"
+#include "tools/profdata/repairs.h"
 #include "tools/profdata/sample.h"
 
 typedef struct {
@@ -12,6 +14,7 @@ typedef struct {
     SampleMergeOptions merge;
     SampleWriteOptions write;
     const char *output, *renames, *keep, *drop;
+    StringArray rekey_to;
     FailureMode failure_mode;
     uint32_t release;
     bool is_sample, vtables;
@@ -44,6 +47,9 @@ static const Option merge_options[] = {
     {"output-size-limit", NULL, OPTION_U64, AT(write.size_limit),
      "drop cold functions until the output has no more bytes"},
     {"split-layout", NULL, OPTION_FLAG, AT(write.split), "set apart the functions without inlined calls"},
+    {"rekey-to", NULL, OPTION_LIST, AT(rekey_to), "IR files or a pgo-capture folder: adopt the names in that code"},
+    {"prefix-map", NULL, OPTION_REFUSED, 0, "a sampled name holds only a hash of its path, which --rekey-to repairs"},
+    {"trained-on", "drop-shapes", OPTION_REFUSED, 0, "sample profiles have no shapes"},
     {"gcc", NULL, OPTION_REFUSED, 0, "GCC's format can only be read"},
     {"instr", "sparse", OPTION_REFUSED, 0, "it is for instrumentation profiles: drop --sample"},
     {0},
@@ -88,6 +94,7 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     Renames renames = {0};
     NameFilter filter;
     Release release;
+    take_modules(&args->inputs.positional, &args->rekey_to, arena);
     if (!release_from_flag(args->release, &release, err) ||
         !merge_inputs_collect(&args->inputs, args->output, arena, &files, err) ||
         (args->write.format != SAMPLE_FORMAT_TEXT && !check_binary_output(args->output, err)) ||
@@ -107,7 +114,9 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     sample_profile_init(&sum, &names);
     bool merged = sample_merge_files(&files, &merging, &tool_diagnostics, &sum, err);
     name_filter_free(&filter);
-    return merged && save(&sum, args, err);
+    CodeSource code = {args->rekey_to, .threads = args->write.threads};
+    return merged && (!code.paths.count || carry_sample_names(&sum, code, &tool_diagnostics, err)) &&
+           save(&sum, args, err);
 }
 
 int sample_merge_main(int argc, char **argv)
