@@ -226,10 +226,10 @@ uint64_t *flow_from_beliefs(const Shape *shape, const Belief *beliefs, uint64_t 
         inference.is_silent[*arc] = true;
     estimate(&inference, arena);
     /* A new way out of a loop must take its flow from the few that enter the function. */
-    int64_t floor = MIN(rounded((double)least_guess), flow[shape_entry_arc(shape)] / 8);
+    int64_t floor = MIN(rounded((double)least_guess), (flow[shape_entry_arc(shape)] + 127) / 128);
     for (uint32_t edge = 0; edge < graph_edge_count(&shape->flow); edge++)
         if (!beliefs[edge].trust && beliefs[edge].share < 1)
-            inference.floor[edge] = MIN(floor, flow[edge] / 8);
+            inference.floor[edge] = MIN(floor, flow[edge] / 4);
     for (uint32_t first = 0; node_count > WINDOW && first < node_count - 1; first += WINDOW)
         balance(&inference, first, MIN(first + WINDOW, node_count - 1), arena);
     balance(&inference, 0, node_count, arena);

@@ -5,11 +5,11 @@
 
 #include <stdlib.h>
 
-/* A profile is of another program if it finds less than these shares of its counts and of the code's functions. */
-#define RELATED_WEIGHT 0.1
+/* A profile is of another program if it loses most of its counts, and knows less than this share of the code's functions. */
 #define RELATED_FUNCTIONS 0.25
 /* With less of it placed, a function is not called cold; with less of its counts used, an old one is not inlined. */
 #define MOSTLY 0.5
+#define NEARLY_ALL 0.9
 
 typedef struct {
     InstrProfile *profile;
@@ -131,7 +131,7 @@ static void add_function(Result *result, const CarryFunction *function)
     if (was && fate != CARRY_INFERRED)
         result->old_fates[was->index] = MIN(result->old_fates[was->index], fate);
     float share = fate <= CARRY_MOVED ? 1 : share_placed(&result->counts->of_new[function->index]);
-    result->related_functions += was && share >= MOSTLY && function->counter_count > 1;
+    result->related_functions += was && function->counter_count > 1 && (fate <= CARRY_MOVED || MIN(share, result->counts->share_used[was->index]) >= (function->is_lookalike ? NEARLY_ALL : MOSTLY));
     CarryOutcome outcome = {.hash = record.hash, .weight = record_weight(&record), .fate = fate, .share = share};
     if (!outcome.weight)
         return;
@@ -225,7 +225,7 @@ static bool is_unrelated(const Result *result)
     size_t functions = 0;
     ARRAY_EACH (function, &result->versions->code.program.functions)
         functions += function->counter_count > 1;
-    return report->exact + report->carried < RELATED_WEIGHT * report->lost &&
+    return report->exact + report->carried < report->lost &&
            (double)result->related_functions < RELATED_FUNCTIONS * (double)MAX(functions, 1);
 }
 

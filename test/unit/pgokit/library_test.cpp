@@ -1,3 +1,4 @@
+#include <fstream>
 #include <gtest/gtest.h>
 #include <pgokit.h>
 
@@ -67,6 +68,29 @@ TEST_F(Library, FindsRecordsByName)
     EXPECT_EQ(found.count, 2U);
     ASSERT_TRUE(pgokit_profile_find(context, profile.get(), "absent", &found));
     EXPECT_EQ(found.count, 0U);
+}
+
+TEST_F(Library, CarriesToRenamedCode)
+{
+    std::string folder = testing::TempDir() + "pgokit-" + std::to_string(getpid());
+    std::string paths[] = {folder + "-old.ll", folder + "-new.ll"}, renamed = gate_module;
+    renamed.replace(renamed.find("@gate"), 5, "@_Z4gateb");
+    std::ofstream(paths[0]) << gate_module;
+    std::ofstream(paths[1]) << renamed;
+    const char *modules[] = {paths[0].c_str(), paths[1].c_str()};
+    Profile shaped{pgokit_profile_add_shapes(context, open(gate_profile).get(), modules, 1), pgokit_profile_close};
+    ASSERT_TRUE(shaped) << pgokit_error(context);
+    PgokitCarried shares;
+    Profile carried{pgokit_profile_carry(context, shaped.get(), modules + 1, 1, &shares), pgokit_profile_close};
+    ASSERT_TRUE(carried) << pgokit_error(context);
+    EXPECT_EQ(shares.carried, 1);
+    PgokitRecords found;
+    ASSERT_TRUE(pgokit_profile_find(context, carried.get(), "_Z4gateb", &found));
+    ASSERT_EQ(found.count, 1U);
+    EXPECT_EQ(found.items[0].counters[0], 93U);
+    EXPECT_FALSE(pgokit_profile_carry(context, shaped.get(), nullptr, 0, nullptr));
+    for (const char *module : modules)
+        unlink(module);
 }
 
 TEST_F(Library, SavesAndMergesWithWeights)
