@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-/* A profile is of another program if it loses most of its counts, and knows less than this share of the code's functions. */
+/* A profile is of another program if it loses most of its counts, and knows less than this share of the code's
+ * functions. */
 #define RELATED_FUNCTIONS 0.25
 /* With less of it placed, a function is not called cold; with less of its counts used, an old one is not inlined. */
 #define MOSTLY 0.5
@@ -131,7 +132,9 @@ static void add_function(Result *result, const CarryFunction *function)
     if (was && fate != CARRY_INFERRED)
         result->old_fates[was->index] = MIN(result->old_fates[was->index], fate);
     float share = fate <= CARRY_MOVED ? 1 : share_placed(&result->counts->of_new[function->index]);
-    result->related_functions += was && function->counter_count > 1 && (fate <= CARRY_MOVED || MIN(share, result->counts->share_used[was->index]) >= (function->is_lookalike ? NEARLY_ALL : MOSTLY));
+    result->related_functions += was && function->counter_count > 1 &&
+                                 (fate <= CARRY_MOVED || MIN(share, result->counts->share_used[was->index]) >=
+                                                             (function->is_lookalike ? NEARLY_ALL : MOSTLY));
     CarryOutcome outcome = {.hash = record.hash, .weight = record_weight(&record), .fate = fate, .share = share};
     if (!outcome.weight)
         return;

@@ -1,10 +1,10 @@
 /* The shapes section, and carrying between any two shapes that decode. An input is tried as a section, and as the size
  * of an old shape, that shape, the size of a new one, that one, and counters. */
+#include "pgo/instr/shapes.h"
 #include "carry/counts.h"
 #include "carry/flow.h"
 #include "carry/pairing.h"
 #include "fuzz.h"
-#include "pgo/instr/shapes.h"
 
 static void read_section(Bytes section)
 {
@@ -38,8 +38,8 @@ static void give_counts(Program *old, Cursor *in)
             record->counters[i] = cursor_uleb(in) + 1;
         function->weight = 1;
         bool is_balanced;
-        function->flow =
-            flow_from_counters(function->shape, &function->shape->counters, record->counters, &is_balanced, &old->arena);
+        function->flow = flow_from_counters(function->shape, &function->shape->counters, record->counters, &is_balanced,
+                                            &old->arena);
     }
 }
 
