@@ -38,13 +38,14 @@ static bool file_holds(const char *path, Bytes contents)
 
 bool output_set_write(OutputSet *set, const char *path, Bytes contents, Error *err)
 {
-    if (file_holds(path, contents)) {
-        pthread_mutex_lock(&set->lock);
-        if (!set->keep_time_stamps)
-            ARRAY_PUSH(&set->arena, &set->unchanged, arena_bytes(&set->arena, bytes_of(path)).data);
-        pthread_mutex_unlock(&set->lock);
+    bool is_unchanged = file_holds(path, contents);
+    pthread_mutex_lock(&set->lock);
+    ARRAY_PUSH(&set->arena, &set->paths, arena_bytes(&set->arena, bytes_of(path)));
+    if (is_unchanged && !set->keep_time_stamps)
+        ARRAY_PUSH(&set->arena, &set->unchanged, ARRAY_LAST(&set->paths).data);
+    pthread_mutex_unlock(&set->lock);
+    if (is_unchanged)
         return true;
-    }
     Output *output = output_open(path, err);
     if (!output)
         return false;

@@ -12,6 +12,7 @@ typedef struct {
     Arena arena;
     ARRAY(Output *) finished;
     StringArray unchanged;
+    BytesArray paths;      /* of all that output_set_write was given, in no fixed order */
     bool keep_time_stamps; /* of the files that have the right contents already */
 } OutputSet;
 

@@ -4,10 +4,9 @@
 #include "lto/link/linkage.h"
 #include "lto/link/liveness.h"
 #include "lto/link/resolution.h"
-#include "lto/link/static_linker.h"
+#include "lto/linker/resolve.h"
 #include "support/memory.h"
 #include "support/parallel.h"
-#include "support/tasks.h"
 
 ThinLinkOptions thin_link_default_options(void)
 {
@@ -24,19 +23,6 @@ ThinLinkOptions thin_link_default_options(void)
         .propagate_accesses = true,
         .internalize = true,
     };
-}
-
-typedef struct {
-    LinkIndex *index;
-    const char *const *paths;
-    const SummaryLoadOptions *options;
-} Loading;
-
-static bool load_module(void *context, size_t number, uint32_t worker, Arena *scratch, Error *err)
-{
-    const Loading *job = context;
-    return summary_load(&job->index->modules[number].summary, job->paths[number], job->options,
-                        &job->index->arenas[worker], scratch, err);
 }
 
 /* The name of something that one of two modules defines and the other mentions, or none. */
@@ -74,13 +60,39 @@ static bool choose_release(LinkIndex *index, Error *err)
     return true;
 }
 
-static bool resolve_symbols(LinkIndex *index, const ThinLinkOptions *options, Error *err)
+static void list_modules(LinkIndex *index)
 {
-    if (!options->resolutions.count)
-        return static_linker_resolve(index, &options->exported_symbols, options->export_all, err);
+    index->modules = ARENA_ARRAY(index->arenas, LinkModule, index->files.linked.count);
+    ARRAY_EACH (entry, &index->files.linked)
+        if (entry->file->kind == FILE_MODULE && !entry->is_outside)
+            index->modules[index->module_count++] = (LinkModule){*entry->file->summary, entry->file};
+}
+
+/* The resolutions are those of a link that has already chosen its members. */
+static bool take_resolutions(LinkIndex *index, const ThinLinkOptions *options, Error *err)
+{
     if (options->exported_symbols.count || options->export_all)
         return error_set(err, "-exported-symbol and -export-dynamic do not go with -r, whose flag x does their job");
+    ARRAY_EACH (entry, &index->files.entries) {
+        if (entry->is_lazy)
+            continue;
+        entry->file->is_linked = entry->file->follows_modules = true;
+        ARRAY_PUSH(index->arenas, &index->files.linked, *entry);
+        names_add_symbols(&index->names, &entry->file->symbols);
+    }
+    list_modules(index);
     return resolution_parse(index, &options->resolutions, err);
+}
+
+static bool resolve_symbols(LinkIndex *index, const LinkerArguments *arguments, const ThinLinkOptions *options,
+                            Error *err)
+{
+    if (options->resolutions.count)
+        return take_resolutions(index, options, err);
+    if (!linker_resolve(&index->files, arguments, &options->exported_symbols, &index->names, index->arenas, err))
+        return false;
+    list_modules(index);
+    return true;
 }
 
 static void warn_of_devirtualization(const LinkIndex *index, const Diagnostics *diagnostics)
@@ -97,8 +109,10 @@ static void warn_of_devirtualization(const LinkIndex *index, const Diagnostics *
 
 static bool link_modules(LinkIndex *index, const ThinLinkOptions *options, Error *err)
 {
-    if (!index_join(index, err) || !choose_release(index, err) || !resolve_symbols(index, options, err) ||
-        !resolution_apply(index, err) || (options->compute_dead && !liveness_compute(index, err)))
+    if (!index_join(index, err) || !choose_release(index, err) || !resolution_apply(index, err))
+        return false;
+    names_free(&index->names);
+    if (options->compute_dead && !liveness_compute(index, err))
         return false;
     if (options->level > 0 && options->propagate_accesses)
         liveness_propagate_accesses(index);
@@ -108,17 +122,16 @@ static bool link_modules(LinkIndex *index, const ThinLinkOptions *options, Error
     return true;
 }
 
-LinkIndex *thin_link(const char *const *paths, size_t count, const ThinLinkOptions *options,
-                     const Diagnostics *diagnostics, Error *err)
+LinkIndex *thin_link_inputs(const LinkerArguments *arguments, const ThinLinkOptions *options,
+                            const Diagnostics *diagnostics, Error *err)
 {
     LinkIndex *index = checked_calloc(1, sizeof(LinkIndex));
-    index->workers = parallel_workers(options->threads, count);
+    index->workers = parallel_workers(options->threads, SIZE_MAX);
     index->arenas = checked_calloc(index->workers, sizeof(Arena));
-    index->modules = ARENA_ZEROED(index->arenas, LinkModule, count);
-    index->module_count = (uint32_t)count;
-    Loading job = {index, paths, &options->load};
-    if (!tasks_run_watched(count, index->workers, load_module, &job, diagnostics, "reading modules", err) ||
-        !link_modules(index, options, err)) {
+    LinkerReading reading = {options->load, index->workers, index->arenas, diagnostics};
+    if (!linker_files_read(&index->files, arguments, &reading, err) ||
+        !resolve_symbols(index, arguments, options, err) ||
+        (index->module_count && !link_modules(index, options, err))) {
         thin_link_destroy(index);
         return NULL;
     }
@@ -126,10 +139,28 @@ LinkIndex *thin_link(const char *const *paths, size_t count, const ThinLinkOptio
     return index;
 }
 
+LinkIndex *thin_link(const char *const *paths, size_t count, const ThinLinkOptions *options,
+                     const Diagnostics *diagnostics, Error *err)
+{
+    Arena scratch = {0};
+    LinkerArguments arguments = {.users = options->export_all ? USERS_ARE_UNKNOWN : USERS_ARE_NAMED};
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(&scratch, &arguments.inputs, (LinkerInput){paths[i], .may_be_ir = true});
+    LinkIndex *index = thin_link_inputs(&arguments, options, diagnostics, err);
+    arena_free(&scratch);
+    if (!index || index->module_count == count)
+        return index;
+    thin_link_destroy(index);
+    error_set(err, "each input must be one module, in bitcode or text");
+    return NULL;
+}
+
 void thin_link_destroy(LinkIndex *index)
 {
     if (!index)
         return;
+    linker_files_close(&index->files);
+    names_free(&index->names);
     for (uint32_t i = 0; i < index->workers; i++)
         arena_free(&index->arenas[i]);
     free(index->arenas);

@@ -7,7 +7,7 @@
 typedef struct {
     SummaryLoadOptions load;
     ImportOptions import;
-    StringArray resolutions; /* "file,symbol,flags"; without any, symbols resolve as static_linker_resolve says */
+    StringArray resolutions; /* "file,symbol,flags"; without any, symbols resolve as in lld */
     StringArray exported_symbols;
     bool export_all;
     uint32_t level; /* 0 imports nothing */
@@ -17,7 +17,11 @@ typedef struct {
 
 ThinLinkOptions thin_link_default_options(void);
 
-/* Each path is bitcode or text; there is at least one. The result borrows nothing. NULL on failure. */
+/* The result borrows nothing, and has no modules if no bitcode takes part in the link. NULL on failure. */
+LinkIndex *thin_link_inputs(const LinkerArguments *arguments, const ThinLinkOptions *options,
+                            const Diagnostics *diagnostics, Error *err);
+
+/* The same for modules, each bitcode or text, that are a whole program if one of them defines `main`. */
 LinkIndex *thin_link(const char *const *paths, size_t count, const ThinLinkOptions *options,
                      const Diagnostics *diagnostics, Error *err);
 void thin_link_destroy(LinkIndex *index);

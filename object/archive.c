@@ -7,6 +7,7 @@
 
 #include <ar.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #define THIN_MAGIC "!<thin>\n"
 #define FIELD(header, name) bytes_trim(bytes_make((header)->name, sizeof((header)->name)))
@@ -80,4 +81,26 @@ const char *archive_member_path(Arena *arena, const char *archive_path, const Ar
     const char *slash = bytes_starts_with(member->name, BYTES("/")) ? NULL : strrchr(archive_path, '/');
     int folder_size = slash ? (int)(slash + 1 - archive_path) : 0;
     return arena_printf(arena, "%.*s%.*s", folder_size, archive_path, BYTES_ARG(member->name)).data;
+}
+
+static void write_member(const char *name_field, Bytes contents, Buffer *out)
+{
+    buffer_printf(out, "%-16s%-12d%-6d%-6d%-8d%-10zu" ARFMAG, name_field, 0, 0, 0, 644, contents.size);
+    buffer_bytes(out, contents);
+    buffer_repeat(out, '\n', contents.size % 2);
+}
+
+void archive_write(const ArchiveMember *members, size_t count, Buffer *out)
+{
+    Buffer long_names = {0};
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(&long_names, "%.*s/\n", BYTES_ARG(members[i].name));
+    BUFFER_LITERAL(out, ARMAG);
+    write_member("//", buffer_view(&long_names), out);
+    buffer_free(&long_names);
+    for (size_t i = 0, name_at = 0; i < count; name_at += members[i++].name.size + strlen("/\n")) {
+        char field[24];
+        snprintf(field, sizeof field, "/%zu", name_at);
+        write_member(field, members[i].contents, out);
+    }
 }

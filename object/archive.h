@@ -3,6 +3,7 @@
 #pragma once
 
 #include "support/array.h"
+#include "support/buffer.h"
 #include "support/error.h"
 
 typedef struct {
@@ -23,3 +24,6 @@ bool archive_read(Bytes contents, Arena *arena, Archive *out, Error *err);
 
 /* Where a member of the thin archive at `archive_path` is. */
 const char *archive_member_path(Arena *arena, const char *archive_path, const ArchiveMember *member);
+
+/* An archive in the GNU dialect, without a symbol index: one for --whole-archive. */
+void archive_write(const ArchiveMember *members, size_t count, Buffer *out);

@@ -189,3 +189,17 @@ Bytes elf_file_build_id(const ElfFile *file)
     }
     return (Bytes){0};
 }
+
+Bytes elf_file_soname(const ElfFile *file)
+{
+    const ElfSection *section = elf_file_section_of_type(file, SHT_DYNAMIC);
+    Elf_Data *data = section ? elf_getdata(section->handle, NULL) : NULL;
+    GElf_Dyn entry;
+    for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
+        const char *name =
+            entry.d_tag == DT_SONAME ? elf_strptr(file->handle, section->header.sh_link, entry.d_un.d_val) : NULL;
+        if (name)
+            return bytes_of(name);
+    }
+    return (Bytes){0};
+}

@@ -42,6 +42,9 @@ bool elf_file_contents(ElfFile *file, const ElfSection *section, Bytes *out, Err
 /* Empty if there is none. */
 Bytes elf_file_build_id(const ElfFile *file);
 
+/* Of a shared library. Empty if there is none. */
+Bytes elf_file_soname(const ElfFile *file);
+
 /* For the readers in this folder: a section's entries in the host's byte order, or NULL; libelf's last error. */
 Elf_Data *elf_file_entries(const ElfSection *section, Error *err);
 bool elf_file_fail(Error *err);

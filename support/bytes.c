@@ -27,6 +27,14 @@ bool bytes_in_list(Bytes word, const char *list)
     return false;
 }
 
+bool bytes_starts_with_any(Bytes text, const char *list)
+{
+    for (Bytes rest = bytes_of(list); rest.size;)
+        if (bytes_starts_with(text, bytes_split(&rest, ' ')))
+            return true;
+    return false;
+}
+
 Bytes bytes_split(Bytes *rest, char separator)
 {
     const char *found = rest->size ? memchr(rest->data, separator, rest->size) : NULL;

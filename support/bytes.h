@@ -92,6 +92,8 @@ static inline bool bytes_contains(Bytes bytes, Bytes needle)
 
 /* Whether `word` is one of the words of `list`, which are separated by spaces. */
 bool bytes_in_list(Bytes word, const char *list);
+/* Whether `text` starts with one of them. */
+bool bytes_starts_with_any(Bytes text, const char *list);
 
 /* Returns what precedes the first `separator` and leaves what follows it in `rest`; all of it if there is none. */
 Bytes bytes_split(Bytes *rest, char separator);

@@ -140,3 +140,21 @@ Bytes demangle_brief(Bytes symbol, size_t width, Arena *arena)
     name = demangle_base_name(symbol, arena);
     return name.size <= width ? name : without_template_arguments(name, arena);
 }
+
+Bytes demangle_as_linker(Bytes symbol, Arena *arena)
+{
+    if (!bytes_starts_with(symbol, BYTES("_Z")) && !bytes_starts_with(symbol, BYTES("_R")))
+        return symbol;
+    Bytes name = spell(cplus_demangle_v3_callback, arena_bytes(arena, symbol).data, DMGL_PARAMS | DMGL_ANSI,
+                       LONGEST_NAME, arena);
+    if (!name.size)
+        return name;
+    /* LLVM writes ">>" where libiberty writes "> >". */
+    char *text = (char *)name.data;
+    size_t size = 0;
+    for (size_t i = 0; i < name.size; i++)
+        if (!(text[i] == ' ' && size && text[size - 1] == '>' && text[i + 1] == '>'))
+            text[size++] = text[i];
+    text[size] = '\0';
+    return bytes_make(text, size);
+}

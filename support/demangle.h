@@ -14,3 +14,7 @@ Bytes demangle_base_name(Bytes symbol, Arena *arena);
 
 /* Empty unless it is a Rust symbol. */
 Bytes demangle_rust(Bytes symbol, Arena *arena);
+
+/* As lld spells it for the extern "C++" patterns of a version script: with the return type of a template.
+ * Empty if it is mangled in a way that only LLVM may know. */
+Bytes demangle_as_linker(Bytes symbol, Arena *arena);

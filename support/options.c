@@ -11,7 +11,7 @@ typedef struct {
     char **next, **end; /* the words that follow */
 } Word;
 
-static bool takes_value(const Option *option)
+bool option_takes_value(const Option *option)
 {
     return option->kind != OPTION_FLAG && option->kind != OPTION_SELECT && option->kind != OPTION_REFUSED;
 }
@@ -106,7 +106,7 @@ static bool apply(const OptionGroup *groups, size_t group_count, Word *word, Are
             if (!spells(option->name, word->name) && !spells(option->alias, word->name))
                 continue;
             *known = true;
-            if (takes_value(option) && !word->value) {
+            if (option_takes_value(option) && !word->value) {
                 if (word->next == word->end)
                     return error_set(err, "needs a value");
                 word->value = *word->next++;
@@ -116,6 +116,17 @@ static bool apply(const OptionGroup *groups, size_t group_count, Word *word, Are
         }
     }
     return true;
+}
+
+const Option *options_find(const OptionGroup *groups, size_t group_count, const char *word)
+{
+    word += strspn(word, "-");
+    Bytes name = bytes_between(word, strchrnul(word, '='));
+    for (size_t g = 0; g < group_count; g++)
+        for (const Option *option = groups[g].options; option->name; option++)
+            if (spells(option->name, name) || spells(option->alias, name))
+                return option;
+    return NULL;
 }
 
 static bool fail_unknown(const OptionGroup *groups, size_t group_count, Bytes dashes, Bytes name, Error *err)
@@ -192,7 +203,7 @@ static void describe(const Option *option, const char *target, Buffer *out)
     if (option->alias)
         buffer_printf(out, "%s%s, ", option->alias[1] ? "--" : "-", option->alias);
     buffer_printf(out, "%s%s", option->name[1] ? "--" : "-", option->name);
-    if (takes_value(option))
+    if (option_takes_value(option))
         buffer_printf(out, "=%s", value_hint(option));
     size_t width = out->size - start;
     if (width + 2 > HELP_COLUMN) {

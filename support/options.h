@@ -43,4 +43,8 @@ typedef struct {
 bool options_parse(const OptionGroup *groups, size_t group_count, int argc, char **argv, Arena *arena,
                    StringArray *positional, Error *err);
 
+/* The option that "-name", "--name" or "-name=value" means, or NULL. */
+const Option *options_find(const OptionGroup *groups, size_t group_count, const char *word);
+bool option_takes_value(const Option *option);
+
 void options_describe(const OptionGroup *groups, size_t group_count, Buffer *out);

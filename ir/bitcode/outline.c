@@ -159,7 +159,7 @@ static uint8_t linkage_of(BitReader *r, uint64_t code)
 
 static void read_symbol(BitcodeOutline *outline, BitReader *r, const SymbolLayout *layout)
 {
-    bit_need(r, layout->least_count);
+    bit_need(r, outline->producer.size ? layout->least_count : layout->linkage + 1U);
     BitcodeSymbol symbol = {.name = bitcode_table_text(outline, r, 0), .record_at = r->entry_at, .kind = layout->kind};
     symbol.linkage = linkage_of(r, r->operands[layout->linkage]);
     symbol.visibility = (uint8_t)property(r, layout->visibility, VISIBILITY_PROTECTED, "visibility");

@@ -35,6 +35,12 @@ typedef struct {
     uint32_t hash[BITCODE_HASH_WORDS];
 } BitcodeOutline;
 
+/* As clang's -fthin-link-bitcode writes it: a summary, and of each symbol only the name and the linkage. */
+static inline bool bitcode_is_for_thin_link(const BitcodeOutline *outline)
+{
+    return !outline->producer.size && !outline->blocks[BLOCK_TYPES].end && outline->symbol_table.size;
+}
+
 /* Bare, or inside a wrapper header. */
 bool bitcode_has_magic(Bytes contents);
 

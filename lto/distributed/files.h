@@ -1,4 +1,4 @@
-/* The files from which a build system runs the back ends. Each lies beside its module. */
+/* The files from which a build system runs the back ends. */
 #pragma once
 
 #include "lto/link/index.h"
@@ -11,7 +11,18 @@ typedef struct {
     bool indexes, imports;
 } DistributedFiles;
 
-bool distributed_files_write(const LinkIndex *index, DistributedFiles wanted, OutputSet *outputs, Error *err);
+/* Module N's files are `stems[N]` with their suffixes. */
+bool distributed_files_write(const LinkIndex *index, const char *const *stems, DistributedFiles wanted,
+                             OutputSet *outputs, Error *err);
 
-/* The first module that clang cannot compile with an index, because its file holds no summary; or NULL. */
-const ModuleSummary *distributed_unfit_module(const LinkIndex *index);
+/* What lld's --thinlto-index-only writes. Each string may be NULL. */
+typedef struct {
+    DistributedFiles files;
+    const char *prefix_replace; /* "OLD;NEW" for the outputs, or "OLD;NEW;OBJECTS" with another for the object list */
+    const char *suffix_replace; /* "OLD;NEW" for the inputs, which stand for the files with the new suffix */
+    const char *object_list;
+    bool covers_unused; /* lazy modules that are not linked get files too, since the build system expects them */
+} IndexLayout;
+
+/* Each module's files lie beside it, but for the replacements. Changes the modules' paths by the suffixes. */
+bool distributed_files_write_beside(LinkIndex *index, const IndexLayout *layout, OutputSet *outputs, Error *err);

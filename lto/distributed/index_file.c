@@ -4,6 +4,7 @@
 
 enum {
     INDEX_KNOWS_LIVENESS = 0x1,
+    INDEX_SKIPS_MODULE = 0x2,
     INDEX_SPLIT_UNITS = 0x8,
     INDEX_KNOWS_ACCESSES = 0x20 | 0x40,
     INDEX_HOT_COLD_NEW = 0x100,
@@ -220,6 +221,20 @@ void index_file_write(const LinkIndex *index, IndexTotals totals, uint32_t numbe
     write_number(&x, BC_MODULE_VERSION, BITCODE_VERSION);
     write_paths(&x, number);
     write_summaries(&x, totals);
+    bit_write_leave(&x.w);
+    bit_write_table(&x.w, BLOCK_STRING_TABLE, bytes_make(NULL, 0));
+}
+
+void index_file_write_unused(const Release *release, Buffer *out)
+{
+    IndexWriter x = {0};
+    bit_write_start(&x.w, out);
+    bit_write_enter(&x.w, BLOCK_MODULE, 3);
+    write_number(&x, BC_MODULE_VERSION, BITCODE_VERSION);
+    bit_write_enter(&x.w, BLOCK_SUMMARY, 3);
+    write_number(&x, BC_SUMMARY_VERSION, release->summary_version);
+    write_number(&x, BC_SUMMARY_FLAGS, INDEX_SKIPS_MODULE);
+    bit_write_leave(&x.w);
     bit_write_leave(&x.w);
     bit_write_table(&x.w, BLOCK_STRING_TABLE, bytes_make(NULL, 0));
 }

@@ -15,3 +15,6 @@ IndexTotals index_totals(const LinkIndex *index);
 U32Array index_import_sources(const LinkModule *module, Arena *arena);
 
 void index_file_write(const LinkIndex *index, IndexTotals totals, uint32_t number, Buffer *out, Arena *scratch);
+
+/* For a module that the link does not use. With this index, its back end writes an empty object. */
+void index_file_write_unused(const Release *release, Buffer *out);

@@ -1,8 +1,8 @@
 /* The summaries of all the modules of a link, joined by GUID. The steps of the thin link record their results here. */
 #pragma once
 
-#include "lto/summary/summary.h"
-#include "support/map.h"
+#include "lto/link/names.h"
+#include "lto/linker/files.h"
 
 #define NO_MODULE UINT32_MAX
 
@@ -42,6 +42,7 @@ typedef struct {
 
 typedef struct {
     ModuleSummary summary;
+    const LinkerFile *file;
     uint32_t *entity_of;               /* by value */
     uint32_t path_rank;                /* its place when the modules are sorted by path */
     ARRAY(const Definition *) imports; /* by their modules' path_rank */
@@ -49,7 +50,9 @@ typedef struct {
 } LinkModule;
 
 typedef struct {
-    LinkModule *modules; /* in the order of the command line */
+    LinkerFiles files;
+    NameTable names;     /* until the resolutions are applied */
+    LinkModule *modules; /* in the order of `files.linked` */
     uint32_t module_count;
     ARRAY(Entity) entities;
     IntMap entity_by_guid;

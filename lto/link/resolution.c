@@ -24,10 +24,19 @@ typedef struct {
     FileEntries *files;
 } Matching;
 
-/* The file ends at the first comma and the flags start after the last, so a symbol may hold commas. */
-static bool split_entry(const char *text, Bytes *file, Entry *entry, Error *err)
+/* Where the name of an input ends in `text`, or else its first comma. */
+static const char *end_of_file_name(const BytesMap *files, const char *text)
 {
-    const char *first = strchr(text, ','), *last = strrchr(text, ',');
+    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ','))
+        if (bytes_map_find(files, bytes_between(text, comma)))
+            return comma;
+    return strchr(text, ',');
+}
+
+/* The flags start after the last comma. Both the file and the symbol may hold commas. */
+static bool split_entry(const BytesMap *files, const char *text, Bytes *file, Entry *entry, Error *err)
+{
+    const char *first = end_of_file_name(files, text), *last = strrchr(text, ',');
     if (!first || !first[1])
         return error_set(err, "invalid resolution '%s': expected FILE,SYMBOL,FLAGS", text);
     *file = bytes_between(text, first);
@@ -49,7 +58,7 @@ static bool group_by_file(Matching *m, const StringArray *texts, Arena *scratch,
         bytes_map_put(scratch, &files, m->index->modules[i].summary.path, NULL)->pointer = &m->files[i];
     for (size_t i = texts->count; i-- > 0;) {
         Bytes path = {0};
-        if (!split_entry(texts->items[i], &path, &m->entries[i], err))
+        if (!split_entry(&files, texts->items[i], &path, &m->entries[i], err))
             return false;
         FileEntries *file = bytes_map_get(&files, path);
         if (!file)
@@ -125,7 +134,7 @@ bool resolution_parse(LinkIndex *index, const StringArray *entries, Error *err)
 /* What all the modules together say about one name. */
 typedef struct {
     uint32_t entity;       /* of the prevailing symbol, or else of the first that has one */
-    uint32_t first_module; /* that mentions it */
+    uint32_t first_module; /* that mentions it, or NO_MODULE */
     uint32_t definer;      /* the module whose definition prevails */
     bool prevails, shared, visible;
 } LinkedName;
@@ -135,6 +144,7 @@ static bool merge_symbol(const LinkIndex *index, LinkedName *name, uint32_t modu
 {
     uint32_t entity = symbol->value == NO_VALUE ? NO_VALUE : index->modules[module].entity_of[symbol->value];
     bool prevails = symbol->resolution & RESOLVED_PREVAILING;
+    name->first_module = MIN(name->first_module, module);
     if (prevails && !symbol->is_undefined) {
         if (name->definer != NO_MODULE)
             return error_set(err, "duplicate symbol '%.*s': it prevails in both %s and %s", BYTES_ARG(symbol->name),
@@ -172,22 +182,20 @@ static void adjust_definitions(const LinkModule *module, uint8_t *resolutions)
 bool resolution_apply(LinkIndex *index, Error *err)
 {
     Arena scratch = {0};
-    BytesMap by_name = {0};
     ARRAY(LinkedName) names = {0};
-    bytes_map_reserve(&scratch, &by_name, index->entities.count);
-    ARRAY_RESERVE(&scratch, &names, index->entities.count);
+    ARRAY_RESERVE(&scratch, &names, names_count(&index->names));
+    while (names.count < names_count(&index->names))
+        names.items[names.count++] = (LinkedName){.entity = NO_VALUE, .first_module = NO_MODULE, .definer = NO_MODULE};
     uint8_t *resolutions = ARENA_ZEROED(&scratch, uint8_t, index->entities.count);
     bool ok = true;
     for (uint32_t module = 0; module < index->module_count; module++) {
-        ARRAY_EACH (symbol, &index->modules[module].summary.symbols) {
-            bool added;
-            MapValue *slot = bytes_map_put(&scratch, &by_name, symbol->name, &added);
-            if (added) {
-                slot->number = names.count;
-                ARRAY_PUSH(&scratch, &names,
-                           (LinkedName){.entity = NO_VALUE, .first_module = module, .definer = NO_MODULE});
-            }
-            ok = ok && merge_symbol(index, &names.items[slot->number], module, symbol, err);
+        const ModuleSummary *summary = &index->modules[module].summary;
+        ARRAY_EACH (symbol, &summary->symbols)
+            ok = ok && merge_symbol(index, &names.items[symbol->name_id], module, symbol, err);
+        ARRAY_EACH (word, &summary->assembly_words) {
+            uint32_t id = names_find(&index->names, *word);
+            if (id != NO_NAME)
+                names.items[id].visible = names.items[id].shared = true;
         }
         adjust_definitions(&index->modules[module], resolutions);
     }
@@ -203,16 +211,64 @@ bool resolution_apply(LinkIndex *index, Error *err)
     return ok;
 }
 
-void resolution_write(const LinkIndex *index, Buffer *out)
+static void write_resolutions(const LinkIndex *index, Buffer *out)
 {
     for (const LinkModule *module = index->modules; module < index->modules + index->module_count; module++) {
-        buffer_printf(out, "%s\n", module->summary.path.data);
+        buffer_printf(out, "%s\n", module->summary.name.data);
         ARRAY_EACH (symbol, &module->summary.symbols) {
-            buffer_printf(out, "-r=%s,%.*s,", module->summary.path.data, BYTES_ARG(symbol->name));
+            buffer_printf(out, "-r=%s,%.*s,", module->summary.name.data, BYTES_ARG(symbol->name));
             for (unsigned bit = 0; FLAG_LETTERS[bit]; bit++)
                 if (symbol->resolution >> bit & 1)
                     buffer_char(out, FLAG_LETTERS[bit]);
             buffer_char(out, '\n');
         }
+    }
+}
+
+bool resolution_save(const LinkIndex *index, const char *output, OutputSet *outputs, Error *err)
+{
+    Buffer text = {0};
+    write_resolutions(index, &text);
+    char *path = checked_asprintf("%s.resolution.txt", output);
+    bool ok = output_set_write(outputs, path, buffer_view(&text), err);
+    free(path);
+    buffer_free(&text);
+    return ok;
+}
+
+static Bytes take_line(Bytes *text)
+{
+    Bytes line = bytes_split(text, '\n');
+    return bytes_first(line, line.size - bytes_ends_with(line, BYTES("\r")));
+}
+
+bool resolution_file_matches(Bytes text)
+{
+    Bytes input = {0};
+    bool has_entries = false;
+    while (text.size) {
+        Bytes line = take_line(&text);
+        if (!bytes_consume(&line, BYTES("-r=")))
+            input = line;
+        else if (input.size && bytes_consume(&line, input) && bytes_starts_with(line, BYTES(",")) &&
+                 !bytes_contains(line, BYTES(" -")))
+            has_entries = true;
+        else
+            return false;
+        if (input.size && strchr("-@", input.data[0]))
+            return false;
+    }
+    return has_entries;
+}
+
+void resolution_file_split(Bytes text, Arena *arena, StringArray *inputs, StringArray *entries)
+{
+    for (Bytes rest = arena_bytes(arena, text); rest.size;) {
+        Bytes line = take_line(&rest);
+        ((char *)line.data)[line.size] = '\0';
+        if (bytes_consume(&line, BYTES("-r=")))
+            ARRAY_PUSH(arena, entries, line.data);
+        else if (line.size)
+            ARRAY_PUSH(arena, inputs, line.data);
     }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lto/link/index.h"
-#include "support/buffer.h"
+#include "lto/output_set.h"
 
 /* Sets each symbol's `resolution` from "file,symbol,flags" entries. Every symbol needs exactly one. */
 bool resolution_parse(LinkIndex *index, const StringArray *entries, Error *err);
@@ -10,5 +10,10 @@ bool resolution_parse(LinkIndex *index, const StringArray *entries, Error *err);
 /* Records which copies prevail, and which symbols other objects need. Fails if a symbol prevails twice. */
 bool resolution_apply(LinkIndex *index, Error *err);
 
-/* The inputs and their resolutions, as a response file. */
-void resolution_write(const LinkIndex *index, Buffer *out);
+/* Writes OUTPUT.resolution.txt as lld's --save-temps does: a line for each input, followed by a line "-r=ENTRY" for
+ * each of its symbols. Nothing is quoted, so it is a response file only as long as no name has a blank. */
+bool resolution_save(const LinkIndex *index, const char *output, OutputSet *outputs, Error *err);
+
+/* Whether `text` is such a file. If so, the second appends its inputs and entries, which it copies to `arena`. */
+bool resolution_file_matches(Bytes text);
+void resolution_file_split(Bytes text, Arena *arena, StringArray *inputs, StringArray *entries);

@@ -70,3 +70,22 @@ AsmSymbols assembly_symbols(Bytes text, Arena *arena)
             scan_statement(&scanner, bytes_split(&line, ';'));
     return scanner.symbols;
 }
+
+BytesArray assembly_operands(Bytes text, Arena *arena)
+{
+    BytesArray words = {0};
+    while (text.size) {
+        Bytes rest = bytes_split(&text, '\n');
+        take_identifier(&rest);
+        while (rest.size) {
+            Bytes word = take_identifier(&rest);
+            if (!word.size)
+                rest = bytes_after(rest, 1);
+            /* A dollar starts an immediate operand. */
+            bytes_consume(&word, BYTES("$"));
+            if (word.size)
+                ARRAY_PUSH(arena, &words, word);
+        }
+    }
+    return words;
+}

@@ -11,3 +11,6 @@ typedef struct {
 typedef ARRAY(AsmSymbol) AsmSymbols;
 
 AsmSymbols assembly_symbols(Bytes text, Arena *arena);
+
+/* Every identifier that is not the first word of its line. Registers are among them: only an assembler could tell. */
+BytesArray assembly_operands(Bytes text, Arena *arena);

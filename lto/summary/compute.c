@@ -32,14 +32,6 @@ static void name_values(Summariser *s, const IrGlobalArray *globals)
     ARRAY_RESERVE(s->edges.arena, &module->definitions, globals->count);
 }
 
-static bool can_auto_hide(const IrGlobal *global, const Release *release)
-{
-    bool is_mutable = global->value.kind == VALUE_VARIABLE && !global->is_constant;
-    return global->linkage == LINKAGE_LINKONCE_ODR &&
-           (global->unnamed_addr == UNNAMED_ADDR_GLOBAL ||
-            (global->unnamed_addr == UNNAMED_ADDR_LOCAL && !is_mutable && release->local_unnamed_addr_auto_hides));
-}
-
 static Definition *add_definition(Summariser *s, const IrGlobal *global)
 {
     const IrGlobal *base = global_base_object(global);
@@ -54,7 +46,7 @@ static Definition *add_definition(Summariser *s, const IrGlobal *global)
         .visibility = global->visibility,
         .not_eligible = s->keeps_name[global->value.id],
         .dso_local = ir_is_dso_local(global),
-        .can_auto_hide = can_auto_hide(global, &s->module->release),
+        .can_auto_hide = global_can_auto_hide(global, &s->module->release),
     };
     return s->definition_of[global->value.id] = definition;
 }

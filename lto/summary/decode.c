@@ -33,7 +33,8 @@ static void name_values(Decoder *d, const BitcodeOutline *outline)
         defined += !symbol->is_declaration;
     }
     /* Declarations have a summary too, if module-level assembly defines them. Aliases point into this array. */
-    ARRAY_RESERVE(d->arena, &module->definitions, outline->assembly.size ? outline->symbols.count : defined);
+    bool any_may_be_defined = outline->assembly.size || module->lacks_code;
+    ARRAY_RESERVE(d->arena, &module->definitions, any_may_be_defined ? outline->symbols.count : defined);
 }
 
 static uint32_t value_at(Decoder *d, uint64_t number)

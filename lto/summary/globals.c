@@ -43,3 +43,11 @@ IrGlobal *global_base_object(const IrGlobal *global)
     }
     return NULL;
 }
+
+bool global_can_auto_hide(const IrGlobal *global, const Release *release)
+{
+    bool is_mutable = global->value.kind == VALUE_VARIABLE && !global->is_constant;
+    return global->linkage == LINKAGE_LINKONCE_ODR &&
+           (global->unnamed_addr == UNNAMED_ADDR_GLOBAL ||
+            (global->unnamed_addr == UNNAMED_ADDR_LOCAL && !is_mutable && release->local_unnamed_addr_auto_hides));
+}

@@ -12,6 +12,9 @@ void module_mark_listed(const IrModule *module, Bytes array_name, bool *listed);
 /* The function, variable or ifunc behind any aliases, casts and offsets. NULL if there is none. */
 IrGlobal *global_base_object(const IrGlobal *global);
 
+/* Each module that uses it has a copy, and none compares its address, so the output need not export it. */
+bool global_can_auto_hide(const IrGlobal *global, const Release *release);
+
 /* The linker emits nothing for it. */
 static inline bool global_is_undefined_for_linker(const IrGlobal *global)
 {

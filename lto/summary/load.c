@@ -31,9 +31,20 @@ static bool prepare(IrModule *ir, const ModuleSummary *module, Error *err)
     return !module->preparation.run || module->preparation.run(module->preparation.context, ir, err);
 }
 
+bool summary_check_code(const ModuleSummary *module, Error *err)
+{
+    return !module->lacks_code ||
+           error_set(err, "%s: a file of -fthin-link-bitcode has no code, so it serves only to write indexes",
+                     module->name.data);
+}
+
 IrModule *summary_open_module(const ModuleSummary *module, Error *err)
 {
-    IrModule *ir = ir_read_file(module->path.data, (IrReadOptions){module->chosen_release, 1}, err);
+    if (!summary_check_code(module, err))
+        return NULL;
+    IrReadOptions options = {module->chosen_release, 1};
+    IrModule *ir = module->contents.data ? ir_read_bytes(module->name.data, module->contents, options, err)
+                                         : ir_read_file(module->name.data, options, err);
     if (!ir || prepare(ir, module, err))
         return ir;
     ir_module_destroy(ir);
@@ -89,11 +100,13 @@ static bool read_bitcode(ModuleSummary *module, Bytes contents, Arena *arena, Ar
         return error_set(err, "this is a ThinLTO index, not a module");
     if (!outline.blocks[BLOCK_SUMMARY].end)
         return true;
+    symbol_table_complete_outline(&outline);
     if (outline.release && !release_is_supported(outline.release)) {
         error_set(err, "cannot link its summary");
         return bitcode_blame_release(&outline, err);
     }
     module->computed = false;
+    module->lacks_code = bitcode_is_for_thin_link(&outline);
     if (outline.has_hash)
         memcpy(module->hash, outline.hash, sizeof module->hash);
     if (summary_overlooks_ifuncs(&outline))
@@ -103,31 +116,19 @@ static bool read_bitcode(ModuleSummary *module, Bytes contents, Arena *arena, Ar
            (*lack == LACKS_SYMBOLS || symbol_table_read(module, &outline, arena, scratch, err));
 }
 
-static bool read_contents(ModuleSummary *module, Bytes contents, const SummaryLoadOptions *options, Arena *arena,
-                          Arena *scratch, Error *err)
+bool summary_load(ModuleSummary *module, const char *name, Bytes contents, const SummaryLoadOptions *options,
+                  Arena *arena, Arena *scratch, Error *err)
 {
-    if (bytes_starts_with(contents, BYTES("\177ELF")) || bytes_starts_with(contents, BYTES("!<arch>\n")) ||
-        bytes_starts_with(contents, BYTES("!<thin>\n")))
-        return error_set(err, "%s: native objects and archives cannot be inputs; give bitcode (-flto=thin) or text IR",
-                         module->path.data);
-    Lack lack = LACKS_SUMMARY;
-    if (bitcode_has_magic(contents) && !module->preparation.run &&
-        !read_bitcode(module, contents, arena, scratch, &lack, err))
-        return error_prefix(err, "%s", module->path.data);
-    return lack == LACKS_NOTHING || complete_from_ir(module, contents, lack, options, arena, scratch, err);
-}
-
-bool summary_load(ModuleSummary *module, const char *path, const SummaryLoadOptions *options, Arena *arena,
-                  Arena *scratch, Error *err)
-{
-    module->path = arena_bytes(arena, bytes_of(path));
+    module->name = module->path = bytes_of(name);
+    module->contents = options->keeps_contents ? contents : (Bytes){0};
     module->chosen_release = options->release;
     module->preparation = options->preparation;
     module->computed = true;
-    Input input;
-    if (!input_open(&input, path, err))
-        return false;
-    bool ok = read_contents(module, input.contents, options, arena, scratch, err);
-    input_close(&input);
-    return ok;
+    Lack lack = LACKS_SUMMARY;
+    if (bitcode_has_magic(contents) && !module->preparation.run &&
+        !read_bitcode(module, contents, arena, scratch, &lack, err))
+        return error_prefix(err, "%s", name);
+    if (module->computed && options->needs_summary)
+        return error_set(err, "%s: full LTO is not supported; compile with -flto=thin", name);
+    return lack == LACKS_NOTHING || complete_from_ir(module, contents, lack, options, arena, scratch, err);
 }

@@ -70,17 +70,25 @@ typedef struct Definition {
 
 /* A symbol as the linker sees it. Locals and LLVM's own globals have none. */
 typedef struct {
-    Bytes name;      /* mangled for the target */
-    uint32_t value;  /* NO_VALUE if only module-level assembly has it */
-    uint32_t comdat; /* index + 1, or 0 if it is in none that the linker may discard */
+    Bytes name;       /* mangled for the target */
+    uint32_t value;   /* NO_VALUE if only module-level assembly has it */
+    uint32_t name_id; /* in the link's NameTable */
     uint32_t common_size;
     uint8_t visibility;
-    bool is_undefined, is_weak, is_common;
-    bool is_used;             /* by llvm.used or by generated code */
-    bool is_variable;         /* and defined here */
-    bool in_iterable_section; /* __start_NAME and __stop_NAME can reach it */
-    uint8_t resolution;       /* ResolutionFlags */
+    uint8_t resolution; /* ResolutionFlags */
+    bool is_undefined : 1, is_weak : 1, is_common : 1, is_absolute : 1;
+    bool is_used : 1;        /* by llvm.used or by generated code */
+    bool in_comdat : 1;      /* that the linker may discard */
+    bool can_be_omitted : 1; /* each user has its own copy, and none compares its address */
 } LinkSymbol;
+
+typedef ARRAY(LinkSymbol) LinkSymbols;
+
+/* A symbol that __start_SECTION and __stop_SECTION can reach. */
+typedef struct {
+    Bytes section;
+    uint32_t symbol;
+} SectionMember;
 
 typedef enum {
     RESOLVED_PREVAILING = 1,
@@ -96,21 +104,26 @@ typedef struct {
 } ModulePreparation;
 
 typedef struct {
-    Bytes path; /* followed by a NUL */
+    Bytes name;     /* as the linker calls the module; followed by a NUL */
+    Bytes path;     /* as indexes and back ends call it, which is `name` at first; followed by a NUL */
+    Bytes contents; /* if they are kept; else the module is read again from the file `name` */
     Bytes triple;
     Release release;
     uint32_t chosen_release; /* by the user, or 0 */
     ModulePreparation preparation;
     bool release_is_known;
-    bool computed;        /* because the file holds no ThinLTO summary */
-    bool devirtualizes;   /* it asks for whole-program devirtualization */
-    uint64_t index_flags; /* as bitcode has them */
+    bool computed;           /* because the file holds no ThinLTO summary */
+    bool lacks_code;         /* the file is from -fthin-link-bitcode */
+    bool devirtualizes;      /* it asks for whole-program devirtualization */
+    bool asks_for_libraries; /* by #pragma comment(lib) */
+    uint64_t index_flags;    /* as bitcode has them */
     uint64_t block_count;
     uint32_t hash[MODULE_HASH_WORDS]; /* all zero if it has none */
     ARRAY(SummaryValue) values;
     ARRAY(Definition) definitions;
-    ARRAY(LinkSymbol) symbols;
-    BytesArray comdats;
+    LinkSymbols symbols;
+    ARRAY(SectionMember) section_members;
+    BytesArray assembly_words; /* without a symbol table: whatever module-level assembly may refer to */
 } ModuleSummary;
 
 /* What `edges` points at if there are none. */

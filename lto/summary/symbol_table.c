@@ -6,7 +6,8 @@
 
 /* The table is made of 32-bit words. Text is an offset and a size in the string table, and a list is an offset and a
  * count in the table itself. These are positions in bytes. */
-enum { LAYOUT_VERSION = 3, HEADER_COMDATS = 20, HEADER_SYMBOLS = 28, HEADER_EXTRAS = 36, HEADER_SIZE = 44 };
+enum { LAYOUT_VERSION = 3, HEADER_PRODUCER = 4, HEADER_COMDATS = 20, HEADER_SYMBOLS = 28, HEADER_EXTRAS = 36 };
+enum { HEADER_TRIPLE = 44, HEADER_LIBRARIES = 68, HEADER_SIZE = 76, TEXT_SIZE = 8 };
 enum { COMDAT_KIND = 8, COMDAT_SIZE = 12 };
 enum { SYMBOL_IR_NAME = 8, SYMBOL_COMDAT = 16, SYMBOL_FLAGS = 20, SYMBOL_SIZE = 24 };
 enum { EXTRA_SECTION = 16, EXTRA_SIZE = 24 };
@@ -18,6 +19,7 @@ enum {
     FLAG_WEAK = 1 << 4,
     FLAG_COMMON = 1 << 5,
     FLAG_USED = 1 << 7,
+    FLAG_MAY_OMIT = 1 << 9,
     FLAG_GLOBAL = 1 << 10,
     FLAG_FORMAT_SPECIFIC = 1 << 11,
 };
@@ -53,6 +55,19 @@ static Cursor list_at(TableReader *t, size_t position, size_t item_size)
     return cursor_over(slice(t, t->outline->symbol_table, t->outline->symbol_table.data + position, item_size));
 }
 
+void symbol_table_complete_outline(BitcodeOutline *outline)
+{
+    if (outline->producer.size || !symbol_table_is_readable(outline))
+        return;
+    TableReader t = {.outline = outline};
+    const uint8_t *header = (const uint8_t *)outline->symbol_table.data;
+    Bytes version = text_at(&t, header + HEADER_PRODUCER);
+    uint64_t release;
+    if (bytes_parse_u64(bytes_split(&version, '.'), 10, &release) && release <= UINT16_MAX)
+        outline->release = (uint32_t)release;
+    outline->triple = text_at(&t, header + HEADER_TRIPLE);
+}
+
 /* Names mostly are those of values, which are kept already. */
 static Bytes keep_name(TableReader *t, Bytes name, uint32_t value)
 {
@@ -66,14 +81,12 @@ static uint32_t value_named(const TableReader *t, Bytes name)
     return found ? (uint32_t)found->number : NO_VALUE;
 }
 
-static uint32_t discardable_comdat(TableReader *t, uint32_t index)
+static bool comdat_is_discardable(TableReader *t, uint32_t index)
 {
     if (index == UINT32_MAX)
-        return 0;
-    t->failed |= index >= t->module->comdats.count;
-    bool discardable =
-        !t->failed && load_le32(t->comdats.at + (size_t)index * COMDAT_SIZE + COMDAT_KIND) != COMDAT_NO_DEDUPLICATE;
-    return discardable ? index + 1 : 0;
+        return false;
+    t->failed |= index >= cursor_left(&t->comdats) / COMDAT_SIZE;
+    return !t->failed && load_le32(t->comdats.at + (size_t)index * COMDAT_SIZE + COMDAT_KIND) != COMDAT_NO_DEDUPLICATE;
 }
 
 static void read_symbol(TableReader *t, const uint8_t *entry)
@@ -88,17 +101,16 @@ static void read_symbol(TableReader *t, const uint8_t *entry)
     LinkSymbol symbol = {
         .name = keep_name(t, text_at(t, entry), value),
         .value = value,
-        .comdat = discardable_comdat(t, load_le32(entry + SYMBOL_COMDAT)),
+        .in_comdat = comdat_is_discardable(t, load_le32(entry + SYMBOL_COMDAT)),
         .common_size = extra ? load_le32(extra) : 0,
         .visibility = flags & FLAG_VISIBILITY,
         .is_undefined = flags & FLAG_UNDEFINED,
         .is_weak = flags & FLAG_WEAK,
         .is_common = flags & FLAG_COMMON,
         .is_used = flags & FLAG_USED,
-        .is_variable = value != NO_VALUE && t->outline->symbols.items[value].kind == VALUE_VARIABLE,
-        .in_iterable_section = extra && section_is_iterable(text_at(t, extra + EXTRA_SECTION)),
+        .can_be_omitted = flags & FLAG_MAY_OMIT,
     };
-    ARRAY_PUSH(t->arena, &t->module->symbols, symbol);
+    symbols_add(t->module, symbol, extra ? text_at(t, extra + EXTRA_SECTION) : (Bytes){0}, t->arena);
 }
 
 bool symbol_table_read(ModuleSummary *module, const BitcodeOutline *outline, Arena *arena, Arena *scratch, Error *err)
@@ -114,11 +126,8 @@ bool symbol_table_read(ModuleSummary *module, const BitcodeOutline *outline, Are
     }
     t.comdats = list_at(&t, HEADER_COMDATS, COMDAT_SIZE);
     t.extras = list_at(&t, HEADER_EXTRAS, EXTRA_SIZE);
-    ARRAY_RESERVE(arena, &module->comdats, cursor_left(&t.comdats) / COMDAT_SIZE);
-    for (const uint8_t *entry = t.comdats.at; entry < t.comdats.end; entry += COMDAT_SIZE) {
-        Bytes name = text_at(&t, entry);
-        ARRAY_PUSH(arena, &module->comdats, keep_name(&t, name, value_named(&t, name)));
-    }
+    Cursor libraries = list_at(&t, HEADER_LIBRARIES, TEXT_SIZE);
+    module->asks_for_libraries = cursor_left(&libraries) > 0;
     ARRAY_RESERVE(arena, &module->symbols, globals);
     Cursor symbols = list_at(&t, HEADER_SYMBOLS, SYMBOL_SIZE);
     for (const uint8_t *entry = symbols.at; entry < symbols.end && !t.failed; entry += SYMBOL_SIZE)

@@ -7,5 +7,8 @@
 /* False if the file has no table, or one in a layout that we do not know. */
 bool symbol_table_is_readable(const BitcodeOutline *outline);
 
-/* Fills the symbols and comdats of a module whose values are named. They live in `arena` and borrow nothing. */
+/* A file of -fthin-link-bitcode states its release and its target only here. */
+void symbol_table_complete_outline(BitcodeOutline *outline);
+
+/* Fills the symbols of a module whose values are named. They live in `arena` and borrow nothing. */
 bool symbol_table_read(ModuleSummary *module, const BitcodeOutline *outline, Arena *arena, Arena *scratch, Error *err);

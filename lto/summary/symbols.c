@@ -7,12 +7,21 @@
 
 #include <ctype.h>
 
-bool section_is_iterable(Bytes name)
+/* The linker defines __start_NAME and __stop_NAME for a section whose name is an identifier. */
+static bool section_is_iterable(Bytes name)
 {
     for (size_t i = 0; i < name.size; i++)
         if (!isalnum((unsigned char)name.data[i]) && name.data[i] != '_')
             return false;
     return name.size && !isdigit((unsigned char)name.data[0]);
+}
+
+void symbols_add(ModuleSummary *module, LinkSymbol symbol, Bytes section, Arena *arena)
+{
+    if (section_is_iterable(section))
+        ARRAY_PUSH(arena, &module->section_members,
+                   (SectionMember){arena_bytes(arena, section), (uint32_t)module->symbols.count});
+    ARRAY_PUSH(arena, &module->symbols, symbol);
 }
 
 static bool has_symbol(const IrGlobal *global)
@@ -28,13 +37,13 @@ static Bytes mangle(const IrModule *ir, Bytes name, Arena *arena)
     return bytes_consume(&name, BYTES("\1")) || !underscore ? name : arena_printf(arena, "_%.*s", BYTES_ARG(name));
 }
 
-static LinkSymbol describe_global(const IrGlobal *global, IrLayout *layout)
+static LinkSymbol describe_global(const IrGlobal *global, IrLayout *layout, const Release *release)
 {
     const IrGlobal *base = global_base_object(global);
     const IrComdat *comdat = base ? base->comdat : NULL;
     bool is_common = global->linkage == LINKAGE_COMMON;
     return (LinkSymbol){
-        .comdat = comdat && comdat->kind != COMDAT_NO_DEDUPLICATE ? comdat->id + 1 : 0,
+        .in_comdat = comdat && comdat->kind != COMDAT_NO_DEDUPLICATE,
         .common_size = is_common ? (uint32_t)ir_alloc_size(layout, global->value_type) : 0,
         .visibility = global->visibility,
         .is_undefined = global_is_undefined_for_linker(global),
@@ -42,13 +51,13 @@ static LinkSymbol describe_global(const IrGlobal *global, IrLayout *layout)
                    global->linkage == LINKAGE_EXTERN_WEAK,
         .is_common = is_common,
         .is_used = is_runtime_call(global->name),
-        .is_variable = global->value.kind == VALUE_VARIABLE,
-        .in_iterable_section = base && section_is_iterable(base->section),
+        .can_be_omitted = global_can_auto_hide(global, release),
     };
 }
 
 static void add_assembly_symbols(ModuleSummary *module, const IrModule *ir, Arena *arena, Arena *scratch)
 {
+    module->assembly_words = assembly_operands(arena_bytes(arena, ir->assembly), arena);
     AsmSymbols found = assembly_symbols(ir->assembly, scratch);
     ARRAY_EACH (symbol, &found) {
         if (symbol->is_global)
@@ -66,8 +75,6 @@ void symbols_from_ir(ModuleSummary *module, IrModule *ir, Arena *arena, Arena *s
     BytesMap values = {0};
     for (size_t i = 0; i < module->values.count; i++)
         bytes_map_put(scratch, &values, module->values.items[i].name, NULL)->number = i;
-    ARRAY_EACH (comdat, &ir->comdats)
-        ARRAY_PUSH(arena, &module->comdats, arena_bytes(arena, (*comdat)->name));
     bool *used = ARENA_ZEROED(scratch, bool, ir->global_limit);
     module_mark_listed(ir, BYTES("llvm.used"), used);
     module_mark_listed(ir, BYTES("llvm.compiler.used"), used);
@@ -78,11 +85,12 @@ void symbols_from_ir(ModuleSummary *module, IrModule *ir, Arena *arena, Arena *s
         const MapValue *value = has_symbol(*global) ? bytes_map_find(&values, (*global)->name) : NULL;
         if (!value)
             continue;
-        LinkSymbol symbol = describe_global(*global, &layout);
+        LinkSymbol symbol = describe_global(*global, &layout, &module->release);
         symbol.value = (uint32_t)value->number;
         symbol.name = mangle(ir, module->values.items[symbol.value].name, arena);
         symbol.is_used |= used[(*global)->value.id];
-        ARRAY_PUSH(arena, &module->symbols, symbol);
+        const IrGlobal *base = global_base_object(*global);
+        symbols_add(module, symbol, base ? base->section : (Bytes){0}, arena);
     }
     ir_layout_free(&layout);
     add_assembly_symbols(module, ir, arena, scratch);

@@ -2,6 +2,9 @@
 
 #define AT(field) offsetof(ThinLinkOptions, field)
 
+/* The first ones stand in for a linker. */
+enum { RESOLUTION_OPTIONS = 3 };
+
 static const Option thin_link_options[] = {
     {"r", NULL, OPTION_LIST, AT(resolutions),
      "FILE,SYMBOL,FLAGS: p prevails, l is final, x is used outside the link, r is redefined by the linker"},
@@ -36,4 +39,11 @@ OptionGroup thin_link_flags(ThinLinkOptions *target)
 {
     *target = thin_link_default_options();
     return (OptionGroup){"The thin link", thin_link_options, target};
+}
+
+OptionGroup import_flags(ThinLinkOptions *target)
+{
+    OptionGroup group = thin_link_flags(target);
+    group.options += RESOLUTION_OPTIONS;
+    return group;
 }
