@@ -21,7 +21,7 @@ bool carry_sample_names(SampleProfile *profile, CodeSource source, const Diagnos
         SampleNameList names = sample_profile_names(profile, true, &old.arena);
         ARRAY_EACH (name, &names)
             program_add(&old, (*name)->text, 0, 0)->weight = 1;
-        program_link(&old, source.threads);
+        program_resolve_calls(&old, source.threads);
         pair_functions(&old, &code.program);
         const CarryFunction **by_id = ARENA_ZEROED(&old.arena, const CarryFunction *, profile->names->count);
         size_t renamed = 0, found = 0;
