@@ -30,7 +30,7 @@ void describe_profile(JsonWriter *json, const char *key, const ProfileRecords *p
     JSON_OBJECT (json, key) {
         json_put_string(json, "path", profile->path);
         json_put_string(json, "kind", profile->is_sampled ? "sample" : "instrumentation");
-        json_put_number(json, "functions", profile->records.count);
+        json_put_number(json, "functions", profile->record_count);
         json_put_number(json, "total_count", profile->total);
         json_put_number(json, "hot_threshold", profile->thresholds.hot);
         json_put_number(json, "cold_threshold", profile->thresholds.cold);

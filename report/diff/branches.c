@@ -10,13 +10,13 @@
 
 #include <inttypes.h>
 
-/* A branch that hovers around even odds has not flipped: one of its ways must gain or lose this many points. */
+/* A branch that hovers around even odds has not flipped: one of its outcomes must gain or lose this many points. */
 enum { LEAST_SWING = 10 };
 
 typedef struct {
     uint64_t key;
     const IrInst *inst;
-    uint32_t way_count;
+    uint32_t outcome_count;
     uint64_t *weights; /* summed over the inlined copies */
 } Branch;
 
@@ -46,7 +46,7 @@ typedef struct {
     FirstError failure;
 } Comparison;
 
-static uint32_t way_count(const IrInst *inst)
+static uint32_t outcome_count(const IrInst *inst)
 {
     IrOpcode opcode = ir_opcode(inst);
     return opcode == OP_SELECT ? 2 : opcode == OP_BR || opcode == OP_SWITCH ? ir_successor_count(inst) : 0;
@@ -69,7 +69,7 @@ static uint64_t location_key(const IrInst *inst)
 static void note_branch(Weighing *weighing, uint64_t key, const IrInst *inst, Arena *arena)
 {
     BranchWeights weights = branch_weights_get(inst, arena);
-    if (weights.count != way_count(inst) || weights.is_expected)
+    if (weights.count != outcome_count(inst) || weights.is_expected)
         return;
     bool is_new;
     key = hash_mix(key, weights.count);
@@ -79,8 +79,8 @@ static void note_branch(Weighing *weighing, uint64_t key, const IrInst *inst, Ar
         ARRAY_PUSH(arena, &weighing->branches,
                    (Branch){key, inst, weights.count, ARENA_ZEROED(arena, uint64_t, weights.count)});
     }
-    for (uint32_t way = 0; way < weights.count; way++)
-        weighing->branches.items[place->number].weights[way] += weights.items[way];
+    for (uint32_t outcome = 0; outcome < weights.count; outcome++)
+        weighing->branches.items[place->number].weights[outcome] += weights.items[outcome];
 }
 
 static void note_function(Weighing *weighing, const IrFunction *function, bool by_location, Arena *arena)
@@ -90,7 +90,7 @@ static void note_function(Weighing *weighing, const IrFunction *function, bool b
         key = hash_mix(key, hash_bytes(weighing->module->source_filename));
     IR_EACH_BLOCK (block, function)
         IR_EACH_INST (inst, block)
-            if (way_count(inst) > 1 && (!by_location || inst->location))
+            if (outcome_count(inst) > 1 && (!by_location || inst->location))
                 note_branch(weighing, by_location ? location_key(inst) : hash_mix(key, ++ordinal), inst, arena);
 }
 
@@ -107,11 +107,12 @@ static bool weigh(const Comparison *c, const char *path, int side, Weighing *wei
     return ir_module_check_metadata(weighing->module, err);
 }
 
-static Bytes way_name(const IrInst *inst, uint32_t way, Arena *arena)
+static Bytes outcome_name(const IrInst *inst, uint32_t outcome, Arena *arena)
 {
     if (ir_opcode(inst) != OP_SWITCH)
-        return way ? BYTES("false") : BYTES("true");
-    return way ? arena_printf(arena, "case %" PRId64, ir_int_signed(ir_operand(inst, 2 * way))) : BYTES("default");
+        return outcome ? BYTES("false") : BYTES("true");
+    return outcome ? arena_printf(arena, "case %" PRId64, ir_int_signed(ir_operand(inst, 2 * outcome)))
+                   : BYTES("default");
 }
 
 static void locate(FlippedBranch *flip, const IrInst *inst, Arena *arena)
@@ -130,9 +131,9 @@ static void compare_branch(const Branch *const branches[SIDE_COUNT], ModuleFlips
     uint32_t likeliest[SIDE_COUNT] = {0};
     for (int side = 0; side < SIDE_COUNT; side++) {
         const uint64_t *weights = branches[side]->weights;
-        for (uint32_t way = 0; way < branches[side]->way_count; way++) {
-            flip.executions[side] += weights[way];
-            likeliest[side] = weights[way] > weights[likeliest[side]] ? way : likeliest[side];
+        for (uint32_t outcome = 0; outcome < branches[side]->outcome_count; outcome++) {
+            flip.executions[side] += weights[outcome];
+            likeliest[side] = weights[outcome] > weights[likeliest[side]] ? outcome : likeliest[side];
         }
         if (!flip.executions[side])
             return;
@@ -150,7 +151,7 @@ static void compare_branch(const Branch *const branches[SIDE_COUNT], ModuleFlips
     if (swing < LEAST_SWING)
         return;
     for (int side = 0; side < SIDE_COUNT; side++)
-        flip.way[side] = way_name(branches[side]->inst, likeliest[side], &result->arena);
+        flip.likeliest[side] = outcome_name(branches[side]->inst, likeliest[side], &result->arena);
     locate(&flip, branches[SIDE_AFTER]->inst, &result->arena);
     ARRAY_PUSH(&result->arena, &result->flips, (Flip){branches[SIDE_AFTER]->key, flip});
 }
@@ -193,7 +194,7 @@ static void gather(ProfileDiff *diff, ModuleFlips *result, IntMap *seen)
         if (!int_set_add(&diff->arena, seen, flip->key))
             continue;
         FlippedBranch kept = flip->branch;
-        Bytes *texts[] = {&kept.symbol, &kept.file, &kept.way[SIDE_BEFORE], &kept.way[SIDE_AFTER]};
+        Bytes *texts[] = {&kept.symbol, &kept.file, &kept.likeliest[SIDE_BEFORE], &kept.likeliest[SIDE_AFTER]};
         for (size_t i = 0; i < COUNT_OF(texts); i++)
             *texts[i] = arena_bytes(&diff->arena, *texts[i]);
         ARRAY_PUSH(&diff->arena, &diff->flipped, kept);

@@ -11,15 +11,19 @@ enum { SIDE_BEFORE, SIDE_AFTER, SIDE_COUNT };
 
 /* A function in one profile. The records of one name are added up. */
 typedef struct {
-    Bytes name; /* empty if the profile lacks the function */
-    uint64_t weight, largest;
-    double percent;
+    Bytes name;
+    uint64_t key; /* a hash of the name */
+    uint64_t weight;
     FunctionHeat heat; /* by its largest counter */
+    bool is_matched;   /* the other profile has it too */
 } DiffSide;
 
 typedef struct {
-    DiffSide side[SIDE_COUNT];
+    const DiffSide *side[SIDE_COUNT]; /* NULL where the profile lacks it */
+    double shift;                     /* of its share, in percentage points */
 } DiffFunction;
+
+typedef ARRAY(DiffSide) DiffSides;
 
 typedef enum {
     CHANGE_BECAME_HOT,
@@ -33,12 +37,12 @@ typedef enum {
 
 typedef ARRAY(DiffFunction) DiffFunctions;
 
-/* A branch, switch or select whose likeliest way is another one now. */
+/* A branch, switch or select whose likeliest outcome is another one now. */
 typedef struct {
     Bytes symbol, file;
     uint32_t line, column;           /* 0 without debug info */
-    Bytes way[SIDE_COUNT];           /* the likeliest: "true", "false", "default" or "case 3" */
-    double percent[SIDE_COUNT];      /* how often that way is taken */
+    Bytes likeliest[SIDE_COUNT];     /* "true", "false", "default" or "case 3" */
+    double percent[SIDE_COUNT];      /* how often that outcome is taken */
     uint64_t executions[SIDE_COUNT]; /* the sum of the weights */
 } FlippedBranch;
 
@@ -46,6 +50,7 @@ typedef ARRAY(FlippedBranch) FlippedBranches;
 
 typedef struct {
     ProfileRecords profiles[SIDE_COUNT];
+    DiffSides sides[SIDE_COUNT];         /* on the heap, like `changes` */
     double overlap;                      /* the percentage that the functions' shares have in common */
     size_t common_functions;             /* those in both profiles */
     DiffFunctions changes[CHANGE_COUNT]; /* the largest shift first */
@@ -63,9 +68,15 @@ void diff_close(ProfileDiff *diff);
 void diff_print(const ProfileDiff *diff, size_t top, Page *page);
 void diff_json(const ProfileDiff *diff, JsonWriter *json);
 
-static inline double diff_shift(const DiffFunction *function)
+static inline double diff_percent(const ProfileDiff *diff, int side, const DiffSide *function)
 {
-    return function->side[SIDE_AFTER].percent - function->side[SIDE_BEFORE].percent;
+    uint64_t total = diff->profiles[side].total;
+    return function && total ? 100 * (double)function->weight / (double)total : 0;
+}
+
+static inline Bytes diff_newest_name(const DiffFunction *function)
+{
+    return function->side[function->side[SIDE_AFTER] ? SIDE_AFTER : SIDE_BEFORE]->name;
 }
 
 /* A step of diff_open. */

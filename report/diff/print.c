@@ -18,11 +18,6 @@ static const struct {
 
 static const char *const side_keys[SIDE_COUNT] = {"before", "after"};
 
-static Bytes newest_name(const DiffFunction *function)
-{
-    return function->side[function->side[SIDE_AFTER].heat ? SIDE_AFTER : SIDE_BEFORE].name;
-}
-
 static void print_headline(const ProfileDiff *diff, Page *page)
 {
     if (diff->common_functions)
@@ -33,7 +28,7 @@ static void print_headline(const ProfileDiff *diff, Page *page)
     for (int side = 0; side < SIDE_COUNT; side++) {
         const ProfileRecords *profile = &diff->profiles[side];
         table_cell(&table, STYLE_PLAIN, "%s", side_keys[side]);
-        table_cell(&table, STYLE_PLAIN, "%s", page_count(page, profile->records.count));
+        table_cell(&table, STYLE_PLAIN, "%s", page_count(page, profile->record_count));
         table_cell(&table, STYLE_PLAIN, "%s", page_count(page, profile->total));
         table_cell(&table, STYLE_PLAIN, "%s", page_count(page, profile->thresholds.hot));
         table_cell(&table, STYLE_PLAIN, "%s", profile->path);
@@ -53,16 +48,16 @@ static void print_change(const ProfileDiff *diff, Change change, size_t top, Pag
     for (size_t i = 0; i < MIN(top, functions->count); i++) {
         const DiffFunction *function = &functions->items[i];
         for (int side = 0; side < SIDE_COUNT; side++) {
-            const DiffSide *own = &function->side[side];
+            const DiffSide *own = function->side[side];
             table_cell(&table, STYLE_PLAIN, "%s",
-                       own->heat ? page_share(page, own->weight, diff->profiles[side].total) : "-");
+                       own ? page_share(page, own->weight, diff->profiles[side].total) : "-");
         }
-        if (fabs(diff_shift(function)) >= DIFF_LEAST_SHIFT)
-            table_cell(&table, STYLE_PLAIN, "%+.1f", diff_shift(function));
+        if (fabs(function->shift) >= DIFF_LEAST_SHIFT)
+            table_cell(&table, STYLE_PLAIN, "%+.1f", function->shift);
         else
             table_cell(&table, STYLE_DIM, "0.0");
-        table_cell(&table, changes[change].style, "%s", page_name(page, newest_name(function)));
-        Bytes file = name_parts(newest_name(function)).file;
+        table_cell(&table, changes[change].style, "%s", page_name(page, diff_newest_name(function)));
+        Bytes file = name_parts(diff_newest_name(function)).file;
         table_cell(&table, STYLE_DIM, "%s", file_is_rust_unit(file) ? "" : page_place(page, path_tail(file, 1), 0));
     }
     table_end(&table);
@@ -84,7 +79,7 @@ static void print_flips(const ProfileDiff *diff, size_t top, Page *page)
         const FlippedBranch *flip = &diff->flipped.items[i];
         table_cell(&table, STYLE_PLAIN, "%s", page_count(page, flip->executions[SIDE_AFTER]));
         for (int side = 0; side < SIDE_COUNT; side++)
-            table_cell(&table, STYLE_PLAIN, "%3.0f%% %s", flip->percent[side], flip->way[side].data);
+            table_cell(&table, STYLE_PLAIN, "%3.0f%% %s", flip->percent[side], flip->likeliest[side].data);
         table_cell(&table, STYLE_PLAIN, "%s", page_name(page, flip->symbol));
         table_cell(&table, STYLE_DIM, "%s", page_place(page, flip->file, flip->line));
     }
@@ -109,19 +104,19 @@ void diff_print(const ProfileDiff *diff, size_t top, Page *page)
         print_flips(diff, top, page);
 }
 
-static void describe_function(JsonWriter *json, const DiffFunction *function, Arena *scratch)
+static void describe_function(JsonWriter *json, const ProfileDiff *diff, const DiffFunction *function, Arena *scratch)
 {
-    describe_name(json, newest_name(function), scratch);
-    json_put_real(json, "shift", diff_shift(function));
+    describe_name(json, diff_newest_name(function), scratch);
+    json_put_real(json, "shift", function->shift);
     for (int side = 0; side < SIDE_COUNT; side++) {
-        const DiffSide *own = &function->side[side];
-        if (!own->heat) {
+        const DiffSide *own = function->side[side];
+        if (!own) {
             json_put_null(json, side_keys[side]);
             continue;
         }
         JSON_OBJECT (json, side_keys[side]) {
             json_put_number(json, "count", own->weight);
-            json_put_real(json, "percent", own->percent);
+            json_put_real(json, "percent", diff_percent(diff, side, own));
             json_put_string(json, "heat", function_heat_name(own->heat));
         }
     }
@@ -135,7 +130,7 @@ static void describe_flip(JsonWriter *json, const FlippedBranch *flip, Arena *sc
     json_put_number_if(json, "column", flip->line, flip->column);
     for (int side = 0; side < SIDE_COUNT; side++)
         JSON_OBJECT (json, side_keys[side]) {
-            json_put_text(json, "likeliest", flip->way[side]);
+            json_put_text(json, "likeliest", flip->likeliest[side]);
             json_put_real(json, "percent", flip->percent[side]);
             json_put_number(json, "count", flip->executions[side]);
         }
@@ -152,7 +147,7 @@ void diff_json(const ProfileDiff *diff, JsonWriter *json)
         JSON_ARRAY (json, changes[change].key)
             ARRAY_EACH (function, &diff->changes[change])
                 JSON_OBJECT (json, NULL)
-                    describe_function(json, function, &scratch);
+                    describe_function(json, diff, function, &scratch);
     if (diff->has_modules) {
         JSON_ARRAY (json, "flipped_branches")
             ARRAY_EACH (flip, &diff->flipped)

@@ -108,21 +108,14 @@ static bool read_counters(ProfileRecords *profile, Bytes contents, bool only_lis
     profile->instr_options.profile_contents = contents;
     Release newest = release_traits(NEWEST_RELEASE);
     IndexedProfile *indexed = &profile->applied.indexed;
-    InstrRecordArray all;
     if (!only_listed && !applied_profile_open(&profile->applied, &profile->instr_options, &newest, err))
         return false;
-    if ((only_listed && !indexed_open(indexed, contents, &profile->arena, err)) ||
-        !indexed_all_records(indexed, &profile->arena, &all, err))
+    if (only_listed && !indexed_open(indexed, contents, &profile->arena, err))
         return error_prefix(err, "%s", profile->path);
     profile->summary = indexed->summary;
     profile->plan_options = applied_profile_plan_options(&profile->applied, &profile->instr_options);
     if (!profile->indexed_version)
         profile->indexed_version = indexed->version;
-    ARRAY_EACH (instr, &all)
-        if (!(indexed->variant & VARIANT_IR) || !record_is_context_sensitive(instr))
-            ARRAY_PUSH(&profile->arena, &profile->records, weigh_counters(instr));
-        else
-            profile->context_sensitive_records += record_has_counts(instr);
     return true;
 }
 
@@ -155,9 +148,6 @@ static bool read_samples(ProfileRecords *profile, Bytes contents, bool for_many_
         profile->summary.entries =
             ARENA_COPY(&profile->arena, SummaryEntry, profile->summary.entries, profile->summary.entry_count);
         sample_flatten_into(&nested, &profile->flat);
-        ARRAY_EACH (samples, &profile->flat.functions)
-            if ((*samples)->total)
-                ARRAY_PUSH(&profile->arena, &profile->records, weigh_samples(*samples, &profile->arena));
     }
     if (ok && for_many_modules && nested.format != SAMPLE_FORMAT_EXTENSIBLE)
         ok = convert_to_extensible(profile, &nested, err);
@@ -180,16 +170,66 @@ static uint64_t key_of(uint64_t name_hash, uint64_t hash)
     return record_key(&(InstrRecord){.name_hash = name_hash, .hash = hash});
 }
 
-static void index_records(ProfileRecords *profile)
+static void pass_on(ProfileRecords *profile, ProfileRecord record, RecordVisit *visit, void *context)
 {
+    profile->record_count++;
+    profile->total = saturating_add(profile->total, record.weight);
+    visit(context, &record);
+}
+
+/* Decodes into `arena`, and takes that back after each name unless the records are to be kept. */
+static bool walk_records(ProfileRecords *profile, Arena *arena, bool keeps, RecordVisit *visit, void *context,
+                         Error *err)
+{
+    if (profile->is_sampled) {
+        ARRAY_EACH (samples, &profile->flat.functions)
+            if ((*samples)->total)
+                pass_on(profile, weigh_samples(*samples, &profile->arena), visit, context);
+        return true;
+    }
+    const IndexedProfile *indexed = &profile->applied.indexed;
+    IndexedWalk walk = indexed_walk(indexed);
+    for (IndexedEntry entry; indexed_next(&walk, &entry, err);) {
+        InstrRecordArray records = {ARENA_ARRAY(arena, InstrRecord, 1), 0, 1};
+        if (!indexed_decode(indexed, &entry, arena, &records, err))
+            return error_prefix(err, "%s", profile->path);
+        ARRAY_EACH (instr, &records)
+            if (!(indexed->variant & VARIANT_IR) || !record_is_context_sensitive(instr))
+                pass_on(profile, weigh_counters(instr), visit, context);
+            else
+                profile->context_sensitive_records += record_has_counts(instr);
+        if (!keeps)
+            arena_reset(arena);
+    }
+    return !walk.failed || error_prefix(err, "%s", profile->path);
+}
+
+bool profile_records_each(ProfileRecords *profile, RecordVisit *visit, void *context, Error *err)
+{
+    Arena scratch = {0};
+    bool ok = walk_records(profile, &scratch, false, visit, context, err);
+    arena_free(&scratch);
+    return ok;
+}
+
+static void keep_record(void *context, const ProfileRecord *record)
+{
+    ProfileRecords *profile = context;
+    ARRAY_PUSH(NULL, &profile->records, *record);
+}
+
+bool profile_records_list(ProfileRecords *profile, Error *err)
+{
+    if (!walk_records(profile, &profile->arena, true, keep_record, profile, err))
+        return false;
     sort_records(profile->records.items, profile->records.count);
     int_map_reserve(&profile->arena, &profile->by_key, profile->records.count);
     ARRAY_EACH (record, &profile->records) {
         uint64_t key = record->instr ? record_key(record->instr) : key_of(sample_name_guid(record->samples->name), 0);
         int_map_put(&profile->arena, &profile->by_key, key, NULL)->pointer = record;
         record->fate = FATE_ABSENT;
-        profile->total = saturating_add(profile->total, record->weight);
     }
+    return true;
 }
 
 bool profile_records_open(ProfileRecords *profile, const ProfileSource *source, const Diagnostics *diagnostics,
@@ -209,7 +249,6 @@ bool profile_records_open(ProfileRecords *profile, const ProfileSource *source, 
     if (profile->is_sampled ? !read_samples(profile, contents, source->module_count > FEW_MODULES, err)
                             : !read_counters(profile, contents, !source->module_count, diagnostics, err))
         return false;
-    index_records(profile);
     Release newest = release_traits(NEWEST_RELEASE);
     return thresholds_compute(&profile->summary, &source->instr.summary, &newest, &profile->thresholds, err) ||
            error_prefix(err, "%s", profile->path);
@@ -222,6 +261,7 @@ void profile_records_close(ProfileRecords *profile)
     sample_names_free(&profile->names);
     input_close(&profile->input);
     buffer_free(&profile->converted);
+    free(profile->records.items);
     arena_free(&profile->arena);
 }
 

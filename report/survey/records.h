@@ -85,8 +85,9 @@ typedef struct {
     bool is_sampled;
     Summary summary;
     Thresholds thresholds;
-    ARRAY(ProfileRecord) records;     /* heaviest first, then by name; without the context-sensitive ones */
-    uint64_t total;                   /* of their weights */
+    ARRAY(ProfileRecord) records; /* heaviest first, then by name; without the context-sensitive ones */
+    uint64_t total;               /* of their weights */
+    size_t record_count;
     size_t context_sensitive_records; /* that have counts */
 
     /* The source's options, set to apply this profile without reading it again. */
@@ -106,10 +107,18 @@ typedef struct {
     Arena arena;
 } ProfileRecords;
 
-/* Takes any format. `profile` must not move afterwards. Close it even after a failure. */
+/* Takes any format, and does not list the records yet. `profile` must not move afterwards. Close it even after a
+ * failure. */
 bool profile_records_open(ProfileRecords *profile, const ProfileSource *source, const Diagnostics *diagnostics,
                           Error *err);
 void profile_records_close(ProfileRecords *profile);
+
+typedef void RecordVisit(void *context, const ProfileRecord *record);
+
+/* Call one of these two, once. Both set the profile's totals. The first fills `records`. The second keeps nothing: of
+ * what `visit` is given, only the name lasts. It sees the records of one name in a row. */
+bool profile_records_list(ProfileRecords *profile, Error *err);
+bool profile_records_each(ProfileRecords *profile, RecordVisit *visit, void *context, Error *err);
 
 /* Runs pgo-instr-use or sample-profile. Threads may do this to different modules. */
 bool profile_records_apply(const ProfileRecords *profile, IrModule *module, PassContext *context, Error *err);

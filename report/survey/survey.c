@@ -192,7 +192,7 @@ static bool fill(Survey *survey, const StringArray *paths, const Diagnostics *di
     if (!files.count)
         return error_set(err, "no IR given: name a folder that pgo-capture filled, or IR files");
     if (!profile_records_open(&survey->profile, &survey->options.profile, diagnostics, err) ||
-        !read_modules(survey, &files, diagnostics, err))
+        !profile_records_list(&survey->profile, err) || !read_modules(survey, &files, diagnostics, err))
         return false;
     settle_placements(survey);
     gather(survey);
