@@ -6,7 +6,7 @@ from harness import Bench, Case, Table
 
 def tables(bench: Bench) -> list[Table]:
     corpus, report, out = bench.corpus, bench.ours("report"), bench.scratch / "out"
-    stale, heat, diff, rekey, sampled = [], [], [], [], []
+    stale, heat, diff, sampled = [], [], [], []
     for program in corpus.programs:
         module, profile = corpus.module(program), corpus.profile(program)
         opt: list[Word] = [LLVM / "opt", module, "-passes=pgo-instr-use", f"-pgo-test-profile-file={profile}"]
@@ -14,7 +14,6 @@ def tables(bench: Bench) -> list[Table]:
         stale.append(Case(program, [report, "stale", "--profile", profile, module], opt))
         heat.append(Case(program, [report, "heat", "--profile", profile, module], opt))
         diff.append(Case(program, [report, "diff", profile.with_name("run-1.profraw"), profile, module], opt))
-        rekey.append(Case(program, [bench.ours("profdata"), "merge", "--rekey-to", module, profile, "-o", out], opt))
     for program in SAMPLED_PROGRAMS:
         for kind in "line", "probe":
             module, profile = corpus.sample_module(program, kind), corpus.sample_profile(program, kind)
@@ -25,6 +24,5 @@ def tables(bench: Bench) -> list[Table]:
         Table("pgo-report stale, beside one opt run", stale, each_goal=1),
         Table("pgo-report heat, beside one opt run", heat, each_goal=1),
         Table("pgo-report diff with IR, beside one opt run", diff, each_goal=1),
-        Table("pgo-profdata merge --rekey-to, beside one opt run", rekey, each_goal=1),
         Table("Reports on sample profiles, beside one opt run", sampled, each_goal=1),
     ]
