@@ -42,7 +42,8 @@ def pair(bench: Bench, name: str, modules: list[str], profile: Path | None = Non
 
 
 def carry(bench: Bench, folder: Path) -> list[Word]:
-    return [bench.ours("profdata"), "merge", folder / "shaped", "--rekey-to", folder / "new", "-o", bench.scratch / "out"]
+    out = bench.scratch / "out"
+    return [bench.ours("profdata"), "merge", folder / "shaped", "--rekey-to", folder / "new", "-o", out]
 
 
 def beside_stale(bench: Bench, name: str, folder: Path) -> Comparison:
@@ -67,7 +68,7 @@ def growth(bench: Bench, what: str, small: Path, large: Path) -> Comparison:
 
 def tables(bench: Bench) -> list[Comparison]:
     corpus = bench.corpus
-    real = {name: pair(bench, name, [corpus.module(name).read_text()], corpus.profile(name)) for name in corpus.programs}
+    real = {p: pair(bench, p, [corpus.module(p).read_text()], corpus.profile(p)) for p in corpus.programs}
     many = [pair(bench, f"modules-{count}", small_modules(count)) for count in (1000, 10000)]
     long = [pair(bench, f"blocks-{count}", [shapes.HEADER + shapes.blocks(count)]) for count in (10000, 100000)]
     return [

@@ -143,9 +143,9 @@ class EditTest(CarryTest):
         self.assert_as_fresh()
 
     def test_unrelated_program(self) -> None:
-        other = "KEEP long f(long n) { while (n > 1) n = n & 1 ? 3 * n + 1 : n / 2; return n; }"
+        other = "__attribute__((noinline)) long f(long n) { while (n > 1) n = n & 1 ? 3 * n + 1 : n / 2; return n; }"
         old = self.shaped(self.train("old", PRELUDE + WORK + LOOP))
-        new = self.train("new", "#define KEEP __attribute__((noinline))\n" + other + "int main(int n) { return !f(n); }")
+        new = self.train("new", other + "int main(int n) { return !f(n); }")
         carried = self.merge("carried.profdata", old, f"--rekey-to={new}")
         self.assertIn("nothing was carried", self.messages)
         self.assertEqual(carried.read_bytes(), old.read_bytes())
@@ -173,7 +173,7 @@ class FileTest(CarryTest):
     def test_both_flags_at_once(self) -> None:
         new = self.train("new", PRELUDE + WORK.replace("{ if", "{ if (n < 0) return; if", 1) + LOOP)
         at_once = self.merge("once.profdata", f"{self.ir}.profraw", f"--trained-on={self.ir}", f"--rekey-to={new}")
-        self.assertEqual(at_once.read_bytes(), self.merge("two.profdata", self.profile, f"--rekey-to={new}").read_bytes())
+        self.assertEqual(at_once.read_bytes(), self.merge("two", self.profile, f"--rekey-to={new}").read_bytes())
         self.assertEqual(at_once.read_bytes(), self.merge("same.profdata", at_once, f"--rekey-to={new}").read_bytes())
 
     def test_bad_shapes_say_how_to_drop_them(self) -> None:
@@ -227,8 +227,8 @@ class FitTest(CarryTest):
         run(self.scratch / "a.out")
 
     def test_cargo_after_a_new_version_and_an_edit(self) -> None:
-        source = """#[inline(never)] fn collatz<T: Into<u64>>(n: T) -> u64 { let (mut n, mut steps) = (n.into(), 0); CHECK
-            while n != 1 { if n % 2 == 0 { n /= 2 } else { n = std::hint::black_box(3 * n + 1) } steps += 1 } steps }
+        source = """#[inline(never)] fn collatz<T: Into<u64>>(n: T) -> u64 { let (mut n, mut steps) = (n.into(), 0);
+            CHECK while n != 1 { if n % 2 == 0 { n /= 2 } else { n = std::hint::black_box(3 * n + 1) } steps += 1 } steps }
             fn main() { std::hint::black_box((1..2000u32).map(collatz).sum::<u64>() + collatz(27u8)); }"""
         (self.scratch / "src").mkdir()
         ir, profile = self.scratch / "old", self.scratch / "old.profdata"
@@ -269,7 +269,7 @@ class RandomTest(CarryTest):
     def test_unchanged_code_keeps_its_counts_under_any_name(self) -> None:
         text, profile = self.prepare(5)
         module = self.scratch / "5.ll"
-        self.assertEqual(self.merge("same.profdata", profile, f"--rekey-to={module}").read_bytes(), profile.read_bytes())
+        self.assertEqual(self.merge("same", profile, f"--rekey-to={module}").read_bytes(), profile.read_bytes())
         names = [found[1] for found in FUNCTION.finditer(text)]
         renamed = self.write("renamed.ll", re.sub(rf"@({'|'.join(names)})\b", r"@moved_\1", text))
         before = self.use(module, profile)
@@ -293,7 +293,8 @@ class RandomTest(CarryTest):
 class SampleTest(CarryTest):
     def test_names_follow_the_code(self) -> None:
         names = ["_ZN3lib2v14stepEi", "_ZL5localv.__uniq.111", "gone"]
-        profile = self.write("p.txt", f"main:90:1\n 1: 40 {names[1]}:40\n 2: {names[0]}:50\n  1: 50\n{names[2]}:7:0\n 1: 7\n")
+        text = f"main:90:1\n 1: 40 {names[1]}:40\n 2: {names[0]}:50\n  1: 50\n{names[2]}:7:0\n 1: 7\n"
+        profile = self.write("p.txt", text)
         now = ["main", "_ZN3lib2v24stepEi", "_ZL5localv.__uniq.222"]
         module = self.write("m.ll", "".join(f"define void @{name}() {{\n  ret void\n}}\n" for name in now))
         carried = self.merge("out.txt", "--sample", "--text", profile, f"--rekey-to={module}")

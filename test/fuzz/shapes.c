@@ -20,7 +20,7 @@ static bool add_functions(Program *program, Cursor *in, const char *other_name)
     Bytes encoded = cursor_bytes(in, cursor_u16(in));
     program_add(program, BYTES("main"), 0, 0)->encoded = encoded;
     program_add(program, bytes_of(other_name), 0, 0)->encoded = encoded;
-    if (!encoded.size || program_link(program, 1))
+    if (!encoded.size || program_resolve_calls(program, 1))
         return false;
     ARRAY_EACH (function, &program->functions)
         for (size_t i = 0; i < function->shape->callees.count; i++)
