@@ -1,5 +1,6 @@
 """Modules and profiles of a given size, in rare shapes that punish any step that is not linear."""
 
+import random
 import re
 from collections.abc import Iterable
 
@@ -167,6 +168,13 @@ def with_samples(module: str) -> tuple[str, str]:
 
 def counter_records(count: int) -> str:
     return ":ir\n" + "".join(f"function{n}\n{n}\n2\n{n}\n1\n" for n in range(count))
+
+
+def varied_records(count: int, seed: int) -> str:
+    """With another seed, the counts differ and a tenth of the names do."""
+    chance = random.Random(seed)
+    names = (f"function{n}{'_' * (n % 20 == seed)}" for n in range(count))
+    return ":ir\n" + "".join(f"{name}\n1\n2\n{chance.getrandbits(n % 24)}\n1\n" for n, name in enumerate(names))
 
 
 def records_of_one_name(count: int) -> str:

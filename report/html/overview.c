@@ -46,7 +46,7 @@ static void add_cutoffs(JsonWriter *json, const Summary *summary)
 
 static void add_file(JsonWriter *json, const SourceFile *file)
 {
-    static const char *const states[] = {"present", "changed", "withheld", "missing", "left out"};
+    static const char *const states[] = {"present", "changed", "withheld", "unshowable", "missing", "left out"};
     uint64_t largest = 0, ran = 0;
     ARRAY_EACH (line, &file->lines) {
         uint64_t count = int_map_find(&file->counts, *line)->number;

@@ -73,18 +73,20 @@ void sources_add_lines(Sources *sources, const FunctionFlow *flow)
 }
 
 /* Debug info can name anything, such as a device that never ends. */
-static bool open_text(const char *path, Input *text)
+static SourceState open_text(const char *path, Input *text)
 {
     struct stat status;
     Error ignored;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size ||
-        status.st_size > LARGEST_SOURCE || !input_open(text, path, &ignored))
-        return false;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+        return SOURCE_MISSING;
+    if (status.st_size > LARGEST_SOURCE)
+        return SOURCE_UNSHOWABLE;
+    if (!input_open(text, path, &ignored))
+        return SOURCE_MISSING;
     if (text->contents.size <= LARGEST_SOURCE && !text_is_utf16(text->contents))
-        return true;
+        return SOURCE_PRESENT;
     input_close(text);
-    *text = (Input){0};
-    return false;
+    return SOURCE_UNSHOWABLE;
 }
 
 typedef enum { CHECKSUM_UNKNOWN, CHECKSUM_FITS, CHECKSUM_DIFFERS } ChecksumVerdict;
@@ -126,8 +128,11 @@ static void try_path(const SourceFile *file, const char *path, const SourceOptio
                      Input *text)
 {
     Input found = {0};
-    if (*best == SOURCE_PRESENT || !open_text(path, &found))
+    SourceState opened = *best == SOURCE_PRESENT ? SOURCE_MISSING : open_text(path, &found);
+    if (opened != SOURCE_PRESENT) {
+        *best = MIN(*best, opened);
         return;
+    }
     ChecksumVerdict checksum = compare_checksum(found.contents, file->checksum);
     SourceState state = checksum != CHECKSUM_FITS && !is_trusted(path, options) ? SOURCE_WITHHELD
                         : checksum == CHECKSUM_DIFFERS                          ? SOURCE_CHANGED

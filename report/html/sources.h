@@ -8,7 +8,8 @@
 typedef enum {
     SOURCE_PRESENT,
     SOURCE_CHANGED,
-    SOURCE_WITHHELD, /* outside the trusted folders, and no checksum proves it to be the source */
+    SOURCE_WITHHELD,   /* outside the trusted folders, and no checksum proves it to be the source */
+    SOURCE_UNSHOWABLE, /* huge, or in UTF-16 */
     SOURCE_MISSING,
     SOURCE_LEFT_OUT,
     SOURCE_STATE_COUNT

@@ -88,6 +88,14 @@ static const char *advise_on_changed_code(const Survey *survey, const StaleTally
         .data;
 }
 
+static const char *advise_on_absence(const ProfileRecords *profile)
+{
+    if (profile->flat.traits.hashed_names)
+        return "The profile has only the MD5 of each name, so an absent function may also have a new name. "
+               "Check that both builds agree on -funique-internal-linkage-names, or use a profile with names.";
+    return "Absent functions were deleted, renamed or inlined early, or are in modules that were not given.";
+}
+
 StringArray stale_advice(const Survey *survey, const StaleTally *tally, const StringArray *paths, Page *page)
 {
     Arena *arena = &page->arena;
@@ -106,9 +114,7 @@ StringArray stale_advice(const Survey *survey, const StaleTally *tally, const St
             ? "Capture a build that has -fprofile-sample-use and -fpseudo-probe-for-profiling."
             : "Capture a build that has -fprofile-sample-use and -gline-tables-only.",
         advise_on_changed_code(survey, tally, paths, page),
-        by_fate[FATE_ABSENT].weight
-            ? "Absent functions were deleted, are now inlined early, or are in modules that were not given."
-            : NULL,
+        by_fate[FATE_ABSENT].weight ? advise_on_absence(&survey->profile) : NULL,
     };
     StringArray advice = {0};
     for (size_t i = 0; i < COUNT_OF(all); i++)

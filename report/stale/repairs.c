@@ -80,11 +80,27 @@ const char *repair_by_shapes(const Survey *survey, const StringArray *paths, Pag
     return finish_command(&command, survey, page);
 }
 
+/* The compiler fits samples to changed lines by itself, so only names need repair. */
+static Repair repair_samples(const Survey *survey, const StringArray *paths, Page *page)
+{
+    Repair repair = {0};
+    ARRAY_EACH (record, &survey->profile.records)
+        if (record->has_same_control_flow && !record->is_ambiguous)
+            repair.weight = saturating_add(repair.weight, record->weight);
+    if (!repair.weight)
+        return repair;
+    Buffer command = {0};
+    BUFFER_LITERAL(&command, "pgo-profdata merge --sample");
+    add_rekeying(&command, paths, page);
+    repair.command = finish_command(&command, survey, page);
+    return repair;
+}
+
 Repair repair_find(const Survey *survey, const StringArray *paths, Page *page)
 {
     const ProfileRecords *profile = &survey->profile;
     if (profile->is_sampled)
-        return (Repair){0};
+        return repair_samples(survey, paths, page);
     PrefixMap map;
     bool moves = find_prefix_map(profile, &map, &page->arena), rekeys = false;
     Repair repair = {0};

@@ -180,7 +180,7 @@ bool find_causes(Survey *survey, Error *err)
     Arena arena = {0};
     spread_to_namesakes(survey, &arena);
     bool can_carry = survey_can_carry(survey), by_shapes = can_carry && profile_has_shapes(&survey->profile);
-    if (!by_shapes)
+    if (!by_shapes && !survey->profile.flat.traits.hashed_names)
         pair_by_names_and_hashes(survey, &arena);
     bool ok = !(by_shapes || (can_carry && names_alone_would_help(survey))) || survey_try_carrying(survey, err);
     pair_ties(survey, &arena);

@@ -73,7 +73,7 @@ Fate name_change(Bytes was_name, Bytes now_name, Arena *arena)
         return FATE_UNIQUE_NAMES;
     if (is_static(was) != is_static(now))
         return is_static(now) ? FATE_BECAME_STATIC : FATE_NO_LONGER_STATIC;
-    if (!bytes_equal(symbol_stem(was.symbol, arena), symbol_stem(now.symbol, arena)))
+    if (bytes_equal(was_name, now_name) || !bytes_equal(symbol_stem(was.symbol, arena), symbol_stem(now.symbol, arena)))
         return FATE_MANGLING;
     /* Only the separator is left: a colon up to LLVM 16. */
     return bytes_equal(was.file, now.file) && bytes_equal(was.symbol, now.symbol) ? FATE_OTHER_RELEASE : FATE_MOVED;

@@ -119,7 +119,7 @@ class PageTest(unittest.TestCase):
         self.show()
         self.browser.evaluate("delete globalThis.dagre")
         self.open_function("main")
-        self.assertEqual(self.browser.texts(".note code"), ["node-dagre-layout"])
+        self.assertEqual(self.browser.texts(".note code"), ["scripts/install-packages build"])
         self.assertEqual(self.line(21)[0], "100,000")
 
     def test_themes(self) -> None:
@@ -146,6 +146,9 @@ class PageTest(unittest.TestCase):
         source.write_text("\n" + moved.read_text())
         self.show(view="#files")
         self.assertEqual(self.browser.texts(".badge"), ["changed"])
+        source.write_text(moved.read_text(), encoding="utf-16")
+        self.show(view="#files")
+        self.assertEqual(self.browser.texts(".badge"), ["unshowable"])
         self.show("--sources=false")
         self.assertNotIn("STIR", (self.folder / "report.html").read_text())
 

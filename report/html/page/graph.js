@@ -180,8 +180,8 @@ const hottestBlock = (blocks) => blocks.reduce((best, block) => (block.count > b
 // It opens at a block of `firstLine`, if there is one.
 function flowCard(fn, firstLine, onChooseLine) {
   if (!globalThis.dagre) {
-    return card("Control flow", null, note("This pgo-report was built without its graph layout library. Install ",
-      el("code", "node-dagre-layout"), ", build it again, and make the report anew."));
+    return card("Control flow", null, note("This pgo-report was built without its graph layout library. Run ",
+      el("code", "scripts/install-packages build"), ", build it again, and make the report anew."));
   }
   const { blocks, edges, origin } = functionDetails(fn.id);
   const hasCounts = origin !== "uncounted";

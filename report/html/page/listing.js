@@ -10,6 +10,7 @@ const HOT_LINE_GAP = 4;
 const sourceNotes = {
   changed: "This file has changed since it was compiled, so the counts may be on the wrong lines.",
   missing: "This file was not found, so only its counts are shown. --source-dir names more places to look.",
+  unshowable: "This file is over 32 MB or in UTF-16, so only its counts are shown.",
   withheld: "This file is outside the folder where the report was made, and no checksum in the debug info matches it. "
     + "--source-dir allows its folder.",
   "left out": "Sources were left out of this report, so only the counts are shown.",

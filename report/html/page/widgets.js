@@ -33,7 +33,8 @@ const svg = builder((tag) => document.createElementNS("http://www.w3.org/2000/sv
 
 const grouping = new Intl.NumberFormat("en-US");
 const compacting = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
-const number = (count) => grouping.format(count);
+// JavaScript rounds numbers above 2^53.
+const number = (count) => (count > Number.MAX_SAFE_INTEGER ? "≈" : "") + grouping.format(count);
 const compact = (count) => compacting.format(count);
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
