@@ -82,14 +82,23 @@ void ir_body_release(IrFunction *function)
         ir_body_clear(function, BODY_UNLOADED);
 }
 
-void ir_body_retire(IrFunction *function)
+bool ir_body_try_retire(IrFunction *function, Error *err)
 {
     if (function->state != BODY_LOADED)
-        return;
+        return true;
     const IrWriter *writer = &function->global.module->writer;
-    void *retired = writer->retire_body ? writer->retire_body(function) : NULL;
+    void *retired = NULL;
+    if (writer->retire_body && !(retired = writer->retire_body(writer->state, function, err)))
+        return false;
     ir_body_clear(function, BODY_RETIRED);
     function->retired = retired;
+    return true;
+}
+
+void ir_body_retire(IrFunction *function)
+{
+    Error later;
+    ir_body_try_retire(function, &later);
 }
 
 bool ir_body_glance(const IrFunction *function, IrMentionVisitor *visit, void *context)

@@ -105,8 +105,9 @@ void ir_body_release(IrFunction *function);
 
 /* Hands a loaded body to the module's writer, if it has one, and frees it for good. The last pass calls this from its
  * workers, so that only one body per thread is in memory. The header may still change; no global may be renamed or, if
- * unnamed, removed. */
+ * unnamed, removed. A body that the writer refuses, as it may while a node is only reserved, stays until ir_write. */
 void ir_body_retire(IrFunction *function);
+bool ir_body_try_retire(IrFunction *function, Error *err);
 
 /* Visits the functions with local linkage that an unloaded body's instructions use, some of them repeatedly, many times
  * quicker than loading it. False if only loading the body can tell whether there are more. For any thread. */

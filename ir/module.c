@@ -27,6 +27,8 @@ void ir_module_destroy(IrModule *module)
         return;
     if (module->loader.destroy)
         module->loader.destroy(module->loader.state);
+    if (module->writer.destroy)
+        module->writer.destroy(module->writer.state);
     ARRAY_EACH (function, &module->functions)
         ir_body_clear(*function, BODY_NONE);
     void *heap[] = {module->structs.items,

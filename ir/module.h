@@ -32,12 +32,14 @@ typedef struct {
 
 /* What turns the module into text or bitcode. It alone gives numbers to values, types, attributes and new metadata. */
 typedef struct {
+    void *state;
     /* All that `write` needs of a body, in one heap block, with gaps for the numbers that depend on the rest of the
-     * module. Called from several threads. */
-    void *(*retire_body)(IrFunction *function);
+     * module. NULL if the format cannot express it. Called from several threads. */
+    void *(*retire_body)(void *state, IrFunction *function, Error *err);
     /* Every body has been retired. */
-    bool (*write)(IrModule *module, Output *output, Error *err);
-    bool copies_text; /* and so can retire a skimmed body */
+    bool (*write)(void *state, IrModule *module, Output *output, Error *err);
+    void (*destroy)(void *state); /* optional */
+    bool copies_text;             /* and so can retire a skimmed body */
 } IrWriter;
 
 typedef enum { RELEASE_ASSUMED, RELEASE_FROM_INPUT, RELEASE_FROM_USER } IrReleaseOrigin;

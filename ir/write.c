@@ -1,5 +1,6 @@
 #include "ir/write.h"
 
+#include "ir/bitcode/write.h"
 #include "ir/text/write.h"
 
 #include <assert.h>
@@ -8,9 +9,8 @@ void ir_choose_writer(IrModule *module, IrFormat format)
 {
     ARRAY_EACH (function, &module->functions)
         assert((*function)->state != BODY_RETIRED);
-    assert(format == IR_FORMAT_TEXT);
-    (void)format;
-    module->writer = text_writer();
+    assert(!module->writer.write);
+    module->writer = format == IR_FORMAT_TEXT ? text_writer() : bitcode_writer(module);
 }
 
 static void retire(void *context, IrFunction *function, size_t index, uint32_t worker)
@@ -25,6 +25,10 @@ bool ir_write(IrModule *module, Output *output, Error *err)
 {
     assert(module->writer.write);
     ir_module_number_globals(module);
-    return ir_module_each_body(module, retire, NULL, err) && ir_module_check_metadata(module, err) &&
-           module->writer.write(module, output, err) && ir_module_check_metadata(module, err);
+    if (!ir_module_each_body(module, retire, NULL, err) || !ir_module_check_metadata(module, err))
+        return false;
+    ARRAY_EACH (function, &module->functions)
+        if (!ir_body_try_retire(*function, err))
+            return false;
+    return module->writer.write(module->writer.state, module, output, err) && ir_module_check_metadata(module, err);
 }

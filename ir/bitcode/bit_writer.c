@@ -2,137 +2,242 @@
 
 #include <assert.h>
 
-static void put_fixed(BitWriter *w, uint64_t value, uint32_t width)
+/* An operand takes most room in chunks of two bits. */
+enum { MOST_BYTES_PER_OPERAND = 16, MOST_OVERHEAD = 48, WIDEST_PUT = 56 };
+
+/* A writer's end, in registers while one entry is written. Dropping it takes the entry back. */
+typedef struct {
+    char *at;
+    uint64_t pending;
+    uint32_t count; /* below 8 between two puts */
+} Pen;
+
+static inline Pen take_pen(BitWriter *w, size_t room)
 {
-    assert(width <= 32 && value >> width == 0);
-    w->pending |= value << w->pending_count;
-    w->pending_count += width;
-    if (w->pending_count >= 32) {
-        buffer_le32(w->out, (uint32_t)w->pending);
-        w->pending >>= 32;
-        w->pending_count -= 32;
-    }
+    return (Pen){buffer_reserve(w->out, room + MOST_OVERHEAD), w->pending, w->pending_count};
 }
 
-static void put_vbr(BitWriter *w, uint64_t value, uint32_t width)
+static inline void return_pen(BitWriter *w, Pen pen)
+{
+    w->out->size = (size_t)(pen.at - w->out->data);
+    w->pending = pen.pending;
+    w->pending_count = pen.count;
+}
+
+static inline void put_fixed(Pen *pen, uint64_t value, uint32_t width)
+{
+    pen->pending |= value << pen->count;
+    pen->count += width;
+    store_le64(pen->at, pen->pending);
+    pen->at += pen->count / 8;
+    pen->pending >>= pen->count & WIDEST_PUT;
+    pen->count %= 8;
+}
+
+static inline void put_vbr(Pen *pen, uint64_t value, uint32_t width)
 {
     uint64_t more = UINT64_C(1) << (width - 1);
     for (; value >= more; value >>= width - 1)
-        put_fixed(w, (value & (more - 1)) | more, width);
-    put_fixed(w, value, width);
+        put_fixed(pen, (value & (more - 1)) | more, width);
+    put_fixed(pen, value, width);
 }
 
-static void pad_to_word(BitWriter *w)
+void bit_write_vbr(BitWriter *w, uint64_t value, uint32_t width)
 {
-    put_fixed(w, 0, -w->pending_count % 32);
+    Pen pen = take_pen(w, 0);
+    put_vbr(&pen, value, width);
+    return_pen(w, pen);
 }
 
-static void put_entry(BitWriter *w, uint32_t id)
+static void write_fixed(BitWriter *w, uint64_t value, uint32_t width)
 {
-    put_fixed(w, id, w->open[w->depth].width);
+    Pen pen = take_pen(w, 0);
+    put_fixed(&pen, value, width);
+    return_pen(w, pen);
+}
+
+void bit_write_pad(BitWriter *w)
+{
+    write_fixed(w, 0, (uint32_t)(-bit_write_position(w) % 32));
+}
+
+void bit_write_patch(BitWriter *w, uint64_t position, uint32_t value)
+{
+    assert(position + 32 <= (uint64_t)w->out->size * 8);
+    char *at = w->out->data + position / 8;
+    store_le64(at, load_le64(at) | (uint64_t)value << position % 8);
+}
+
+void bit_catalog_add(BitCatalog *catalog, const BitField *fields, uint32_t count)
+{
+    assert(catalog->count < BIT_CATALOG_SIZE && fields[0].encoding == BIT_LITERAL &&
+           fields[0].value < BIT_CATALOG_CODES);
+    catalog->items[catalog->count++] = (BitAbbreviation){fields, count};
+    if (!catalog->first[fields[0].value])
+        catalog->first[fields[0].value] = (uint8_t)catalog->count;
+}
+
+static BitOpenBlock block_with(const BitCatalog *catalog)
+{
+    static const BitCatalog empty;
+    catalog = catalog ? catalog : &empty;
+    return (BitOpenBlock){0, 32 - (uint32_t)__builtin_clz(BIT_UNABBREVIATED + catalog->count), catalog};
+}
+
+void bit_write_start_run(BitWriter *w, Buffer *out, const BitCatalog *catalog)
+{
+    *w = (BitWriter){.out = out, .open[0] = block_with(catalog)};
 }
 
 void bit_write_start(BitWriter *w, Buffer *out)
 {
-    *w = (BitWriter){.out = out, .open[0].width = BIT_TOP_LEVEL_WIDTH};
+    bit_write_start_run(w, out, NULL);
     BUFFER_LITERAL(out, BITCODE_MAGIC);
 }
 
-void bit_write_enter(BitWriter *w, BitcodeBlockId id, uint32_t width)
+void bit_write_append_run(BitWriter *w, const BitWriter *run)
+{
+    assert(run->depth == 0 && run->open[0].width == w->open[w->depth].width);
+    Bytes rest = buffer_view(run->out);
+    if (w->pending_count == 0) {
+        buffer_bytes(w->out, rest);
+        rest.size = 0;
+    }
+    Pen pen = take_pen(w, rest.size);
+    for (; rest.size >= sizeof(uint64_t); rest = bytes_after(rest, WIDEST_PUT / 8))
+        put_fixed(&pen, load_le64(rest.data) << 8 >> 8, WIDEST_PUT);
+    for (size_t i = 0; i < rest.size; i++)
+        put_fixed(&pen, (uint8_t)rest.data[i], 8);
+    put_fixed(&pen, run->pending, run->pending_count);
+    return_pen(w, pen);
+}
+
+void bit_write_enter(BitWriter *w, BitcodeBlockId id, const BitCatalog *catalog)
 {
     assert(w->depth < BIT_MAX_OPEN_BLOCKS);
-    put_entry(w, BIT_ENTER_BLOCK);
-    put_vbr(w, id, BIT_BLOCK_ID_VBR);
-    put_vbr(w, width, BIT_BLOCK_WIDTH_VBR);
-    pad_to_word(w);
-    w->depth++;
-    w->open[w->depth].length_at = w->out->size;
-    w->open[w->depth].width = width;
-    w->open[w->depth].next_abbreviation = BIT_FIRST_ABBREVIATION;
+    BitOpenBlock block = block_with(catalog);
+    write_fixed(w, BIT_ENTER_BLOCK, w->open[w->depth].width);
+    bit_write_vbr(w, id, BIT_BLOCK_ID_VBR);
+    bit_write_vbr(w, block.width, BIT_BLOCK_WIDTH_VBR);
+    bit_write_pad(w);
+    block.length_at = w->out->size;
+    w->open[++w->depth] = block;
     buffer_le32(w->out, 0);
 }
 
 void bit_write_leave(BitWriter *w)
 {
     assert(w->depth > 0);
-    put_entry(w, BIT_END_BLOCK);
-    pad_to_word(w);
+    write_fixed(w, BIT_END_BLOCK, w->open[w->depth].width);
+    bit_write_pad(w);
     size_t length_at = w->open[w->depth--].length_at;
     store_le32(w->out->data + length_at, (uint32_t)((w->out->size - length_at) / 4 - 1));
 }
 
-void bit_write_record(BitWriter *w, uint32_t code, const uint64_t *operands, size_t count)
+void bit_write_define(BitWriter *w, const BitCatalog *catalog)
 {
-    put_entry(w, BIT_UNABBREVIATED);
-    put_vbr(w, code, BIT_OPERAND_VBR);
-    put_vbr(w, count, BIT_OPERAND_VBR);
-    for (size_t i = 0; i < count; i++)
-        put_vbr(w, operands[i], BIT_OPERAND_VBR);
-}
-
-BitDefinition bit_write_define(BitWriter *w, const BitField *fields, uint32_t count)
-{
-    put_entry(w, BIT_DEFINE_ABBREVIATION);
-    put_vbr(w, count, BIT_FIELD_COUNT_VBR);
-    for (const BitField *field = fields; field < fields + count; field++) {
-        put_fixed(w, field->encoding == BIT_LITERAL, 1);
-        if (field->encoding == BIT_LITERAL)
-            put_vbr(w, field->value, BIT_LITERAL_VBR);
-        else
-            put_fixed(w, field->encoding, BIT_ENCODING_WIDTH);
-        if (field->encoding == BIT_FIXED || field->encoding == BIT_VBR)
-            put_vbr(w, field->value, BIT_FIELD_WIDTH_VBR);
-    }
-    return (BitDefinition){{fields, count}, w->open[w->depth].next_abbreviation++};
-}
-
-static void put_scalar(BitWriter *w, BitField field, uint64_t value)
-{
-    static const char alphabet[] = BIT_CHAR6_ALPHABET;
-    if (field.encoding == BIT_FIXED)
-        put_fixed(w, value, (uint32_t)field.value);
-    else if (field.encoding == BIT_VBR)
-        put_vbr(w, value, (uint32_t)field.value);
-    else if (field.encoding == BIT_CHAR6)
-        put_fixed(w, (uint64_t)(strchr(alphabet, (int)value) - alphabet), 6);
-    else
-        assert(field.encoding == BIT_LITERAL && field.value == value);
-}
-
-static void put_blob(BitWriter *w, Bytes blob)
-{
-    put_vbr(w, blob.size, BIT_OPERAND_VBR);
-    pad_to_word(w);
-    buffer_bytes(w->out, blob);
-    buffer_repeat(w->out, 0, -blob.size % 4);
-}
-
-void bit_write_abbreviated(BitWriter *w, BitDefinition definition, uint32_t code, const uint64_t *operands,
-                           size_t count, Bytes blob)
-{
-    const BitField *fields = definition.layout.fields;
-    put_entry(w, definition.id);
-    put_scalar(w, fields[0], code);
-    size_t next = 0;
-    for (uint32_t i = 1; i < definition.layout.count; i++) {
-        if (fields[i].encoding == BIT_BLOB) {
-            put_blob(w, blob);
-        } else if (fields[i].encoding == BIT_ARRAY) {
-            put_vbr(w, count - next, BIT_OPERAND_VBR);
-            for (i++; next < count; next++)
-                put_scalar(w, fields[i], operands[next]);
-        } else {
-            assert(next < count);
-            put_scalar(w, fields[i], operands[next++]);
+    for (const BitAbbreviation *item = catalog->items; item < catalog->items + catalog->count; item++) {
+        write_fixed(w, BIT_DEFINE_ABBREVIATION, w->open[w->depth].width);
+        bit_write_vbr(w, item->count, BIT_FIELD_COUNT_VBR);
+        for (const BitField *field = item->fields; field < item->fields + item->count; field++) {
+            write_fixed(w, field->encoding == BIT_LITERAL, 1);
+            if (field->encoding == BIT_LITERAL)
+                bit_write_vbr(w, field->value, BIT_LITERAL_VBR);
+            else
+                write_fixed(w, field->encoding, BIT_ENCODING_WIDTH);
+            if (field->encoding == BIT_FIXED || field->encoding == BIT_VBR)
+                bit_write_vbr(w, field->value, BIT_FIELD_WIDTH_VBR);
         }
     }
-    assert(next == count);
+}
+
+/* 64 for a character outside the alphabet. */
+static inline uint64_t char6(uint64_t c)
+{
+    return c - 'a' < 26   ? c - 'a'
+           : c - 'A' < 26 ? c - 'A' + 26
+           : c - '0' < 10 ? c - '0' + 52
+           : c == '.'     ? 62
+           : c == '_'     ? 63
+                          : 64;
+}
+
+/* False if the value does not fit. */
+static inline bool put_scalar(Pen *pen, BitField field, uint64_t value)
+{
+    if (field.encoding == BIT_VBR) {
+        put_vbr(pen, value, (uint32_t)field.value);
+        return true;
+    }
+    put_fixed(pen, value, (uint32_t)field.value);
+    return value >> field.value == 0;
+}
+
+static inline bool put_array(Pen *pen, BitField element, const uint64_t *operands, const uint64_t *end)
+{
+    put_vbr(pen, (uint64_t)(end - operands), BIT_OPERAND_VBR);
+    if (element.encoding == BIT_CHAR6)
+        while (operands < end && put_scalar(pen, (BitField){BIT_FIXED, 6}, char6(*operands)))
+            operands++;
+    else
+        while (operands < end && put_scalar(pen, element, *operands))
+            operands++;
+    return operands == end;
+}
+
+void bit_write_blob(BitWriter *w, const Bytes *parts, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += parts[i].size;
+    bit_write_vbr(w, size, BIT_OPERAND_VBR);
+    bit_write_pad(w);
+    for (size_t i = 0; i < count; i++)
+        buffer_bytes(w->out, parts[i]);
+    bit_write_pad(w);
+}
+
+/* False if the record does not fit. A blob is left to the caller. */
+static inline bool put_abbreviated(Pen *pen, BitAbbreviation abbreviation, const uint64_t *operands, size_t count)
+{
+    const BitField *fields = abbreviation.fields + 1, *last = abbreviation.fields + abbreviation.count - 1;
+    bool has_array = abbreviation.count > 2 && last[-1].encoding == BIT_ARRAY;
+    size_t scalars = abbreviation.count - (has_array ? 3U : last->encoding == BIT_BLOB ? 2U : 1U);
+    if (has_array ? count < scalars : count != scalars)
+        return false;
+    for (size_t i = 0; i < scalars; i++)
+        if (!put_scalar(pen, fields[i], operands[i]))
+            return false;
+    return !has_array || put_array(pen, *last, operands + scalars, operands + count);
+}
+
+void bit_write_record(BitWriter *w, uint32_t code, const uint64_t *operands, size_t count)
+{
+    const BitCatalog *catalog = w->open[w->depth].catalog;
+    uint32_t width = w->open[w->depth].width;
+    Pen start = take_pen(w, count * MOST_BYTES_PER_OPERAND), pen;
+    uint32_t next = code < BIT_CATALOG_CODES ? catalog->first[code] - 1U : UINT32_MAX;
+    for (; next < catalog->count && catalog->items[next].fields[0].value == code; next++) {
+        pen = start;
+        put_fixed(&pen, BIT_FIRST_ABBREVIATION + next, width);
+        if (put_abbreviated(&pen, catalog->items[next], operands, count))
+            return return_pen(w, pen);
+    }
+    pen = start;
+    put_fixed(&pen, BIT_UNABBREVIATED, width);
+    put_vbr(&pen, code, BIT_OPERAND_VBR);
+    put_array(&pen, (BitField){BIT_VBR, BIT_OPERAND_VBR}, operands, count ? operands + count : operands);
+    return_pen(w, pen);
 }
 
 void bit_write_table(BitWriter *w, BitcodeBlockId id, Bytes contents)
 {
     static const BitField fields[] = {{BIT_LITERAL, BC_TABLE_ENTRY}, {BIT_BLOB, 0}};
-    bit_write_enter(w, id, 3);
-    bit_write_abbreviated(w, bit_write_define(w, fields, COUNT_OF(fields)), BC_TABLE_ENTRY, NULL, 0, contents);
+    BitCatalog catalog = {0};
+    bit_catalog_add(&catalog, fields, COUNT_OF(fields));
+    bit_write_enter(w, id, &catalog);
+    bit_write_define(w, &catalog);
+    bit_write_record(w, BC_TABLE_ENTRY, NULL, 0);
+    bit_write_blob(w, &contents, 1);
     bit_write_leave(w);
 }

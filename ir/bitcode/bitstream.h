@@ -5,6 +5,7 @@
 #include "support/bytes.h"
 
 #define BITCODE_MAGIC "BC\xC0\xDE"
+#define BITCODE_WRAPPER_MAGIC "\xDE\xC0\x17\x0B"
 
 /* What starts each entry of a block. Defined abbreviations are numbered from BIT_FIRST_ABBREVIATION. */
 enum { BIT_END_BLOCK, BIT_ENTER_BLOCK, BIT_DEFINE_ABBREVIATION, BIT_UNABBREVIATED, BIT_FIRST_ABBREVIATION };

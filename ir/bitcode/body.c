@@ -94,7 +94,8 @@ void body_expect_address_uses(BodyReader *b)
     if (!b->module->dialect.lazy_block_addresses)
         return; /* the address is then the oldest use, as ir_load_order_uses assumes */
     ARRAY_EACH (value, &b->table.values)
-        if ((*value)->kind == VALUE_BLOCK_ADDRESS && ((IrBlockAddress *)*value)->function == b->function)
+        if ((*value)->kind == VALUE_BLOCK_ADDRESS && ((IrBlockAddress *)*value)->function == b->function &&
+            !int_map_find(&b->loader->shared_addresses, (uintptr_t)*value))
             int_map_put(b->r.arena, &b->address_uses, (uintptr_t)*value, NULL);
 }
 

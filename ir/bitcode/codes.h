@@ -167,6 +167,31 @@ enum {
     BC_BODY_DEBUG_RECORD_DECLARE_VALUE = 66,
 };
 
+/* The operand of a call or callbr that holds its convention, from bit 1 on; that of an invoke has it from bit 0 on. */
+enum {
+    CALL_TAIL = 1,
+    CALL_MUSTTAIL = 1 << 14,
+    CALL_HAS_TYPE = 1 << 15,
+    CALL_NOTAIL = 1 << 16,
+    CALL_HAS_FLAGS = 1 << 17,
+    INVOKE_HAS_TYPE = 1 << 13,
+    CONVENTION_MASK = 1023,
+};
+
+/* The operand of an alloca whose lowest five bits, and three more further up, are its alignment. */
+enum {
+    ALLOCA_INALLOCA = 1 << 5,
+    ALLOCA_HAS_TYPE = 1 << 6,
+    ALLOCA_SWIFTERROR = 1 << 7,
+    ALLOCA_HIGH_ALIGNMENT_SHIFT = 8,
+    ALLOCA_BITS = 11,
+};
+
+#define BUNDLE_METADATA_FOLLOWS 0x80000000U
+
+/* The blob of BC_MD_STRINGS holds the lengths in chunks of this many bits, and from the next word on the characters. */
+enum { STRING_LENGTH_VBR = 6 };
+
 enum {
     BC_MD_VALUE = 2,
     BC_MD_NODE = 3,

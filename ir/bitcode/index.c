@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { STRING_LENGTH_VBR = 6, LOCATION_OPERANDS = 7, MAX_SLOT_INDEX = (1 << 30) - 1 };
+enum { LOCATION_OPERANDS = 7, MAX_SLOT_INDEX = (1 << 30) - 1 };
 
 /* Line, column, scope + 1, inlined-at + 1, implicit, atom group, atom rank. */
 typedef struct {

@@ -146,6 +146,9 @@ static bool link_module(BitcodeLoader *loader, Arena *scratch, Error *err)
     bitcode_read_constants(loader, &r, &loader->constants, &loader->arena);
     if (!bitcode_finish(loader, &r, err))
         return false;
+    ARRAY_EACH (constant, &loader->constants.values)
+        if ((*constant)->kind == VALUE_BLOCK_ADDRESS)
+            int_set_add(&loader->arena, &loader->shared_addresses, (uintptr_t)*constant);
     bit_revisit(&r, &loader->outline.stream, &loader->outline.module, scratch);
     bitcode_link_globals(loader, &r);
     if (!bitcode_finish(loader, &r, err))

@@ -1,120 +1,11 @@
 /* Attribute groups, each of which belongs to one position of a function, and the lists that combine them. */
 #include "ir/bitcode/loader.h"
 
+#include "ir/bitcode/attr_codes.h"
+
 #include <inttypes.h>
 
-/* By their numbers in bitcode. */
-static const uint8_t kinds[] = {ATTR_NONE,
-                                ATTR_ALIGN,
-                                ATTR_ALWAYSINLINE,
-                                ATTR_BYVAL,
-                                ATTR_INLINEHINT,
-                                ATTR_INREG,
-                                ATTR_MINSIZE,
-                                ATTR_NAKED,
-                                ATTR_NEST,
-                                ATTR_NOALIAS,
-                                ATTR_NOBUILTIN,
-                                ATTR_NOCAPTURE,
-                                ATTR_NODUPLICATE,
-                                ATTR_NOIMPLICITFLOAT,
-                                ATTR_NOINLINE,
-                                ATTR_NONLAZYBIND,
-                                ATTR_NOREDZONE,
-                                ATTR_NORETURN,
-                                ATTR_NOUNWIND,
-                                ATTR_OPTSIZE,
-                                ATTR_READNONE,
-                                ATTR_READONLY,
-                                ATTR_RETURNED,
-                                ATTR_RETURNS_TWICE,
-                                ATTR_SIGNEXT,
-                                ATTR_ALIGNSTACK,
-                                ATTR_SSP,
-                                ATTR_SSPREQ,
-                                ATTR_SSPSTRONG,
-                                ATTR_SRET,
-                                ATTR_SANITIZE_ADDRESS,
-                                ATTR_SANITIZE_THREAD,
-                                ATTR_SANITIZE_MEMORY,
-                                ATTR_UWTABLE,
-                                ATTR_ZEROEXT,
-                                ATTR_BUILTIN,
-                                ATTR_COLD,
-                                ATTR_OPTNONE,
-                                ATTR_INALLOCA,
-                                ATTR_NONNULL,
-                                ATTR_JUMPTABLE,
-                                ATTR_DEREFERENCEABLE,
-                                ATTR_DEREFERENCEABLE_OR_NULL,
-                                ATTR_CONVERGENT,
-                                ATTR_SAFESTACK,
-                                ATTR_ARGMEMONLY,
-                                ATTR_SWIFTSELF,
-                                ATTR_SWIFTERROR,
-                                ATTR_NORECURSE,
-                                ATTR_INACCESSIBLEMEMONLY,
-                                ATTR_INACCESSIBLEMEM_OR_ARGMEMONLY,
-                                ATTR_ALLOCSIZE,
-                                ATTR_WRITEONLY,
-                                ATTR_SPECULATABLE,
-                                ATTR_STRICTFP,
-                                ATTR_SANITIZE_HWADDRESS,
-                                ATTR_NOCF_CHECK,
-                                ATTR_OPTFORFUZZING,
-                                ATTR_SHADOWCALLSTACK,
-                                ATTR_SPECULATIVE_LOAD_HARDENING,
-                                ATTR_IMMARG,
-                                ATTR_WILLRETURN,
-                                ATTR_NOFREE,
-                                ATTR_NOSYNC,
-                                ATTR_SANITIZE_MEMTAG,
-                                ATTR_PREALLOCATED,
-                                ATTR_NOMERGE,
-                                ATTR_NULL_POINTER_IS_VALID,
-                                ATTR_NOUNDEF,
-                                ATTR_BYREF,
-                                ATTR_MUSTPROGRESS,
-                                ATTR_NOCALLBACK,
-                                ATTR_HOT,
-                                ATTR_NOPROFILE,
-                                ATTR_VSCALE_RANGE,
-                                ATTR_SWIFTASYNC,
-                                ATTR_NOSANITIZE_COVERAGE,
-                                ATTR_ELEMENTTYPE,
-                                ATTR_DISABLE_SANITIZER_INSTRUMENTATION,
-                                ATTR_NOSANITIZE_BOUNDS,
-                                ATTR_ALLOCALIGN,
-                                ATTR_ALLOCPTR,
-                                ATTR_ALLOCKIND,
-                                ATTR_PRESPLITCOROUTINE,
-                                ATTR_FN_RET_THUNK_EXTERN,
-                                ATTR_SKIPPROFILE,
-                                ATTR_MEMORY,
-                                ATTR_NOFPCLASS,
-                                ATTR_OPTDEBUG,
-                                ATTR_WRITABLE,
-                                ATTR_CORO_ONLY_DESTROY_WHEN_COMPLETE,
-                                ATTR_DEAD_ON_UNWIND,
-                                ATTR_RANGE,
-                                ATTR_SANITIZE_NUMERICAL_STABILITY,
-                                ATTR_INITIALIZES,
-                                ATTR_HYBRID_PATCHABLE,
-                                ATTR_SANITIZE_REALTIME,
-                                ATTR_SANITIZE_REALTIME_BLOCKING,
-                                ATTR_CORO_ELIDE_SAFE,
-                                ATTR_NOEXT,
-                                ATTR_NODIVERGENCESOURCE,
-                                ATTR_SANITIZE_TYPE,
-                                ATTR_CAPTURES,
-                                ATTR_DEAD_ON_RETURN,
-                                ATTR_SANITIZE_ALLOC_TOKEN,
-                                ATTR_NOCREATEUNDEFORPOISON};
-
-enum { FORM_PLAIN, FORM_NUMBER, FORM_KEY = 3, FORM_KEY_AND_TEXT, FORM_TYPE = 6, FORM_RANGE, FORM_RANGE_LIST };
-
-#define POSITION_FUNCTION UINT32_MAX
-enum { POSITION_RESULT, POSITION_FIRST_PARAMETER, MAX_POSITION = 1 << 20 };
+enum { MAX_POSITION = 1 << 20 };
 
 typedef struct {
     uint32_t position;
@@ -151,18 +42,6 @@ static const IrValue *take_bounds(GroupReader *g, uint64_t ranges)
     return attr_bounds(g->loader->module, bounds, (uint32_t)(2 * ranges));
 }
 
-/* A record has only the locations of its release. Its top byte is 1 if errno is among them. */
-static bool read_memory(uint64_t *number, const Release *release)
-{
-    uint64_t version = *number >> 56, bits = *number << 8 >> 8;
-    unsigned other = version ? MEMORY_OTHER : MEMORY_ERRNO;
-    unsigned count = version && release->target_memory_locations ? MEMORY_LOCATION_COUNT : other + 1;
-    *number = memory_everywhere(memory_access(bits, other));
-    for (unsigned i = 0; i < count; i++)
-        *number = memory_with_access(*number, i, memory_access(bits, i));
-    return version <= 1 && !(bits >> ACCESS_BITS * count);
-}
-
 /* False if the attribute cannot have this number. */
 static bool take_number(GroupReader *g, Attr *attr)
 {
@@ -176,7 +55,7 @@ static bool take_number(GroupReader *g, Attr *attr)
     case ATTR_CAPTURES:
         return !(number >> 2 * CAPTURE_BITS) && !(number & ~(number << 1) & 0xaa); /* a whole implies its part */
     case ATTR_MEMORY:
-        return read_memory(&attr->number, &g->loader->module->dialect);
+        return bitcode_unpack_memory(&attr->number, &g->loader->module->dialect);
     case ATTR_NOFPCLASS:
         return number && number <= ALL_FLOAT_CLASSES;
     case ATTR_UWTABLE:
@@ -190,18 +69,18 @@ static bool take_number(GroupReader *g, Attr *attr)
 static bool take_argument(GroupReader *g, uint64_t form, Attr *attr)
 {
     switch (form) {
-    case FORM_PLAIN:
+    case ATTR_FORM_PLAIN:
         attr->number = attr->kind == ATTR_UWTABLE ? UNWIND_ASYNC : 0;
         return attr_argument(attr->kind) == ATTR_TAKES_NONE || attr->kind == ATTR_UWTABLE;
-    case FORM_NUMBER:
+    case ATTR_FORM_NUMBER:
         return take_number(g, attr);
-    case FORM_TYPE:
+    case ATTR_FORM_TYPE:
         attr->type = bitcode_type(g->loader, g->r, take(g));
         return attr_argument(attr->kind) == ATTR_TAKES_TYPE;
-    case FORM_RANGE:
-    case FORM_RANGE_LIST:
-        attr->bounds = take_bounds(g, form == FORM_RANGE ? 1 : take(g));
-        return attr->bounds && attr->kind == (form == FORM_RANGE ? ATTR_RANGE : ATTR_INITIALIZES);
+    case ATTR_FORM_RANGE:
+    case ATTR_FORM_RANGE_LIST:
+        attr->bounds = take_bounds(g, form == ATTR_FORM_RANGE ? 1 : take(g));
+        return attr->bounds && attr->kind == (form == ATTR_FORM_RANGE ? ATTR_RANGE : ATTR_INITIALIZES);
     default:
         return false;
     }
@@ -211,14 +90,14 @@ static Attr take_attribute(GroupReader *g)
 {
     uint64_t form = take(g);
     Attr attr = {.kind = ATTR_STRING};
-    if (form == FORM_KEY || form == FORM_KEY_AND_TEXT) {
+    if (form == ATTR_FORM_KEY || form == ATTR_FORM_KEY_AND_TEXT) {
         attr.key = take_string(g);
-        if (form == FORM_KEY_AND_TEXT)
+        if (form == ATTR_FORM_KEY_AND_TEXT)
             attr.text = take_string(g);
         return attr;
     }
     uint64_t code = take(g);
-    attr.kind = code < COUNT_OF(kinds) ? kinds[code] : ATTR_NONE;
+    attr.kind = bitcode_attr_kind(code);
     if (attr.kind == ATTR_NONE)
         bit_fail(g->r, "unknown attribute %" PRIu64, code);
     else if (!take_argument(g, form, &attr))
@@ -233,7 +112,7 @@ static void read_groups(const BitcodeLoader *loader, BitReader *r, IntMap *group
     while (bit_next_record(r) && (r->code == BC_ATTRIBUTE_GROUP || bit_fail_unknown(r))) {
         g.next = 0;
         uint64_t number = take(&g), position = take(&g);
-        if (position > MAX_POSITION && position != POSITION_FUNCTION)
+        if (position > MAX_POSITION && position != ATTR_POSITION_FUNCTION)
             bit_fail(r, "attributes for parameter %" PRIu64, position);
         for (attrs.count = 0; g.next < r->count && !r->fault;)
             ARRAY_PUSH(r->arena, &attrs, take_attribute(&g));
@@ -254,18 +133,18 @@ static AttrList read_list(BitcodeLoader *loader, BitReader *r, const IntMap *gro
             return list;
         }
         uint32_t position = ((const Group *)found->pointer)->position;
-        if (position != POSITION_FUNCTION)
+        if (position != ATTR_POSITION_FUNCTION)
             list.parameter_count = MAX(list.parameter_count, position);
     }
     list.parameters = ARENA_ZEROED(&loader->arena, const AttrSet *, list.parameter_count);
     for (uint32_t i = 0; i < r->count; i++) {
         const Group *group = int_map_find(groups, r->operands[i])->pointer;
-        if (group->position == POSITION_FUNCTION)
+        if (group->position == ATTR_POSITION_FUNCTION)
             list.function = group->attrs;
-        else if (group->position == POSITION_RESULT)
+        else if (group->position == ATTR_POSITION_RESULT)
             list.result = group->attrs;
         else
-            list.parameters[group->position - POSITION_FIRST_PARAMETER] = group->attrs;
+            list.parameters[group->position - ATTR_POSITION_FIRST_PARAMETER] = group->attrs;
     }
     return list;
 }

@@ -1,33 +1,9 @@
 /* Variables, functions, aliases and ifuncs: what their records hold beyond the outline. */
 #include "ir/bitcode/loader.h"
 
-#include <inttypes.h>
+#include "ir/bitcode/global_layout.h"
 
-enum {
-    VARIABLE_TYPE = 2,
-    VARIABLE_FLAGS,
-    VARIABLE_ALIGNMENT = 6,
-    VARIABLE_EXTERNALLY_INITIALIZED = 11,
-    VARIABLE_ATTRIBUTES = 14,
-    VARIABLE_PARTITION = 16,
-    VARIABLE_SANITIZER = 18,
-    VARIABLE_CODE_MODEL,
-    VARIABLE_END
-};
-enum {
-    FUNCTION_TYPE = 2,
-    FUNCTION_CONVENTION,
-    FUNCTION_ATTRIBUTES = 6,
-    FUNCTION_ALIGNMENT,
-    FUNCTION_COLLECTOR = 10,
-    FUNCTION_PROLOGUE = 12,
-    FUNCTION_PREFIX = 15,
-    FUNCTION_PERSONALITY,
-    FUNCTION_ADDRESS_SPACE = 18,
-    FUNCTION_PARTITION,
-    FUNCTION_END = 21
-};
-enum { ALIAS_TYPE = 2, ALIAS_ADDRESS_SPACE, IFUNC_PARTITION = 8, ALIAS_PARTITION = 11 };
+#include <inttypes.h>
 
 enum { MAX_ALIGNMENT = 33, MAX_CONVENTION = 1023, ALL_SANITIZER_FLAGS = SANITIZER_ADDRESS_DYNINIT * 2 - 1 };
 
@@ -55,30 +31,26 @@ static void set_type(IrGlobal *global, BitReader *r, const IrType *type, uint64_
 
 static void read_variable(const BitcodeLoader *loader, BitReader *r, IrGlobal *variable)
 {
-    static const char *const code_models[] = {"", "tiny", "small", "kernel", "medium", "large"};
     const uint64_t *operands = r->operands;
-    bit_allow(r, VARIABLE_END);
-    set_type(variable, r, bitcode_type(loader, r, operands[VARIABLE_TYPE]), operands[VARIABLE_FLAGS] >> 2);
+    set_type(variable, r, bitcode_type(loader, r, operands[GLOBAL_TYPE]),
+             operands[VARIABLE_FLAGS] >> VARIABLE_ADDRESS_SPACE_SHIFT);
     variable->alignment = bitcode_alignment(r, operands[VARIABLE_ALIGNMENT]);
     variable->externally_initialized = operands[VARIABLE_EXTERNALLY_INITIALIZED] != 0;
     variable->variable_attrs = bitcode_attribute_list(loader, r, operands[VARIABLE_ATTRIBUTES]).function;
-    variable->partition = bitcode_table_text(&loader->outline, r, VARIABLE_PARTITION);
     variable->sanitizer_flags =
         (uint8_t)at_most(r, operands[VARIABLE_SANITIZER], ALL_SANITIZER_FLAGS, "sanitizer flags");
     variable->code_model =
-        bytes_of(code_models[at_most(r, operands[VARIABLE_CODE_MODEL], COUNT_OF(code_models) - 1, "code model")]);
+        bytes_of(bitcode_code_models[at_most(r, operands[VARIABLE_CODE_MODEL], CODE_MODEL_COUNT - 1, "code model")]);
 }
 
 static void read_function(const BitcodeLoader *loader, BitReader *r, IrFunction *function)
 {
     const uint64_t *operands = r->operands;
     const BytesArray *collectors = &loader->outline.collectors;
-    bit_allow(r, FUNCTION_END);
-    set_type(&function->global, r, bitcode_type(loader, r, operands[FUNCTION_TYPE]), operands[FUNCTION_ADDRESS_SPACE]);
+    set_type(&function->global, r, bitcode_type(loader, r, operands[GLOBAL_TYPE]), operands[FUNCTION_ADDRESS_SPACE]);
     function->convention = at_most(r, operands[FUNCTION_CONVENTION], MAX_CONVENTION, "calling convention");
     function->attrs = bitcode_attribute_list(loader, r, operands[FUNCTION_ATTRIBUTES]);
     function->global.alignment = bitcode_alignment(r, operands[FUNCTION_ALIGNMENT]);
-    function->global.partition = bitcode_table_text(&loader->outline, r, FUNCTION_PARTITION);
     uint32_t collector = at_most(r, operands[FUNCTION_COLLECTOR], collectors->count, "garbage collector");
     if (collector)
         function->gc = collectors->items[collector - 1];
@@ -86,10 +58,7 @@ static void read_function(const BitcodeLoader *loader, BitReader *r, IrFunction 
 
 static void read_alias(const BitcodeLoader *loader, BitReader *r, IrGlobal *alias)
 {
-    uint32_t partition = alias->value.kind == VALUE_ALIAS ? ALIAS_PARTITION : IFUNC_PARTITION;
-    bit_allow(r, partition + 2);
-    set_type(alias, r, bitcode_type(loader, r, r->operands[ALIAS_TYPE]), r->operands[ALIAS_ADDRESS_SPACE]);
-    alias->partition = bitcode_table_text(&loader->outline, r, partition);
+    set_type(alias, r, bitcode_type(loader, r, r->operands[GLOBAL_TYPE]), r->operands[ALIAS_ADDRESS_SPACE]);
 }
 
 static IrGlobal *create_global(const BitcodeLoader *loader, const BitcodeSymbol *symbol, IrComdat *const *comdats)
@@ -129,6 +98,8 @@ void bitcode_read_globals(BitcodeLoader *loader, BitReader *module)
             return;
         IrGlobal *global = create_global(loader, symbol, comdats);
         IrFunction *function = ir_as_function(&global->value);
+        bit_allow(module, global_layout(symbol->kind)->count);
+        global->partition = bitcode_table_text(outline, module, global_layout(symbol->kind)->partition);
         if (function)
             read_function(loader, module, function);
         else if (symbol->kind == VALUE_VARIABLE)

@@ -8,17 +8,6 @@
 
 #include <inttypes.h>
 
-enum {
-    CALL_TAIL = 1,
-    CALL_MUSTTAIL = 1 << 14,
-    CALL_HAS_TYPE = 1 << 15,
-    CALL_NOTAIL = 1 << 16,
-    CALL_HAS_FLAGS = 1 << 17
-};
-enum { INVOKE_HAS_TYPE = 1 << 13, CONVENTION_MASK = 1023 };
-enum { ALLOCA_INALLOCA = 1 << 5, ALLOCA_SWIFTERROR = 1 << 7, ALLOCA_BITS = 11 };
-#define BUNDLE_METADATA_FOLLOWS UINT64_C(0x80000000)
-
 static inline IrValue *push(BodyReader *b, IrValue *value)
 {
     ARRAY_PUSH(b->r.arena, &b->operands, value);
@@ -172,7 +161,7 @@ static void read_alloca(BodyReader *b, IrInst *inst)
     uint64_t bits = body_take(b), space = body_has_more(b) ? body_take(b) : b->loader->alloca_address_space;
     if (bits >> ALLOCA_BITS || space > IR_MAX_ADDRESS_SPACE)
         bit_fail(&b->r, "an alloca has unknown flags or an invalid address space");
-    inst->alignment = bitcode_alignment(&b->r, (bits & 31) | bits >> 8 << 5);
+    inst->alignment = bitcode_alignment(&b->r, (bits & 31) | bits >> ALLOCA_HIGH_ALIGNMENT_SHIFT << 5);
     inst->flags = (bits & ALLOCA_INALLOCA ? IR_INALLOCA : 0) | (bits & ALLOCA_SWIFTERROR ? IR_SWIFTERROR : 0);
     inst->value.type = ir_type_pointer(b->module, inst->subject, (uint32_t)space);
 }

@@ -27,8 +27,9 @@ void bitcode_create_nodes(BitcodeLoader *loader)
         module->node_count += scopes[i].node_places.count;
         expression_count += scopes[i].expression_places.count;
     }
-    module->nodes = ARENA_ARRAY(&loader->arena, MdNode, module->node_count + expression_count);
-    loader->scope_of_node = ARENA_ARRAY(&loader->arena, uint32_t, module->node_count + expression_count);
+    loader->node_total = module->node_count + expression_count;
+    module->nodes = ARENA_ARRAY(&loader->arena, MdNode, loader->node_total);
+    loader->scope_of_node = ARENA_ARRAY(&loader->arena, uint32_t, loader->node_total);
     size_t next_node = 0, next_expression = module->node_count;
     for (uint32_t i = 0; i < scope_count; i++) {
         scopes[i].nodes = create_nodes(loader, i, &scopes[i].node_places, &next_node);

@@ -4,14 +4,6 @@
 #include "ir/bitcode/node_layout.h"
 #include "ir/dwarf.h"
 
-enum {
-    ENUMERATOR_IS_UNSIGNED = 2,
-    ENUMERATOR_WIDTH = 1,
-    FIXED_POINT_KIND = 7,
-    KIND_RATIONAL = 2,
-    SUBPROGRAM_FLAGS = 9
-};
-
 typedef struct {
     const BitcodeLoader *loader;
     const BitcodeScope *scope;
@@ -134,7 +126,8 @@ static MdField read_field(const NodeReader *n, const FieldLayout *field, uint64_
     case FIELD_GENERIC_BOUND:
         return generic_bound(n, value);
     case FIELD_LANGUAGE:
-        return md_keyed(value >> 63 ? KEY_SOURCE_LANGUAGE_NAME : KEY_LANGUAGE, md_number_field(value << 1 >> 1));
+        return md_keyed(value & LANGUAGE_IS_NAME ? KEY_SOURCE_LANGUAGE_NAME : KEY_LANGUAGE,
+                        md_number_field(value & ~LANGUAGE_IS_NAME));
     case FIELD_VIRTUAL_INDEX:
         return value || (r->operands[SUBPROGRAM_FLAGS] & SP_VIRTUALITY) ? md_number_field(value) : hidden;
     case FIELD_ENUMERATOR:
@@ -174,10 +167,7 @@ static MdContent *read_node(const NodeReader *n)
         arena_alloc(r->arena, sizeof(MdContent) + MAX(r->count, layout->field_count) * sizeof(MdField));
     *content =
         (MdContent){(uint8_t)layout->kind, layout->header_bits ? r->operands[0] & 1 : r->code == BC_MD_DISTINCT_NODE};
-    bit_allow(r, layout->operand_limit);
-    if (layout->header_bits && bit_need(r, 1) && (r->operands[0] & ~(uint64_t)layout->header_bits))
-        bit_fail(r, "unknown version of a %s", md_node_kind_name(layout->kind));
-    if (r->fault)
+    if (!node_record_is_known(layout, r))
         return NULL;
     if (layout->kind == MD_TUPLE) {
         content->count = r->count;
@@ -197,7 +187,7 @@ const MdContent *bitcode_load_node(void *state, const MdNode *node, Arena *scrat
     const BitcodeLoader *loader = state;
     const BitcodeScope *scope = &loader->scopes[loader->scope_of_node[node - loader->module->nodes]];
     uint64_t at = scope->base + node->source.at;
-    bool in_place = at < scope->metadata.block.at || at >= scope->metadata.block.end;
+    bool in_place = bitcode_node_is_in_place(scope, node);
     BitReader r;
     bit_revisit(&r, &loader->outline.stream, in_place ? &scope->body : &scope->metadata, scratch);
     const MdContent *content = NULL;

@@ -1,6 +1,8 @@
 /* The type table. Only an identified struct may be mentioned before its record. */
 #include "ir/bitcode/loader.h"
 
+#include "ir/bitcode/operation.h"
+
 #include <inttypes.h>
 
 enum { MAX_TYPE_WEIGHT = 1 << 24 };
@@ -117,15 +119,8 @@ static IrType target_shape(const BitcodeLoader *loader, BitReader *r, Bytes name
 
 static IrType plain_shape(BitReader *r)
 {
-    static const uint8_t codes[TYPE_INT] = {
-        [TYPE_VOID] = BC_TYPE_VOID,         [TYPE_HALF] = BC_TYPE_HALF,           [TYPE_BFLOAT] = BC_TYPE_BFLOAT,
-        [TYPE_FLOAT] = BC_TYPE_FLOAT,       [TYPE_DOUBLE] = BC_TYPE_DOUBLE,       [TYPE_X86_FP80] = BC_TYPE_X86_FP80,
-        [TYPE_FP128] = BC_TYPE_FP128,       [TYPE_PPC_FP128] = BC_TYPE_PPC_FP128, [TYPE_LABEL] = BC_TYPE_LABEL,
-        [TYPE_METADATA] = BC_TYPE_METADATA, [TYPE_TOKEN] = BC_TYPE_TOKEN,         [TYPE_X86_MMX] = BC_TYPE_X86_MMX,
-        [TYPE_X86_AMX] = BC_TYPE_X86_AMX,
-    };
-    for (size_t kind = 0; kind < COUNT_OF(codes); kind++)
-        if (codes[kind] == r->code)
+    for (size_t kind = 0; kind < TYPE_INT; kind++)
+        if (bitcode_simple_type_codes[kind] == r->code)
             return (IrType){.kind = (uint8_t)kind};
     bit_fail_unknown(r);
     return (IrType){0};

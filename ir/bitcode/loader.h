@@ -40,6 +40,13 @@ typedef struct {
     uint32_t block_count, record_count;
 } BitcodeScope;
 
+/* Whether one of the scope's nodes is a location that only an instruction states, and so has no metadata number. */
+static inline bool bitcode_node_is_in_place(const BitcodeScope *scope, const MdNode *node)
+{
+    uint64_t at = scope->base + node->source.at;
+    return at < scope->metadata.block.at || at >= scope->metadata.block.end;
+}
+
 /* Values by number: those of `outer`, if any, and then these. */
 typedef struct ValueTable {
     const struct ValueTable *outer;
@@ -66,6 +73,8 @@ typedef struct {
 
     BitcodeScope *scopes;    /* the module's, then one for each body */
     uint32_t *scope_of_node; /* by position in the module's `nodes`, which the expressions follow */
+    size_t node_total;       /* with the expressions */
+    IntMap shared_addresses; /* the block addresses among `constants` */
     Arena *scope_arenas;     /* one for each worker that filled the scopes */
     uint32_t worker_count;
 } BitcodeLoader;

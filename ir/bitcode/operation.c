@@ -2,6 +2,31 @@
 
 #include <inttypes.h>
 
+const uint8_t bitcode_simple_type_codes[TYPE_INT] = {
+    [TYPE_VOID] = BC_TYPE_VOID,         [TYPE_HALF] = BC_TYPE_HALF,           [TYPE_BFLOAT] = BC_TYPE_BFLOAT,
+    [TYPE_FLOAT] = BC_TYPE_FLOAT,       [TYPE_DOUBLE] = BC_TYPE_DOUBLE,       [TYPE_X86_FP80] = BC_TYPE_X86_FP80,
+    [TYPE_FP128] = BC_TYPE_FP128,       [TYPE_PPC_FP128] = BC_TYPE_PPC_FP128, [TYPE_LABEL] = BC_TYPE_LABEL,
+    [TYPE_METADATA] = BC_TYPE_METADATA, [TYPE_TOKEN] = BC_TYPE_TOKEN,         [TYPE_X86_MMX] = BC_TYPE_X86_MMX,
+    [TYPE_X86_AMX] = BC_TYPE_X86_AMX,
+};
+
+const uint8_t bitcode_debug_record_codes[] = {
+    [RECORD_VALUE] = BC_BODY_DEBUG_RECORD_VALUE,
+    [RECORD_DECLARE] = BC_BODY_DEBUG_RECORD_DECLARE,
+    [RECORD_ASSIGN] = BC_BODY_DEBUG_RECORD_ASSIGN,
+    [RECORD_LABEL] = BC_BODY_DEBUG_RECORD_LABEL,
+    [RECORD_DECLARE_VALUE] = BC_BODY_DEBUG_RECORD_DECLARE_VALUE,
+};
+
+/* Opcodes by their codes. */
+static const uint8_t on_integers[] = {OP_ADD, OP_SUB,  OP_MUL,  OP_UDIV, OP_SDIV, OP_UREM, OP_SREM,
+                                      OP_SHL, OP_LSHR, OP_ASHR, OP_AND,  OP_OR,   OP_XOR};
+static const uint8_t on_floats[] = {OP_FADD, OP_FSUB, OP_FMUL, OP_NONE, OP_FDIV, OP_NONE, OP_FREM};
+static const uint8_t casts[] = {OP_TRUNC,    OP_ZEXT,    OP_SEXT,          OP_FPTOUI,   OP_FPTOSI,
+                                OP_UITOFP,   OP_SITOFP,  OP_FPTRUNC,       OP_FPEXT,    OP_PTRTOINT,
+                                OP_INTTOPTR, OP_BITCAST, OP_ADDRSPACECAST, OP_PTRTOADDR};
+static const uint8_t unary[] = {OP_FNEG};
+
 static IrOpcode look_up(BitReader *r, const uint8_t *opcodes, size_t count, uint64_t code)
 {
     if (code >= count || opcodes[code] == OP_NONE)
@@ -11,25 +36,30 @@ static IrOpcode look_up(BitReader *r, const uint8_t *opcodes, size_t count, uint
 
 IrOpcode bitcode_binary_opcode(BitReader *r, uint64_t code, const IrType *type)
 {
-    static const uint8_t on_integers[] = {OP_ADD, OP_SUB,  OP_MUL,  OP_UDIV, OP_SDIV, OP_UREM, OP_SREM,
-                                          OP_SHL, OP_LSHR, OP_ASHR, OP_AND,  OP_OR,   OP_XOR};
-    static const uint8_t on_floats[] = {OP_FADD, OP_FSUB, OP_FMUL, OP_NONE, OP_FDIV, OP_NONE, OP_FREM};
     return ir_type_is_float(ir_type_scalar(type)) ? look_up(r, on_floats, COUNT_OF(on_floats), code)
                                                   : look_up(r, on_integers, COUNT_OF(on_integers), code);
 }
 
 IrOpcode bitcode_cast_opcode(BitReader *r, uint64_t code)
 {
-    static const uint8_t casts[] = {OP_TRUNC,    OP_ZEXT,    OP_SEXT,          OP_FPTOUI,   OP_FPTOSI,
-                                    OP_UITOFP,   OP_SITOFP,  OP_FPTRUNC,       OP_FPEXT,    OP_PTRTOINT,
-                                    OP_INTTOPTR, OP_BITCAST, OP_ADDRSPACECAST, OP_PTRTOADDR};
     return look_up(r, casts, COUNT_OF(casts), code);
 }
 
 IrOpcode bitcode_unary_opcode(BitReader *r, uint64_t code)
 {
-    static const uint8_t unary[] = {OP_FNEG};
     return look_up(r, unary, COUNT_OF(unary), code);
+}
+
+uint32_t bitcode_operation_code(IrOpcode opcode)
+{
+    const uint8_t *list = ir_opcode_is_cast(opcode)                          ? casts
+                          : opcode == OP_FNEG                                ? unary
+                          : memchr(on_floats, (int)opcode, sizeof on_floats) ? on_floats
+                                                                             : on_integers;
+    uint32_t code = 0;
+    while (list[code] != opcode)
+        code++;
+    return code;
 }
 
 /* The meaning of each bit, lowest first; 0 ends a list. */
@@ -56,4 +86,22 @@ uint32_t bitcode_flags(BitReader *r, IrOpcode opcode, uint64_t bits)
     if (bits)
         bit_fail(r, "unknown flags in record %u", r->code);
     return flags;
+}
+
+/* Where an opcode got its flags later than the oldest release. */
+static const uint8_t flags_since[OP_COUNT] = {
+    [OP_OR] = 18, [OP_ZEXT] = 18, [OP_TRUNC] = 19, [OP_UITOFP] = 19, [OP_ICMP] = 20, [OP_FPTRUNC] = 20, [OP_FPEXT] = 20,
+};
+
+bool bitcode_flag_bits(const IrInst *inst, const Release *release, uint64_t *bits)
+{
+    const uint32_t *list = meanings[ir_opcode(inst)];
+    *bits = 0;
+    /* The first bit of fast math is an old spelling for all the others. */
+    for (uint32_t bit = list == fast_math; list && list[bit]; bit++)
+        *bits |= (uint64_t)((inst->flags & list[bit]) == list[bit]) << bit;
+    if (list != in_bounds || release->gep_wrap_flags)
+        return !*bits || flags_since[ir_opcode(inst)] <= release->number;
+    *bits &= 1;
+    return (inst->flags & (IR_INBOUNDS | IR_NUSW | IR_NUW)) == (*bits ? list[0] : 0);
 }

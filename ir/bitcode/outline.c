@@ -1,11 +1,10 @@
 #include "ir/bitcode/outline.h"
 
+#include "ir/bitcode/global_layout.h"
 #include "support/cursor.h"
 #include "support/release.h"
 
 #include <inttypes.h>
-
-#define WRAPPER_MAGIC "\xDE\xC0\x17\x0B"
 
 /* Archives and wrappers may pad a file by less than the smallest block. */
 enum { SMALLEST_BLOCK_BITS = 96 };
@@ -17,13 +16,14 @@ enum {
 
 bool bitcode_has_magic(Bytes contents)
 {
-    return bytes_starts_with(contents, BYTES(BITCODE_MAGIC)) || bytes_starts_with(contents, BYTES(WRAPPER_MAGIC));
+    return bytes_starts_with(contents, BYTES(BITCODE_MAGIC)) ||
+           bytes_starts_with(contents, BYTES(BITCODE_WRAPPER_MAGIC));
 }
 
 static bool unwrap(BitStream *stream, Bytes contents, Error *err)
 {
     stream->bytes = contents;
-    if (bytes_starts_with(contents, BYTES(WRAPPER_MAGIC))) {
+    if (bytes_starts_with(contents, BYTES(BITCODE_WRAPPER_MAGIC))) {
         Cursor header = cursor_over(contents);
         cursor_take(&header, 2, sizeof(uint32_t)); /* the magic and a version */
         uint64_t offset = cursor_u32(&header), size = cursor_u32(&header);
@@ -119,17 +119,6 @@ Bytes bitcode_table_text(const BitcodeOutline *outline, BitReader *r, uint32_t f
     return size ? bytes_make(table.data + offset, size) : BYTES("");
 }
 
-/* The operand of each property in a symbol's record; 0 where that kind has none. */
-typedef struct {
-    uint8_t kind, least_count, linkage, visibility, dll_storage, thread_local_mode, unnamed_addr, dso_local;
-    uint8_t section, comdat;
-} SymbolLayout;
-
-static const SymbolLayout variable_layout = {VALUE_VARIABLE, 8, 5, 8, 12, 9, 10, 15, 7, 13};
-static const SymbolLayout function_layout = {VALUE_FUNCTION, 10, 5, 9, 13, 0, 11, 17, 8, 14};
-static const SymbolLayout alias_layout = {VALUE_ALIAS, 6, 5, 6, 7, 8, 9, 10, 0, 0};
-static const SymbolLayout ifunc_layout = {VALUE_IFUNC, 6, 5, 6, 0, 0, 0, 7, 0, 0};
-
 static uint32_t property(BitReader *r, uint32_t operand, size_t largest, const char *what)
 {
     uint64_t value = operand ? r->operands[operand] : 0;
@@ -138,30 +127,18 @@ static uint32_t property(BitReader *r, uint32_t operand, size_t largest, const c
 
 static uint8_t linkage_of(BitReader *r, uint64_t code)
 {
-    static const uint8_t codes[] = {
-        [LINKAGE_EXTERNAL] = 0,
-        [LINKAGE_APPENDING] = 2,
-        [LINKAGE_INTERNAL] = 3,
-        [LINKAGE_EXTERN_WEAK] = 7,
-        [LINKAGE_COMMON] = 8,
-        [LINKAGE_PRIVATE] = 9,
-        [LINKAGE_AVAILABLE_EXTERNALLY] = 12,
-        [LINKAGE_WEAK] = 16,
-        [LINKAGE_WEAK_ODR] = 17,
-        [LINKAGE_LINKONCE] = 18,
-        [LINKAGE_LINKONCE_ODR] = 19,
-    };
-    for (size_t linkage = 0; linkage < COUNT_OF(codes); linkage++)
-        if (codes[linkage] == code)
+    for (size_t linkage = 0; linkage < LINKAGE_COUNT; linkage++)
+        if (bitcode_linkage_codes[linkage] == code)
             return (uint8_t)linkage;
     return bit_fail(r, "invalid linkage %" PRIu64, code);
 }
 
-static void read_symbol(BitcodeOutline *outline, BitReader *r, const SymbolLayout *layout)
+static void read_symbol(BitcodeOutline *outline, BitReader *r, const GlobalLayout *layout)
 {
-    bit_need(r, outline->producer.size ? layout->least_count : layout->linkage + 1U);
-    BitcodeSymbol symbol = {.name = bitcode_table_text(outline, r, 0), .record_at = r->entry_at, .kind = layout->kind};
-    symbol.linkage = linkage_of(r, r->operands[layout->linkage]);
+    bit_need(r, outline->producer.size ? layout->least_count : GLOBAL_LINKAGE + 1U);
+    BitcodeSymbol symbol = {
+        .name = bitcode_table_text(outline, r, GLOBAL_NAME), .record_at = r->entry_at, .kind = layout->kind};
+    symbol.linkage = linkage_of(r, r->operands[GLOBAL_LINKAGE]);
     symbol.visibility = (uint8_t)property(r, layout->visibility, VISIBILITY_PROTECTED, "visibility");
     symbol.dll_storage = (uint8_t)property(r, layout->dll_storage, DLL_EXPORT, "DLL storage class");
     symbol.thread_local_mode = (uint8_t)property(r, layout->thread_local_mode, TLS_LOCAL_EXEC, "thread-local mode");
@@ -170,13 +147,13 @@ static void read_symbol(BitcodeOutline *outline, BitReader *r, const SymbolLayou
     symbol.comdat = property(r, layout->comdat, outline->comdats.count, "comdat");
     /* The short form of a variable leaves out a dso_local that its linkage implies. */
     symbol.dso_local = property(r, layout->dso_local, 1, "dso_local") || ir_linkage_is_local(symbol.linkage);
-    uint32_t definition = property(r, 4, UINT32_MAX - 1, "value");
+    uint32_t definition = property(r, GLOBAL_DEFINITION, UINT32_MAX - 1, "value");
     if (layout->kind == VALUE_FUNCTION) {
         symbol.is_declaration = definition != 0;
     } else {
         symbol.target = definition + (layout->kind != VALUE_VARIABLE);
         symbol.is_declaration = !symbol.target;
-        symbol.is_constant = layout->kind == VALUE_VARIABLE && (r->operands[3] & 1);
+        symbol.is_constant = layout->kind == VALUE_VARIABLE && (r->operands[VARIABLE_FLAGS] & VARIABLE_IS_CONSTANT);
     }
     ARRAY_PUSH(r->arena, &outline->symbols, symbol);
 }
@@ -219,16 +196,16 @@ static void read_module_record(BitcodeOutline *outline, BitReader *r)
         read_comdat(outline, r);
         break;
     case BC_MODULE_VARIABLE:
-        read_symbol(outline, r, &variable_layout);
+        read_symbol(outline, r, global_layout(VALUE_VARIABLE));
         break;
     case BC_MODULE_FUNCTION:
-        read_symbol(outline, r, &function_layout);
+        read_symbol(outline, r, global_layout(VALUE_FUNCTION));
         break;
     case BC_MODULE_ALIAS:
-        read_symbol(outline, r, &alias_layout);
+        read_symbol(outline, r, global_layout(VALUE_ALIAS));
         break;
     case BC_MODULE_IFUNC:
-        read_symbol(outline, r, &ifunc_layout);
+        read_symbol(outline, r, global_layout(VALUE_IFUNC));
         break;
     case BC_MODULE_HASH:
         outline->has_hash = bit_need(r, BITCODE_HASH_WORDS);

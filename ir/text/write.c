@@ -191,8 +191,9 @@ static void write_nodes(Emitter *emitter)
     }
 }
 
-static bool write_module(IrModule *module, Output *output, Error *err)
+static bool write_module(void *state, IrModule *module, Output *output, Error *err)
 {
+    (void)state;
     (void)err;
     Emitter emitter = emitter_open(module, output);
     Printer pr = printer_for(module);
@@ -217,7 +218,14 @@ static bool write_module(IrModule *module, Output *output, Error *err)
     return true;
 }
 
+static void *retire_body(void *state, IrFunction *function, Error *err)
+{
+    (void)state;
+    (void)err;
+    return print_body(function);
+}
+
 IrWriter text_writer(void)
 {
-    return (IrWriter){print_body, write_module, .copies_text = true};
+    return (IrWriter){NULL, retire_body, write_module, .copies_text = true};
 }

@@ -56,13 +56,7 @@ static void emit(IndexWriter *x, uint32_t code)
     x->record.count = 0;
 }
 
-static void emit_abbreviated(IndexWriter *x, BitDefinition layout, uint32_t code)
-{
-    bit_write_abbreviated(&x->w, layout, code, x->record.items, x->record.count, bytes_make(NULL, 0));
-    x->record.count = 0;
-}
-
-static void write_path(IndexWriter *x, uint32_t number, BitDefinition path_layout)
+static void write_path(IndexWriter *x, uint32_t number)
 {
     const ModuleSummary *module = &x->index->modules[number].summary;
     bool added;
@@ -73,7 +67,7 @@ static void write_path(IndexWriter *x, uint32_t number, BitDefinition path_layou
     push(x, id->number);
     for (size_t i = 0; i < module->path.size; i++)
         push(x, (uint8_t)module->path.data[i]);
-    emit_abbreviated(x, path_layout, BC_PATH_ENTRY);
+    emit(x, BC_PATH_ENTRY);
     if (!summary_has_hash(module))
         return;
     for (size_t i = 0; i < MODULE_HASH_WORDS; i++)
@@ -84,19 +78,21 @@ static void write_path(IndexWriter *x, uint32_t number, BitDefinition path_layou
 static void write_paths(IndexWriter *x, uint32_t own)
 {
     static const BitField path[] = {{BIT_LITERAL, BC_PATH_ENTRY}, {BIT_VBR, 8}, {BIT_ARRAY, 0}, {BIT_FIXED, 8}};
-    bit_write_enter(&x->w, BLOCK_MODULE_PATHS, 3);
-    BitDefinition layout = bit_write_define(&x->w, path, COUNT_OF(path));
+    BitCatalog catalog = {0};
+    bit_catalog_add(&catalog, path, COUNT_OF(path));
+    bit_write_enter(&x->w, BLOCK_MODULE_PATHS, &catalog);
+    bit_write_define(&x->w, &catalog);
     const LinkModule *modules = x->index->modules;
     ARRAY_EACH (import, &modules[own].imports) {
         if (modules[own].path_rank < modules[(*import)->module].path_rank)
-            write_path(x, own, layout);
-        write_path(x, (*import)->module, layout);
+            write_path(x, own);
+        write_path(x, (*import)->module);
     }
-    write_path(x, own, layout);
+    write_path(x, own);
     bit_write_leave(&x->w);
 }
 
-static void write_guid(IndexWriter *x, const Definition *definition, BitDefinition split_layout)
+static void write_guid(IndexWriter *x, const Definition *definition)
 {
     bool added;
     MapValue *id = int_map_put(x->scratch, &x->value_ids, definition->value, &added);
@@ -111,21 +107,18 @@ static void write_guid(IndexWriter *x, const Definition *definition, BitDefiniti
     } else {
         push(x, guid >> 32);
         push(x, (uint32_t)guid);
-        emit_abbreviated(x, split_layout, BC_SUMMARY_VALUE_GUID);
+        emit(x, BC_SUMMARY_VALUE_GUID);
     }
 }
 
 /* An imported alias names its aliasee, whose summary may stay behind. */
 static void write_guids(IndexWriter *x)
 {
-    static const BitField split[] = {
-        {BIT_LITERAL, BC_SUMMARY_VALUE_GUID}, {BIT_VBR, 8}, {BIT_FIXED, 32}, {BIT_FIXED, 32}};
-    BitDefinition layout = bit_write_define(&x->w, split, COUNT_OF(split));
     int_map_reserve(x->scratch, &x->value_ids, x->members.count);
     ARRAY_EACH (member, &x->members) {
-        write_guid(x, *member, layout);
+        write_guid(x, *member);
         if ((*member)->kind == VALUE_ALIAS)
-            write_guid(x, (*member)->base, layout);
+            write_guid(x, (*member)->base);
     }
 }
 
@@ -177,17 +170,17 @@ static void write_variable(IndexWriter *x, const Definition *variable)
     emit(x, BC_SUMMARY_COMBINED_GLOBALVAR_INIT_REFS);
 }
 
-static void write_number(IndexWriter *x, uint32_t code, uint64_t number)
-{
-    bit_write_record(&x->w, code, &number, 1);
-}
-
 /* The reader wants aliases after their aliasees. */
 static void write_summaries(IndexWriter *x, IndexTotals totals)
 {
-    bit_write_enter(&x->w, BLOCK_SUMMARY, 3);
-    write_number(x, BC_SUMMARY_VERSION, x->index->release.summary_version);
-    write_number(x, BC_SUMMARY_FLAGS, totals.flags);
+    static const BitField split[] = {
+        {BIT_LITERAL, BC_SUMMARY_VALUE_GUID}, {BIT_VBR, 8}, {BIT_FIXED, 32}, {BIT_FIXED, 32}};
+    BitCatalog catalog = {0};
+    bit_catalog_add(&catalog, split, COUNT_OF(split));
+    bit_write_enter(&x->w, BLOCK_SUMMARY, &catalog);
+    bit_write_number(&x->w, BC_SUMMARY_VERSION, x->index->release.summary_version);
+    bit_write_number(&x->w, BC_SUMMARY_FLAGS, totals.flags);
+    bit_write_define(&x->w, &catalog);
     write_guids(x);
     ARRAY_EACH (member, &x->members) {
         if ((*member)->kind == VALUE_FUNCTION)
@@ -203,7 +196,7 @@ static void write_summaries(IndexWriter *x, IndexTotals totals)
         emit(x, BC_SUMMARY_COMBINED_ALIAS);
     }
     if (totals.block_count)
-        write_number(x, BC_SUMMARY_BLOCK_COUNT, totals.block_count);
+        bit_write_number(&x->w, BC_SUMMARY_BLOCK_COUNT, totals.block_count);
     bit_write_leave(&x->w);
 }
 
@@ -217,8 +210,8 @@ void index_file_write(const LinkIndex *index, IndexTotals totals, uint32_t numbe
     ARRAY_EACH (import, &module->imports)
         ARRAY_PUSH(scratch, &x.members, *import);
     bit_write_start(&x.w, out);
-    bit_write_enter(&x.w, BLOCK_MODULE, 3);
-    write_number(&x, BC_MODULE_VERSION, BITCODE_VERSION);
+    bit_write_enter(&x.w, BLOCK_MODULE, NULL);
+    bit_write_number(&x.w, BC_MODULE_VERSION, BITCODE_VERSION);
     write_paths(&x, number);
     write_summaries(&x, totals);
     bit_write_leave(&x.w);
@@ -229,11 +222,11 @@ void index_file_write_unused(const Release *release, Buffer *out)
 {
     IndexWriter x = {0};
     bit_write_start(&x.w, out);
-    bit_write_enter(&x.w, BLOCK_MODULE, 3);
-    write_number(&x, BC_MODULE_VERSION, BITCODE_VERSION);
-    bit_write_enter(&x.w, BLOCK_SUMMARY, 3);
-    write_number(&x, BC_SUMMARY_VERSION, release->summary_version);
-    write_number(&x, BC_SUMMARY_FLAGS, INDEX_SKIPS_MODULE);
+    bit_write_enter(&x.w, BLOCK_MODULE, NULL);
+    bit_write_number(&x.w, BC_MODULE_VERSION, BITCODE_VERSION);
+    bit_write_enter(&x.w, BLOCK_SUMMARY, NULL);
+    bit_write_number(&x.w, BC_SUMMARY_VERSION, release->summary_version);
+    bit_write_number(&x.w, BC_SUMMARY_FLAGS, INDEX_SKIPS_MODULE);
     bit_write_leave(&x.w);
     bit_write_leave(&x.w);
     bit_write_table(&x.w, BLOCK_STRING_TABLE, bytes_make(NULL, 0));

@@ -124,9 +124,14 @@ static bool merge_flags(ValueMapper *mapper, const IrNamedMetadata *added, IrNam
         if (describes_the_file(flag))
             continue;
         MdNode *merged = merged_flag(mapper, flags->nodes.items[at], flag);
+        Bytes key = md_as_text(md_at(flag, 1));
         if (!merged)
-            return error_set(err, "%s: cannot import from %s: they disagree on the module flag '%.*s'",
-                             mapper->module->path, mapper->source->path, BYTES_ARG(md_as_text(md_at(flag, 1))));
+            return error_set(err, "%s: cannot import from %s: %s the module flag '%.*s'", mapper->module->path,
+                             mapper->source->path,
+                             bytes_ends_with(key, BYTES("ProfileSummary"))
+                                 ? "they were compiled with different profiles, and disagree on"
+                                 : "they disagree on",
+                             BYTES_ARG(key));
         flags->nodes.items[at] = merged;
     }
     return true;

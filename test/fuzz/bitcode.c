@@ -27,6 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 /* A changed byte usually derails the whole bitstream. Changing single records instead reaches the checks behind it. */
 typedef struct {
     BitWriter writer;
+    BitCatalog blobs;
     Arena arena;
     uint64_t random, odds;
 } Mutator;
@@ -66,9 +67,10 @@ static uint64_t mutate_record(Mutator *m, BitReader *r)
 static void copy_record(Mutator *m, BitReader *r)
 {
     if (r->blob.size) {
-        const BitField fields[] = {{BIT_LITERAL, r->code}, {BIT_VBR, 6}, {BIT_VBR, 6}, {BIT_BLOB, 0}};
-        bit_write_abbreviated(&m->writer, bit_write_define(&m->writer, fields, COUNT_OF(fields)), r->code, r->operands,
-                              2, r->blob);
+        if (r->block.id != (r->code == BC_MD_STRINGS ? BLOCK_METADATA : BLOCK_STRING_TABLE))
+            return;
+        bit_write_record(&m->writer, r->code, r->operands, r->count);
+        bit_write_blob(&m->writer, &r->blob, 1);
         return;
     }
     for (uint64_t times = below(m, m->odds) ? 1 : mutate_record(m, r); times > 0; times--)
@@ -83,7 +85,10 @@ static void copy_block(Mutator *m, const BitStream *stream, BitBlock block)
         if (entry == BIT_RECORD && m->writer.depth > 0) {
             copy_record(m, &r);
         } else if (entry == BIT_INNER_BLOCK && r.inner.id != BLOCK_INFO && m->writer.depth < BIT_MAX_OPEN_BLOCKS) {
-            bit_write_enter(&m->writer, r.inner.id, 12);
+            bool has_blob = r.inner.id == BLOCK_METADATA || r.inner.id == BLOCK_STRING_TABLE;
+            bit_write_enter(&m->writer, r.inner.id, has_blob ? &m->blobs : NULL);
+            if (has_blob)
+                bit_write_define(&m->writer, &m->blobs);
             copy_block(m, stream, r.inner);
             bit_write_leave(&m->writer);
         }
@@ -96,6 +101,10 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
     Mutator m = {.random = seed, .odds = size / 16 + 1};
+    static const BitField table[] = {{BIT_LITERAL, BC_TABLE_ENTRY}, {BIT_BLOB, 0}};
+    static const BitField strings[] = {{BIT_LITERAL, BC_MD_STRINGS}, {BIT_VBR, 6}, {BIT_VBR, 6}, {BIT_BLOB, 0}};
+    bit_catalog_add(&m.blobs, table, COUNT_OF(table));
+    bit_catalog_add(&m.blobs, strings, COUNT_OF(strings));
     Input input = {0};
     BitcodeOutline outline;
     Buffer out = {0};

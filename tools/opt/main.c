@@ -8,6 +8,8 @@
 #include "tools/common/tool.h"
 #include "tools/opt/pipeline.h"
 
+#include <unistd.h>
+
 typedef struct {
     const char *output, *passes, *triple;
     IrReadOptions read;
@@ -22,7 +24,7 @@ typedef struct {
 static const Option general_options[] = {
     {"passes", "p", OPTION_STRING, AT(passes), "the passes to run, separated by commas"},
     {"o", NULL, OPTION_STRING, AT(output), "where to write the module; standard output by default"},
-    {"S", NULL, OPTION_FLAG, AT(text), "write textual IR, the only kind of output there is"},
+    {"S", NULL, OPTION_FLAG, AT(text), "write textual IR instead of bitcode"},
     {"disable-output", NULL, OPTION_FLAG, AT(no_output), "write no module"},
     {"llvm-version", NULL, OPTION_U32, AT(read.release),
      "behave as this release; by default the IR's own, else the newest"},
@@ -32,7 +34,7 @@ static const Option general_options[] = {
     {"verify", NULL, OPTION_FLAG, AT(verify), "load and check all of the module, before and after the passes"},
     {"verify-each", NULL, OPTION_FLAG, AT(verify_each), "the same, and between the passes"},
     {"disable-verify", NULL, OPTION_FLAG, AT(no_verify), "cancel -verify and -verify-each"},
-    {"f", NULL, OPTION_FLAG, AT(on_terminal), "write to a terminal too, which text always is"},
+    {"f", NULL, OPTION_FLAG, AT(on_terminal), "write bitcode even to a terminal"},
     {"O0", "O1", OPTION_REFUSED, 0, NO_LEVELS},
     {"O2", "O3", OPTION_REFUSED, 0, NO_LEVELS},
     {"Os", "Oz", OPTION_REFUSED, 0, NO_LEVELS},
@@ -71,7 +73,9 @@ static bool check_args(const Args *args, const StringArray *inputs, Error *err)
                          inputs->items[1]);
     if (args->read.release && !release_is_supported(args->read.release))
         return error_set(err, "--llvm-version must be from %d to %d", OLDEST_RELEASE, NEWEST_RELEASE);
-    return args->text || args->no_output || error_set(err, "writing bitcode is not implemented; add -S to write text");
+    bool is_shown = !args->no_output && strcmp(args->output, "-") == 0 && isatty(STDOUT_FILENO);
+    return !is_shown || args->text || args->on_terminal ||
+           error_set(err, "bitcode is not written to a terminal; add -S for text, -o FILE, or -f to write it anyway");
 }
 
 static bool write_module(IrModule *module, const Args *args, Error *err)
@@ -91,7 +95,7 @@ static bool transform(const Args *args, const char *path, const Pipeline *pipeli
     if (args->triple)
         module->triple = triple_complete(bytes_of(args->triple), &module->arena);
     if (!args->no_output)
-        ir_choose_writer(module, IR_FORMAT_TEXT);
+        ir_choose_writer(module, args->text ? IR_FORMAT_TEXT : IR_FORMAT_BITCODE);
     module->spans_stale |= args->reprint;
     for (size_t i = 0; i < pipeline->count; i++) {
         context->pass_file = pipeline->items[i].file;
@@ -122,7 +126,7 @@ static int run(const CommandLine *line)
     Buffer summary = {0};
     Command command = {
         "pgo-opt", "[OPTIONS] [FILE]", describe(families, COUNT_OF(families), &summary),
-        "  pgo-opt -passes=pgo-instr-gen x.ll -S -o gen.ll\n"
+        "  pgo-opt -passes=pgo-instr-gen x.bc -o gen.bc\n"
         "  pgo-opt -passes=pgo-instr-use -pgo-test-profile-file=p.profdata x.ll -S -o use.ll\n"
         "  pgo-opt -passes='require<profile-summary>,cgscc(inline)' -pass-remarks=inline use.ll -disable-output\n"
         "  pgo-opt -passes=sample-profile -sample-profile-file=p.prof x.ll -S -o use.ll\n"};

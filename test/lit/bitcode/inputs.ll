@@ -7,13 +7,7 @@
 ; NEW: define ptr @same(ptr captures(none) %p) #0
 ; NEW: attributes #0 = { memory(read) }
 
-; Bitcode is not written.
-; RUN: rm -f %t.out
-; RUN: not %opt %t.old.ll -o %t.out 2>&1 | FileCheck %s --check-prefix=NO-TEXT
-; RUN: not test -e %t.out
-; NO-TEXT: error: {{.*}}-S
-
-; RUN: head -c 200 %t.old.ll > %t.cut
+; RUN: head -c 200 %t.old.ll > %t.cut && rm -f %t.out
 ; RUN: not %opt -S %t.cut -o %t.out 2>&1 | FileCheck %s --check-prefix=CUT
 ; RUN: not test -e %t.out
 ; CUT: error: {{.*}}.cut: top level, byte 32: the module block is cut short by {{[0-9]+}} bytes

@@ -33,9 +33,9 @@ class Stream
     {
         bit_write_record(&writer, code, operands.data(), operands.size());
     }
-    void block(BitcodeBlockId id, const std::function<void()> &contents)
+    void block(BitcodeBlockId id, const std::function<void()> &contents, const BitCatalog *catalog = nullptr)
     {
-        bit_write_enter(&writer, id, 4);
+        bit_write_enter(&writer, id, catalog);
         contents();
         bit_write_leave(&writer);
     }
@@ -128,8 +128,9 @@ Sample with(Extra Sample::*place, const Extra &extra)
 
 TEST(Bitstream, RecordsComeBackAsWritten)
 {
-    static const BitField packed[] = {{BIT_FIXED, 5}, {BIT_LITERAL, 9}, {BIT_FIXED, 32},
-                                      {BIT_VBR, 3},   {BIT_ARRAY, 0},   {BIT_CHAR6, 0}};
+    static const BitField packed[] = {{BIT_LITERAL, 1}, {BIT_FIXED, 5}, {BIT_FIXED, 32},
+                                      {BIT_VBR, 3},     {BIT_ARRAY, 0}, {BIT_CHAR6, 0}};
+    static const BitField too_narrow[] = {{BIT_LITERAL, 3}, {BIT_ARRAY, 0}, {BIT_FIXED, 1}};
     static const BitField with_blob[] = {{BIT_LITERAL, 2}, {BIT_BLOB, 0}};
     std::seed_seq seed{6};
     std::mt19937_64 random(seed);
@@ -140,13 +141,27 @@ TEST(Bitstream, RecordsComeBackAsWritten)
             operand = random() >> (random() % 64);
     }
     Stream s;
-    s.block(BLOCK_SUMMARY, [&] {
-        bit_write_abbreviated(&s.writer, bit_write_define(&s.writer, packed, 6), 1, records[0].data(),
-                              records[0].size(), Bytes{});
-        bit_write_abbreviated(&s.writer, bit_write_define(&s.writer, with_blob, 2), 2, nullptr, 0, BYTES("bytes"));
-        for (uint32_t i = 2; i < records.size(); i++)
-            s.record(i + 1, records[i]);
-    });
+    BitCatalog catalog{};
+    bit_catalog_add(&catalog, packed, COUNT_OF(packed));
+    bit_catalog_add(&catalog, with_blob, COUNT_OF(with_blob));
+    bit_catalog_add(&catalog, too_narrow, COUNT_OF(too_narrow));
+    auto contents = [&] {
+        bit_write_define(&s.writer, &catalog);
+        s.record(1, records[0]);
+        s.record(2);
+        Bytes parts[] = {BYTES("by"), BYTES("tes")};
+        bit_write_blob(&s.writer, parts, 2);
+        /* Every other record is written apart, and joins the stream at whatever bit that has reached. */
+        for (uint32_t i = 2; i < records.size(); i++) {
+            Buffer bits{};
+            BitWriter run;
+            bit_write_start_run(&run, &bits, &catalog);
+            bit_write_record(i % 2 ? &run : &s.writer, i + 1, records[i].data(), records[i].size());
+            bit_write_append_run(&s.writer, &run);
+            buffer_free(&bits);
+        }
+    };
+    s.block(BLOCK_SUMMARY, contents, &catalog);
 
     std::string padded = s.bytes() + std::string(INPUT_PADDING, '\0');
     BitStream stream{};
