@@ -95,10 +95,12 @@ static bool read_message(Bytes text, Decision *decision)
                take_until(&text, " because its definition is unavailable", &decision->caller);
     }
     Bytes verb;
-    if (!take_until(&text, "' ", &decision->callee) || !take_until(&text, " into '", &verb) ||
+    if (!take_until(&text, "' ", &decision->callee) || !take_until(&text, " '", &verb) ||
         !take_until(&text, "'", &decision->caller))
         return false;
-    decision->kind = bytes_equal(verb, BYTES("inlined")) ? DECIDED_INLINED : DECIDED_REFUSED;
+    decision->kind = bytes_equal(verb, BYTES("inlined into")) ? DECIDED_INLINED
+                     : bytes_equal(verb, BYTES("remains in")) ? DECIDED_REMAINS
+                                                              : DECIDED_REFUSED;
     read_verdict(text, decision);
     return true;
 }

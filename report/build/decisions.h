@@ -1,5 +1,7 @@
 /* What the compiler or the linker said that it inlined and promoted. A file of decisions has a line for each remark, in
- * order: "LINE:COLUMN MESSAGE", with LLVM's own message, and "0:0" without debug info. */
+ * order: "LINE:COLUMN MESSAGE", with LLVM's own message, and "0:0" without debug info.
+ * One message is our own: "'CALLEE' remains in 'CALLER'", for each call in finished code, and with an empty callee for
+ * each function there. */
 #pragma once
 
 #include "support/buffer.h"
@@ -13,6 +15,7 @@ typedef enum {
     DECIDED_REFUSED,
     DECIDED_UNDEFINED, /* not inlined, for want of a definition */
     DECIDED_PROMOTED,
+    DECIDED_REMAINS,
 } DecisionKind;
 
 typedef struct {

@@ -36,6 +36,7 @@ bool build_record_write(const BuildRecord *record, const char *path, Error *err)
         put_text(&out, "flag", *flag);
     put_text(&out, "crate", record->crate);
     put_text(&out, "decisions", record->decisions);
+    put_text(&out, "remaining", record->remaining);
     put_fingerprint(&out, "profile", record->profile);
     put_fingerprint(&out, "object", record->object);
     put_text(&out, "bitcode", record->bitcode);
@@ -106,6 +107,8 @@ static bool read_line(void *context, Bytes value, Error *err)
         return read_member(reader, value, err);
     if (bytes_equal(key, BYTES("decisions")))
         return read_file_name(reader, value, &record->decisions, err);
+    if (bytes_equal(key, BYTES("remaining")))
+        return read_file_name(reader, value, &record->remaining, err);
     if (bytes_equal(key, BYTES("bitcode")))
         return read_file_name(reader, value, &record->bitcode, err);
     if (bytes_equal(key, BYTES("profile")))

@@ -31,13 +31,14 @@ typedef struct {
     const char *decisions; /* of the link's back end for it; may be NULL */
 } LinkMember;
 
-/* The three kinds of file name are relative to the record's folder when written, and whole paths when read. */
+/* File names are relative to the record's folder when written, and whole paths when read. */
 typedef struct {
     LtoMode lto;
     char level;            /* what follows -O: a digit, 's' or 'z' */
     StringArray flags;     /* for LLVM */
     const char *crate;     /* the same for all that one run of rustc made; else NULL */
     const char *decisions; /* may be NULL; a link's are those that belong to no one member */
+    const char *remaining; /* may be NULL; the calls that rustc left in the end, as it says nothing of its LTO */
 
     /* Of a unit. */
     uint64_t profile;    /* the fingerprint of the one that it was compiled with, or 0 */

@@ -29,6 +29,7 @@ typedef struct {
     uint64_t crate_hash;
     bool hashes_llvm_flags; /* into its metadata or its incremental cache */
     bool has_json_messages;
+    Bytes library; /* where its rlib would be */
 
     /* Of clang. Each text may be empty. */
     Bytes output, target;

@@ -1,6 +1,8 @@
 #include "report/capture/recording.h"
 
 #include "ir/bitcode/outline.h"
+#include "ir/read.h"
+#include "report/build/remaining.h"
 #include "report/capture/link.h"
 #include "report/capture/remarks.h"
 #include "report/capture/words.h"
@@ -12,6 +14,10 @@
 #include <unistd.h>
 
 enum { PIPE_SIZE = 1 << 20 };
+
+/* It runs once, after the last inlining, with LTO or without. */
+#define LATE_PASS "cg-profile"
+#define LATE_DUMP_ENDING "-CGProfilePass" DUMP_ENDING
 
 static bool drain_remark_pipe(void *context)
 {
@@ -70,6 +76,8 @@ void recording_start(Recording *recording, Compilation *c, bool dumps, StringArr
     process->context = recording;
     bool asks = command->units.count && command->profile.size && !command->has_own_remarks;
     if (command->is_rustc) {
+        if (dumps && command->profile.size)
+            ARRAY_PUSH(&c->arena, flags, "-Cllvm-args=-print-before=" LATE_PASS);
         /* On a terminal, rustc would notice the pipe. */
         if (!asks || command->shows_flags || (!command->has_json_messages && isatty(STDERR_FILENO)))
             return;
@@ -79,7 +87,7 @@ void recording_start(Recording *recording, Compilation *c, bool dumps, StringArr
         recording->has_decisions = true;
         return;
     }
-    if (asks && dumps && command->has_lines)
+    if (asks && command->has_lines && !command->shows_flags && c->release.dumps_to_folder)
         ask_clang(recording, flags, process);
     recording->is_traced = link_add_flags(c, flags);
     process->output = recording->is_traced ? &recording->trace : NULL;
@@ -87,6 +95,11 @@ void recording_start(Recording *recording, Compilation *c, bool dumps, StringArr
 
 void recording_stop(Recording *recording)
 {
+    Compilation *c = recording->compilation;
+    Error unreadable;
+    if (c->command.is_rustc && c->workspace &&
+        !compilation_take_files(c, LATE_DUMP_ENDING, &recording->finished, &unreadable))
+        recording->finished.count = 0;
     if (recording->remark_pipe) {
         drain_remark_pipe(recording);
     } else if (recording->has_decisions) {
@@ -95,7 +108,7 @@ void recording_stop(Recording *recording)
     }
     for (Bytes rest = buffer_view(&recording->trace); rest.size;) {
         const char *start = rest.data;
-        if (!link_is_trace(bytes_split(&rest, '\n'), &recording->compilation->arena))
+        if (!link_is_trace(bytes_split(&rest, '\n'), &c->arena))
             show(STDOUT_FILENO, bytes_between(start, rest.data));
     }
 }
@@ -153,6 +166,39 @@ static uint64_t profile_fingerprint(const CompileCommand *command, Arena *arena)
                              arena_printf(arena, "%.*s/default.profdata", BYTES_ARG(command->profile)).data);
 }
 
+/* Leaves `remaining` empty if the code cannot be read, as from a newer rustc: the reports then predict. */
+static void list_remaining_calls(const Recording *recording, Buffer *remaining)
+{
+    Compilation *c = recording->compilation;
+    Error unreadable;
+    Input input;
+    bool ok = true;
+    for (size_t i = 0; ok && i < recording->finished.count; i++) {
+        IrModule *ir =
+            ir_read_bytes("", dump_in_file(recording->finished.items[i]), (IrReadOptions){0, 1}, &unreadable);
+        ok = ir && remaining_in_module(ir, remaining, &unreadable);
+        if (ir)
+            ir_module_destroy(ir);
+    }
+    if (!c->command.links && input_peek(&input, arena_bytes(&c->arena, c->command.library).data)) {
+        ok = remaining_in_archive(input.contents, remaining, &unreadable);
+        input_close(&input);
+    }
+    remaining->size = ok ? remaining->size : 0;
+}
+
+/* Sets `*name` if there is something to keep, and otherwise removes what an earlier build kept. */
+static bool keep_decisions(Compilation *c, const char *folder, const char *stem, const Buffer *decisions,
+                           const char **name, Error *err)
+{
+    const char *file = arena_printf(&c->arena, "%s" DECISIONS_ENDING, stem).data;
+    const char *path = arena_printf(&c->arena, "%s/%s", folder, file).data;
+    *name = decisions ? file : NULL;
+    if (!decisions)
+        unlink(path);
+    return !decisions || output_write_file(path, buffer_view(decisions), err);
+}
+
 static bool keep_units(Recording *recording, const KeptModules *modules, const char *folder, BuildRecord *shared,
                        Error *err)
 {
@@ -160,14 +206,17 @@ static bool keep_units(Recording *recording, const KeptModules *modules, const c
     const char *owner = modules->crate ? modules->crate : modules->items->name;
     shared->crate = modules->crate;
     shared->profile = profile_fingerprint(&c->command, &c->arena);
+    Buffer remaining = {0};
     if (!c->command.is_rustc)
         read_clang_remarks(recording);
-    const char *decisions = arena_printf(&c->arena, "%s" DECISIONS_ENDING, owner).data;
-    const char *path = arena_printf(&c->arena, "%s/%s", folder, decisions).data;
-    shared->decisions = recording->has_decisions && shared->profile ? decisions : NULL;
-    if (!shared->decisions)
-        unlink(path);
-    else if (!output_write_file(path, buffer_view(&recording->decisions), err))
+    else if (shared->profile)
+        list_remaining_calls(recording, &remaining);
+    bool has_decisions = recording->has_decisions && shared->profile;
+    bool ok = keep_decisions(c, folder, owner, has_decisions ? &recording->decisions : NULL, &shared->decisions, err) &&
+              keep_decisions(c, folder, arena_printf(&c->arena, "%sremaining", owner).data,
+                             remaining.size ? &remaining : NULL, &shared->remaining, err);
+    buffer_free(&remaining);
+    if (!ok)
         return false;
     ARRAY_EACH (module, modules) {
         BuildRecord record = *shared;
@@ -191,6 +240,7 @@ bool recording_keep(Recording *recording, const KeptModules *modules, const char
     if (!c->command.is_rustc)
         return link_keep(c, recording->is_traced ? &recording->trace : NULL, folder, err);
     record.profile = 0;
+    record.decisions = NULL;
     record.output = arena_bytes(&c->arena, c->command.units.items->name).data;
     return build_record_write(&record, arena_printf(&c->arena, "%s/%s" LINK_ENDING, folder, record.crate).data, err);
 }

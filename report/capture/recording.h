@@ -13,7 +13,8 @@ typedef struct {
     int remark_pipe; /* clang's optimisation records come through it, one for each source; or 0 */
     Buffer received; /* from there, or from rustc's standard error */
     bool follows_remark;
-    Buffer trace; /* the linker's standard output */
+    BytesArray finished; /* the modules that rustc printed at the end of its passes */
+    Buffer trace;        /* the linker's standard output */
     bool is_traced;
 } Recording;
 

@@ -8,6 +8,7 @@ typedef struct {
     CompileCommand *command;
     Arena *arena;
     CommandUnit crate;
+    Bytes output_folder, name_suffix;
     bool is_query, has_crate_type, is_library, has_lto, drops_assertions;
 } Reader;
 
@@ -28,6 +29,8 @@ static void read_codegen_option(Reader *reader, Bytes option)
     command->has_own_remarks |= bytes_in_list(name, "remark remark-dir");
     if (bytes_in_list(name, "opt-level") && value.size) {
         command->settings.level = value.data[0];
+    } else if (bytes_in_list(name, "extra-filename")) {
+        reader->name_suffix = value;
     } else if (bytes_in_list(name, "lto")) {
         reader->has_lto = true;
         command->settings.lto = bytes_in_list(value, "thin")             ? LTO_THIN
@@ -78,6 +81,7 @@ static void read_word(Reader *reader, Words *words)
     } else if (words_take_flag(words, "--color", &value)) {
         command->has_own_remarks |= bytes_in_list(value, "always"); /* we would not recognise ours */
     } else if (words_take_flag(words, "--out-dir", &value) || words_take_flag(words, "-o", &value)) {
+        *(bytes_starts_with(word, BYTES("--")) ? &reader->output_folder : &command->library) = value;
         /* Only a build script's probes write into its own folder. */
         const char *own = getenv("OUT_DIR");
         reader->is_query |= own && *own && bytes_starts_with(value, bytes_of(own));
@@ -96,7 +100,7 @@ static void read_word(Reader *reader, Words *words)
 
 void rustc_command_read(CompileCommand *command, Bytes folder, Arena *arena)
 {
-    Reader reader = {command, arena};
+    Reader reader = {command, arena, .output_folder = BYTES(".")};
     identify_by(&reader, folder);
     for (Words words = words_from(&command->words, command->compiler_words); words.at < words.end; words.at++)
         read_word(&reader, &words);
@@ -108,6 +112,10 @@ void rustc_command_read(CompileCommand *command, Bytes folder, Arena *arena)
     if (!reader.crate.name.size)
         reader.crate.name =
             bytes_in_list(reader.crate.source, "-") ? BYTES("stdin") : word_base_name(reader.crate.source);
+    if (!command->library.size)
+        command->library =
+            arena_printf(arena, "%.*s/lib%.*s%.*s.rlib", BYTES_ARG(reader.output_folder),
+                         BYTES_ARG(word_without_extension(reader.crate.name)), BYTES_ARG(reader.name_suffix));
     /* A release build has such crates only for its build scripts and macros. */
     bool is_for_host = getenv("CARGO_CRATE_NAME") && reader.drops_assertions && !is_optimised;
     if (reader.crate.source.size && !reader.is_query && !is_for_host &&

@@ -28,9 +28,15 @@ typedef enum {
 /* What else a remedy does, by the model. */
 typedef struct {
     bool is_known, is_program_wide;   /* else it is that in the call's module */
-    uint64_t other_calls;             /* that are inlined with it and not without, or the reverse */
+    uint64_t changed_calls;           /* that are inlined with it and not without, or the reverse */
     uint64_t size_before, size_after; /* in instructions */
+    bool changes_own;                 /* the call that it is for is one of those */
 } RemedyPrice;
+
+static inline uint64_t price_other_calls(const RemedyPrice *price)
+{
+    return price->changed_calls - (price->changes_own && price->changed_calls);
+}
 
 typedef struct {
     bool passed;

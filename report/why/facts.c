@@ -2,6 +2,7 @@
 
 #include "ir/call.h"
 #include "passes/inline/call_site.h"
+#include "report/build/remaining.h"
 
 /* Between the thresholds of the rules, bonuses included, as long as no flag moves them far. */
 enum { HIGHEST_COLD_THRESHOLD = 45, LOWEST_HOT_THRESHOLD = 2000 };
@@ -14,13 +15,11 @@ static uint64_t call_key(Bytes caller, Bytes callee, uint32_t line, uint32_t col
     return hash_mix(names, (uint64_t)line << 32 | column);
 }
 
-bool fact_index_open(FactIndex *index, const char *path, Error *err)
+static void fill_index(FactIndex *index, Bytes lines)
 {
-    *index = (FactIndex){0};
-    if (!input_open(&index->file, path, err))
-        return false;
     Decision decision;
-    for (Bytes rest = index->file.contents; decisions_next(&rest, &decision);) {
+    for (Bytes rest = lines; decisions_next(&rest, &decision);) {
+        index->is_of_result = decision.kind == DECIDED_REMAINS;
         uint64_t key = call_key(decision.caller, decision.callee, decision.line, decision.column);
         MapValue *slot = int_map_put(&index->arena, &index->by_call, key, NULL);
         if (!slot->pointer) {
@@ -29,13 +28,32 @@ bool fact_index_open(FactIndex *index, const char *path, Error *err)
         }
         ARRAY_PUSH(&index->arena, (Decisions *)slot->pointer, decision);
     }
+}
+
+bool fact_index_open(FactIndex *index, const char *path, Error *err)
+{
+    *index = (FactIndex){0};
+    if (!input_open(&index->file, path, err))
+        return false;
+    fill_index(index, index->file.contents);
+    return true;
+}
+
+bool fact_index_of_result(FactIndex *index, IrModule *result, Error *err)
+{
+    *index = (FactIndex){.is_of_result = true};
+    if (!remaining_in_module(result, &index->lines, err))
+        return false;
+    fill_index(index, buffer_view(&index->lines));
     return true;
 }
 
 void fact_index_close(FactIndex *index)
 {
     input_close(&index->file);
+    buffer_free(&index->lines);
     arena_free(&index->arena);
+    *index = (FactIndex){0};
 }
 
 void facts_free(Facts *facts)
@@ -43,24 +61,6 @@ void facts_free(Facts *facts)
     buffer_free(&facts->text);
     arena_free(&facts->arena);
     *facts = (Facts){0};
-}
-
-bool facts_see_result(Facts *facts, IrModule *result, Error *err)
-{
-    ARRAY_EACH (function, &result->functions) {
-        if (!ir_has_body(*function))
-            continue;
-        if (!ir_body_load(*function, err))
-            return false;
-        Bytes caller = (*function)->global.name;
-        int_set_add(&facts->arena, &facts->remaining, call_key(caller, BYTES(""), 0, 0));
-        IR_EACH_BLOCK (block, *function)
-            IR_EACH_INST (inst, block)
-                if (ir_is_call(inst) && ir_called_function(inst))
-                    int_set_add(&facts->arena, &facts->remaining,
-                                call_key(caller, ir_called_function(inst)->global.name, 0, 0));
-    }
-    return true;
 }
 
 uint64_t location_chain_hash(const MdNode *location, Buffer *scratch)
@@ -180,17 +180,52 @@ Fact facts_on_call(Facts *facts, const void *call, Bytes caller, Bytes callee, c
     return answer(facts, &question);
 }
 
-Fact facts_on_inlining(Facts *facts, const void *call, const InlineDecision *model)
+bool facts_lack_call(const Facts *facts, Bytes caller, Bytes callee)
+{
+    return facts->index && facts->index->is_of_result && remarks_at(facts, call_key(caller, BYTES(""), 0, 0)) &&
+           !remarks_at(facts, call_key(caller, callee, 0, 0));
+}
+
+/* Stops counting above `limit`. */
+static size_t count_calls(const IrFunction *caller, const IrFunction *callee, size_t limit)
+{
+    size_t count = 0;
+    for (const IrBlock *block = caller->first; block && count <= limit; block = block->next)
+        IR_EACH_INST (inst, block)
+            count += ir_is_call(inst) && ir_called_function(inst) == callee;
+    return count;
+}
+
+/* The calls that remain are taken to be those that the model refuses, as long as there are enough of them. */
+static Fact answer_by_result(Facts *facts, const void *call, const InlineDecision *model)
 {
     static const Decision gone = {DECIDED_INLINED};
     Bytes caller = model->caller->global.name, callee = model->callee->global.name;
-    if (!facts->index) {
-        bool is_possible = model->cost.kind != COST_NEVER || model->cost.by_cost_benefit;
-        bool is_gone = is_possible && facts->remaining.count &&
-                       int_map_find(&facts->remaining, call_key(caller, BYTES(""), 0, 0)) &&
-                       !int_map_find(&facts->remaining, call_key(caller, callee, 0, 0));
-        return (Fact){is_gone ? &gone : NULL};
+    if (facts_lack_call(facts, caller, callee)) {
+        bool is_ruled_out =
+            model->cost.kind == COST_NEVER && !model->cost.by_cost_benefit && ir_has_body(model->callee);
+        return (Fact){is_ruled_out ? NULL : &gone};
     }
+    Question question = {call, call_key(caller, callee, 0, 0)};
+    const Decisions *remaining = remarks_at(facts, question.key);
+    if (!remaining)
+        return (Fact){0};
+    bool model_inlines = inline_cost_allows(&model->cost);
+    if (model_inlines &&
+        (model->inlined || count_calls(model->caller, model->callee, remaining->count) > remaining->count))
+        return (Fact){0};
+    Likes *likes = join_likes(facts, &question);
+    likes->is_disputed |= likes->count > remaining->count;
+    return (Fact){likes->is_disputed ? NULL : remaining->items, &likes->is_disputed};
+}
+
+Fact facts_on_inlining(Facts *facts, const void *call, const InlineDecision *model)
+{
+    if (!facts->index)
+        return (Fact){0};
+    if (facts->index->is_of_result)
+        return answer_by_result(facts, call, model);
+    Bytes caller = model->caller->global.name, callee = model->callee->global.name;
     Question question = question_about(facts, call, caller, callee, model->location);
     question.heat = heat_of_model(&model->cost);
     question.model_inlines = inline_cost_allows(&model->cost);
@@ -199,7 +234,7 @@ Fact facts_on_inlining(Facts *facts, const void *call, const InlineDecision *mod
 
 Answer facts_on_promotion(const Facts *facts, Bytes target, uint64_t count, const MdNode *location)
 {
-    if (!facts->index)
+    if (!facts->index || facts->index->is_of_result)
         return ANSWER_UNKNOWN;
     IrLocation place = ir_location(location);
     const Decisions *remarks = remarks_at(facts, call_key(BYTES(""), target, place.line, place.column));

@@ -13,26 +13,26 @@
 /* A file of decisions. It does not change, so threads may share it. */
 typedef struct {
     Input file;
+    Buffer lines;
     IntMap by_call;
+    bool is_of_result; /* it has no remarks, but the calls that remain */
     Arena arena;
 } FactIndex;
 
 bool fact_index_open(FactIndex *index, const char *path, Error *err);
+/* From the output of a compile. Loads the bodies. */
+bool fact_index_of_result(FactIndex *index, IrModule *result, Error *err);
 void fact_index_close(FactIndex *index);
 
 /* The questions of one run of the passes. A zeroed one knows nothing. */
 typedef struct {
-    const FactIndex *index;  /* may be NULL */
-    IntMap remaining, likes; /* see facts_see_result; the calls that share remarks */
+    const FactIndex *index; /* may be NULL */
+    IntMap likes;           /* the calls that share remarks */
     Buffer text;
     Arena arena;
 } Facts;
 
 void facts_free(Facts *facts);
-
-/* For a compile without remarks: a call that is missing from its caller in the compile's output was inlined. Loads the
- * bodies. */
-bool facts_see_result(Facts *facts, IrModule *result, Error *err);
 
 typedef struct {
     const Decision *decision; /* NULL if nothing is known */
@@ -41,6 +41,8 @@ typedef struct {
 
 /* `model` has the model's own cost. `call` only identifies it. */
 Fact facts_on_inlining(Facts *facts, const void *call, const InlineDecision *model);
+/* Whether the finished caller is known to have no call of the callee. */
+bool facts_lack_call(const Facts *facts, Bytes caller, Bytes callee);
 /* For a call that the model does not have. */
 Fact facts_on_call(Facts *facts, const void *call, Bytes caller, Bytes callee, const MdNode *location);
 

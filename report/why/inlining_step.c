@@ -104,10 +104,10 @@ static void lower_threshold(const InlineCost *cost, const InlineCostOptions *opt
         remedy_set_number(remedy, "inline-threshold", base);
 }
 
-static const char *threshold_text(int32_t cost, const char *qualifier, int32_t threshold, const char *rule,
-                                  Arena *arena)
+static const char *threshold_text(const char *about, int32_t cost, const char *qualifier, int32_t threshold,
+                                  const char *rule, Arena *arena)
 {
-    return arena_printf(arena, "cost %d%s, threshold %d%s%s%s", cost, qualifier, threshold, rule ? " (" : "",
+    return arena_printf(arena, "cost %s%d%s, threshold %d%s%s%s", about, cost, qualifier, threshold, rule ? " (" : "",
                         rule ? rule : "", rule ? ")" : "")
         .data;
 }
@@ -122,8 +122,9 @@ static CallStep by_threshold(const InlineDecision *decision, const StepContext *
         remedy_set_switch(remedy, "inline-all-viable-calls", true);
     else if (has_flag && cost->cost > 0)
         lower_threshold(cost, &context->options->inliner.cost, remedy);
-    const char *reason = threshold_text(cost->cost, cost->last_call_bonus ? " as the callee's last use" : "",
-                                        cost->threshold, threshold_rule_text(cost->rule), context->arena);
+    const char *reason = threshold_text(context->is_rough ? "about " : "", cost->cost,
+                                        cost->last_call_bonus ? " as the callee's last use" : "", cost->threshold,
+                                        threshold_rule_text(cost->rule), context->arena);
     return (CallStep){decision->inlined, reason, .has_amounts = true, cost->cost, cost->threshold};
 }
 
@@ -186,6 +187,8 @@ static bool model_explains(const InlineDecision *model, const Decision *recorded
     bool inlined = recorded->kind == DECIDED_INLINED;
     if (!model || model->inlined != inlined || inline_cost_allows(&model->cost) != inlined)
         return false;
+    if (recorded->kind == DECIDED_REMAINS)
+        return true;
     const InlineCost *cost = &model->cost;
     bool lacks_definition = cost->reason && strcmp(cost->reason, NO_DEFINITION) == 0;
     if (lacks_definition || recorded->kind == DECIDED_UNDEFINED)
@@ -206,7 +209,7 @@ static void take_recorded_cost(CallStep *step, const Decision *recorded, const I
     const char *qualifier = !step->passed                           ? " or more"
                             : recorded->cost < -LAST_CALL_BONUS / 2 ? " as the callee's last use"
                                                                     : "";
-    step->reason = threshold_text(recorded->cost, qualifier, recorded->threshold,
+    step->reason = threshold_text("", recorded->cost, qualifier, recorded->threshold,
                                   has_rule ? threshold_rule_text(model->cost.rule) : NULL, arena);
     step->has_amounts = true;
     step->amount = recorded->cost;
@@ -218,7 +221,8 @@ static CallStep by_record(const Decision *recorded, const InlineDecision *model,
 {
     const InlineCostOptions *options = &context->options->inliner.cost;
     bool inlined = recorded->kind == DECIDED_INLINED;
-    CallStep step = {inlined, "the compile left no such call"};
+    CallStep step = {inlined, inlined ? "the finished code has no such call"
+                                      : "the finished code has the call; the model would inline it"};
     if (recorded->has_cost) {
         take_recorded_cost(&step, recorded, model, context->arena);
         const char *flag = model ? threshold_rule_flag(model->cost.rule) : NULL;
@@ -259,6 +263,9 @@ CallStep *inlining_step(const InlineDecision *model, const Decision *recorded, c
         step = by_record(recorded, model, context, &remedy);
     } else {
         step = by_model(model, context, &remedy);
+        /* How far a threshold must fall depends on the real cost, and on every later phase. */
+        if (step.passed && context->is_rough)
+            remedy.count = 0;
         step.needs_trial = remedy.count && (model->inlined || may_grow(model->callee));
         if (recorded && recorded->has_cost && step.has_amounts)
             take_recorded_cost(&step, recorded, model, context->arena);

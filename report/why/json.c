@@ -28,7 +28,7 @@ static void describe_step(JsonWriter *json, const CallStep *step, StepKind kind,
     }
     JSON_OBJECT (json, "price") {
         json_put_string(json, "scope", step->price.is_program_wide ? "program" : "module");
-        json_put_number(json, "other_calls", step->price.other_calls);
+        json_put_number(json, "other_calls", price_other_calls(&step->price));
         json_put_number(json, "instructions_before", step->price.size_before);
         json_put_number(json, "instructions_after", step->price.size_after);
     }

@@ -101,6 +101,12 @@ static bool run_on_ir(Run *run, IrModule *ir, Error *err)
            (!compiles || !run->link || (begin_phase(run, PHASE_LINK, err) && run_phase(run, ir, err)));
 }
 
+static bool learn_from_object(Run *run, IrModule *object, Error *err)
+{
+    run->recorder.facts.index = &run->own_facts;
+    return fact_index_of_result(&run->own_facts, object, err);
+}
+
 /* The compile is modelled only to list the calls that it inlined. */
 static bool run_on_object(Run *run, IrModule *object, Error *err)
 {
@@ -108,8 +114,8 @@ static bool run_on_object(Run *run, IrModule *object, Error *err)
     if (!recorder->pipeline->what_if && recorder->calls) {
         IrModule *ir = read_module(run, err);
         bool ok = ir && begin_phase(run, PHASE_BEFORE_OBJECT, err) &&
-                  (recorder->facts.index || facts_see_result(&recorder->facts, object, err)) &&
-                  annotate(recorder, ir, err) && run_phase(run, ir, err);
+                  (recorder->facts.index || learn_from_object(run, object, err)) && annotate(recorder, ir, err) &&
+                  run_phase(run, ir, err);
         if (ir)
             ir_module_destroy(ir);
         if (!ok)

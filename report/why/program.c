@@ -90,10 +90,11 @@ static void locate_decisions(const Program *program, const TargetMember *member,
                       *link = place->target ? place->target->record : NULL;
     place->compile_decisions = unit->decisions;
     if (place->group && place->group->lto == LTO_CRATE)
-        place->link_decisions = unit->decisions;
+        place->link_decisions = unit->remaining;
+    else if (place->group && link && link->crate)
+        place->link_decisions = link->remaining;
     else if (place->group && link)
-        place->link_decisions =
-            member->decisions || (unit->lto == LTO_THIN && !unit->crate) ? member->decisions : link->decisions;
+        place->link_decisions = member->decisions || unit->lto == LTO_THIN ? member->decisions : link->decisions;
 }
 
 static void place_members(Program *program, const Target *target)
@@ -208,12 +209,12 @@ const char *program_basis(const Program *program, const SurveyModule *module)
     if (relevance != BUILD_APPLIES)
         return without_facts[relevance];
     const ModulePlace *place = program_place(program, module);
-    if (place->group && !place->link_decisions && place->group->lto != LTO_CRATE)
+    if (place->group && !place->link_decisions && !build_unit(&program->build, module)->crate)
         return place->compile_decisions
                    ? "The compile's decisions are recorded. To record the link's, run lld through pgo-capture too."
                    : "Decisions are mostly predicted. To record them, add -gline-tables-only and run lld through "
                      "pgo-capture too.";
-    if (!place->compile_decisions)
+    if (!place->compile_decisions && !build_unit(&program->build, module)->crate)
         return place->link_decisions
                    ? "The link's decisions are recorded. To record the compile's, add -gline-tables-only."
                    : "All decisions are predicted: recording them needs -gline-tables-only, and a "

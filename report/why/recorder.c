@@ -115,7 +115,9 @@ static CallStep *explain_import(Recorder *recorder, const SurveyFunction *callee
 
 static Answer has_body(Fact fact)
 {
-    return !fact.decision ? ANSWER_UNKNOWN : fact.decision->kind == DECIDED_UNDEFINED ? ANSWER_NO : ANSWER_YES;
+    return !fact.decision || fact.decision->kind == DECIDED_REMAINS ? ANSWER_UNKNOWN
+           : fact.decision->kind == DECIDED_UNDEFINED               ? ANSWER_NO
+                                                                    : ANSWER_YES;
 }
 
 static void set_inlining(Recorder *recorder, Call *call, const InlineDecision *model, Fact fact)
@@ -141,8 +143,8 @@ static void hear_target(Recorder *recorder, const IrInst *inst, const IcallTarge
     call.callee_name = callee ? callee->name : program_target_name(program_of(recorder), target->name_hash);
     Answer was_promoted =
         facts_on_promotion(&recorder->facts, callee ? callee->symbol : call.callee_name, target->count, inst->location);
-    /* Without a place the remark may be about any call of the target, and before the link about what the link did. */
-    if (was_promoted == ANSWER_YES && !target->direct && (!inst->location || recorder->phase == PHASE_BEFORE_LINK))
+    /* Without a place the remark may be about any call of the target. */
+    if (was_promoted == ANSWER_YES && !target->direct && !inst->location)
         was_promoted = ANSWER_UNKNOWN;
     StepContext context = step_context(recorder);
     set_step(recorder, &call, STEP_PROMOTION, promotion_step(targets, rank, was_promoted, &context));
@@ -210,10 +212,24 @@ static Call *add_direct_call(Recorder *recorder, const InlineDecision *decision,
     return module_calls_add(&recorder->list, call, decision->location);
 }
 
+/* The finished code lacks it, though the build had no body to inline. */
+static bool is_optimised_away(Recorder *recorder, const InlineDecision *decision)
+{
+    if (!recorder->link || ir_has_body(decision->callee) ||
+        !facts_lack_call(&recorder->facts, decision->caller->global.name, decision->callee->global.name))
+        return false;
+    const SurveyFunction *callee = definition_of(recorder, decision->callee);
+    /* rustc's LTO takes in the standard library too. */
+    return callee ? why_out_of_reach(recorder, callee) != NULL
+                  : program_place(program_of(recorder), recorder->module)->group->lto == LTO_CRATE;
+}
+
 static void hear_inlining(void *context, const IrInst *inst, const IrInst *copied_by, const InlineDecision *decision)
 {
     Recorder *recorder = context;
     const SurveyFunction *caller = definition_of(recorder, decision->caller);
+    if (is_optimised_away(recorder, decision))
+        return;
     Call *call = known_call(recorder, inst, caller);
     if (!call || call_is_inlined(call)) {
         call = add_direct_call(recorder, decision, known_call(recorder, copied_by, caller));
@@ -221,9 +237,8 @@ static void hear_inlining(void *context, const IrInst *inst, const IrInst *copie
     }
     Fact fact = recorder->judged == inst ? recorder->fact : facts_on_inlining(&recorder->facts, inst, decision);
     recorder->judged = NULL;
-    /* rustc's remarks do not say which phase they are from. What the model cannot do yet is left to its link. */
-    if (recorder->phase == PHASE_BEFORE_LINK && !ir_has_body(decision->callee))
-        fact = (Fact){0};
+    if (recorder->phase == PHASE_BEFORE_OBJECT && !ir_has_body(decision->callee) && has_body(fact) == ANSWER_YES)
+        fact = (Fact){0}; /* optimised away, or called by another name */
     set_inlining(recorder, call, decision, fact);
 }
 

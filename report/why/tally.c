@@ -43,9 +43,12 @@ void tally_finish(Tally *tally, const IrModule *ir)
 uint64_t tally_changes(const Tally *before, const Tally *after)
 {
     uint64_t changes = 0;
+    ARRAY_EACH (then, &before->calls)
+        changes += tally_find(after, then->key) ? 0 : then->inlined;
     ARRAY_EACH (now, &after->calls) {
         const TalliedCalls *then = tally_find(before, now->key);
-        changes += then ? MAX(then->inlined, now->inlined) - MIN(then->inlined, now->inlined) : 0;
+        uint32_t earlier = then ? then->inlined : 0;
+        changes += MAX(earlier, now->inlined) - MIN(earlier, now->inlined);
     }
     return changes;
 }

@@ -29,5 +29,5 @@ const TalliedCalls *tally_find(const Tally *tally, uint64_t key);
 /* After the inliner, which has loaded the bodies. */
 void tally_finish(Tally *tally, const IrModule *ir);
 
-/* How many calls that both runs met fare differently. */
+/* How many calls are inlined in only one of the runs. */
 uint64_t tally_changes(const Tally *before, const Tally *after);

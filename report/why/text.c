@@ -117,8 +117,8 @@ static void print_price(const RemedyPrice *price, int indent, Page *page)
         return;
     double growth = 100 * ((double)price->size_after / (double)MAX(price->size_before, 1) - 1);
     page_line(page, STYLE_DIM, "%*swhich changes %s, and the size of %s code by %+.1f%%", indent, "",
-              page_counted(page, price->other_calls, "other call"), price->is_program_wide ? "all" : "this module's",
-              growth);
+              page_counted(page, price_other_calls(price), "other call"),
+              price->is_program_wide ? "all" : "this module's", growth);
 }
 
 /* Returns whether it shows an estimate that a trial could settle. */

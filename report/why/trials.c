@@ -77,7 +77,7 @@ static bool attempt_run(Attempt *attempt, Trials *trials, const Remedy *remedy, 
     pipeline.what_if = &attempt->what_if;
     pipeline.tally = &after;
     bool ok = pipeline_run(&pipeline, module, calls, &trials->scratch, err);
-    price->other_calls += tally_changes(before, &after);
+    price->changed_calls += tally_changes(before, &after);
     price->size_before += before->instructions;
     price->size_after += after.instructions;
     arena_free(&after.arena);
@@ -104,12 +104,14 @@ static bool run_with(Trials *trials, const Remedy *remedy, const SurveyModule *m
     return ok;
 }
 
-static void confirm(Trials *trials, CallStep *step, StepKind kind, const Remedy *remedy, const Outcome *outcome)
+static void confirm(Trials *trials, const Call *call, StepKind kind, const Remedy *remedy, const Outcome *outcome)
 {
+    CallStep *step = call->steps[kind];
     step->remedy = ARENA_COPY(trials->arena, Remedy, remedy, 1);
     step->check = REMEDY_CONFIRMED;
     step->price = outcome->price;
-    step->price.other_calls -= kind == STEP_INLINING && step->price.other_calls;
+    step->price.changes_own =
+        call_is_inlined(int_map_find(&outcome->calls, call->identity)->pointer) != call_is_inlined(call);
 }
 
 static const CallStep *step_in(const Outcome *outcome, const Call *call, StepKind kind)
@@ -132,7 +134,7 @@ static void confirm_reversed(Trials *trials, const Outcome *outcome, const Surve
             (step->is_recorded && !step->passed && remedy->flags->value < step->remedy->flags->value))
             continue;
         pointer_map_set(trials->arena, &trials->own_remedies, step, step->remedy);
-        confirm(trials, step, kind, remedy, outcome);
+        confirm(trials, *call, kind, remedy, outcome);
     }
 }
 
@@ -179,7 +181,7 @@ static bool try_step(Trials *trials, const Call *call, StepKind kind, Error *err
         confirm_reversed(trials, &outcome, call->module, kind, &remedy);
         const CallStep *tried = step_in(&outcome, call, kind);
         if (tried && tried->passed != step->passed) {
-            confirm(trials, step, kind, &remedy, &outcome);
+            confirm(trials, call, kind, &remedy, &outcome);
             return true;
         }
         if (!tried || !tried->remedy || round + 1 == MOST_ROUNDS) {
@@ -250,7 +252,6 @@ static bool price_for_program(Trials *trials, const Call *call, StepKind kind, R
         ok = attempt_run(&attempt, trials, step->remedy, &survey->modules[reached.items[i]], NULL, price, err);
     program_link_free(&attempt.link);
     price->is_known = price->is_program_wide = allowance > 0;
-    price->other_calls -= kind == STEP_INLINING && price->other_calls;
     return ok;
 }
 
@@ -269,6 +270,7 @@ static bool price_remedies(Trials *trials, Error *err)
             RemedyPrice *price = slot->pointer = is_new ? ARENA_NEW(trials->arena, RemedyPrice) : slot->pointer;
             if (is_new && !price_for_program(trials, *call, kind, price, err))
                 return false;
+            price->changes_own = step->price.changes_own;
             if (price->is_known)
                 step->price = *price;
         }
