@@ -111,14 +111,17 @@ static void hire(Crew *crew, uint32_t size)
     pthread_attr_destroy(&attributes);
 }
 
+/* The first task is often the largest. It goes to the caller, whose memory is already mapped. */
 static void run_with(Crew *crew, Job *job)
 {
+    job->next = 1;
     pthread_mutex_lock(&crew->lock);
     crew->job = job;
     announce(crew, &crew->posted, crew->posted + 1);
     pthread_mutex_unlock(&crew->lock);
     if (crew->size < job->workers - 1)
         hire(crew, job->workers - 1);
+    job->task(job->context, 0, 0);
     work(job, 0);
     pthread_mutex_lock(&crew->lock);
     crew->job = NULL;

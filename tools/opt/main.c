@@ -6,6 +6,7 @@
 #include "support/parallel.h"
 #include "support/run_files.h"
 #include "tools/common/tool.h"
+#include "tools/opt/heap.h"
 #include "tools/opt/pipeline.h"
 
 #include <unistd.h>
@@ -137,6 +138,7 @@ static int run(const CommandLine *line)
 
     if (inputs.count && !args.no_output)
         args.replaces_input = run_files_allow_update(args.output, inputs.items[0]);
+    heap_prefer_huge_pages();
     parallel_keep_helpers();
 
     Error err;

@@ -1,0 +1,27 @@
+#include "tools/opt/heap.h"
+
+#include "support/memory.h"
+
+#include <malloc.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20, ADVISED = 16 << 20 };
+
+/* Never used: it only makes later blocks start on a huge page. */
+static void *volatile gap;
+
+void heap_prefer_huge_pages(void)
+{
+    /* A block of more than the heap has left makes it grow. None of the new room has been touched yet, but for the
+     * header just behind that block, and a huge page can only be had where nothing has. */
+    size_t size = mallinfo2().keepcost + 1;
+    mallopt(M_TOP_PAD, ADVISED);
+    char *block = checked_malloc(size), *end = sbrk(0);
+    char *first = block + size + getpagesize();
+    first += -(uintptr_t)first % HUGE_PAGE;
+    if (first < end && end - first <= ADVISED + HUGE_PAGE && madvise(first, (size_t)(end - first), MADV_HUGEPAGE) == 0)
+        block = realloc(block, (size_t)(first - block));
+    gap = block;
+}
