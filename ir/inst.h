@@ -130,6 +130,7 @@ typedef struct {
     uint32_t argument_count, bundle_count;
     uint32_t convention; /* LLVM's number: 0 is C, 8 fast, 9 cold */
     IrBundle *bundles;
+    IrSpan skipped_arguments; /* with their brackets: a plain invoke in a skimmed body has them only as text */
 } IrCall;
 
 struct IrInst {

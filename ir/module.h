@@ -74,6 +74,7 @@ struct IrModule {
      * these, and then whatever else is referred to. */
     MdNode *nodes;
     size_t node_count;
+    bool nodes_are_dense; /* known to have their places as their numbers */
     ARRAY(struct IrAttrGroup) attr_groups;
 
     bool has_removed_globals;
@@ -108,6 +109,11 @@ Bytes ir_module_keep(IrModule *module, Bytes text);
 static inline bool ir_module_holds(const IrModule *module, Bytes text)
 {
     return (uintptr_t)text.data - (uintptr_t)module->input.contents.data < module->input.contents.size;
+}
+
+static inline Bytes ir_module_text(const IrModule *module, IrSpan span)
+{
+    return bytes_make(module->input.contents.data + span.at, span.size);
 }
 
 /* Variables, aliases, ifuncs and functions, in that order, removed ones included. NULL past the last. */

@@ -8,9 +8,10 @@ typedef enum {
     IR_DEPTH_FULL,
     /* What the flow of control and the estimates of it depend on. Blocks list at least their phis, pads, selects,
      * comparisons and terminators, and each call that is not plain. A plain call names a function, is neither cold nor
-     * noreturn, and does not compare, copy or set memory, suspend a coroutine or deoptimize. Binary operations with a
-     * constant that lead to a comparison with one can be reached through operands, as can bitcasts in the place of
-     * those constants. Any other operand may be an IrArgument that stands in for its instruction.
+     * noreturn, and does not compare, copy or set memory, suspend a coroutine or deoptimize; if it is an invoke, it may
+     * lack its arguments. Binary operations with a constant that lead to a comparison with one can be reached through
+     * operands, as can bitcasts in the place of those constants. Any other operand may be an IrArgument that stands in
+     * for its instruction.
      *
      * Such a body `is_skimmed`. It has no debug records, and the ids of its values cannot index side tables. It allows
      * only edits that keep all names and numbers, and must be retired or discarded afterwards. It has no indirectbr or

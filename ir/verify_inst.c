@@ -67,6 +67,8 @@ static const char *call_fault(const IrInst *inst)
     uint32_t count = inst->call->argument_count;
     if (type->kind != TYPE_FUNCTION || count >= inst->operand_count || !is_pointer(inst, inst->operand_count - 1))
         return "the callee is not a pointer to a function";
+    if (inst->call->skipped_arguments.size)
+        return NULL;
     if (count < type->member_count || (count > type->member_count && !type->is_vararg))
         return "the number of arguments differs from that of the function type";
     for (uint32_t i = 0; i < type->member_count; i++)

@@ -121,6 +121,14 @@ bool input_copy(Input *input, Bytes contents, Error *err)
     return false;
 }
 
+void input_note_read(Input *input, size_t size)
+{
+    enum { LARGEST_KEPT = 128 << 20, WINDOW = 32 << 20 };
+    if (input->mapped && input->contents.size > LARGEST_KEPT &&
+        __atomic_fetch_add(&input->read, size, __ATOMIC_RELAXED) % WINDOW + size >= WINDOW)
+        madvise((void *)input->contents.data, input->contents.size, MADV_DONTNEED);
+}
+
 void input_close(Input *input)
 {
     if (input->mapped)

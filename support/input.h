@@ -12,6 +12,7 @@ enum { INPUT_PADDING = 64 };
 typedef struct {
     Bytes contents;    /* aligned to 8 bytes */
     FileStamp *mapped; /* NULL if the contents are on the heap */
+    uint64_t read;     /* see input_note_read */
 } Input;
 
 /* "-" is standard input. The error names the file. */
@@ -20,6 +21,10 @@ bool input_open(Input *input, const char *path, Error *err);
 /* For a look at a file that is read again later, or at an old output: it does not count as an input of the run (see
  * run_files.h). False unless it is a regular one: a pipe cannot be read twice. */
 bool input_peek(Input *input, const char *path);
+
+/* Says that this many more bytes have been gone over. Now and then, the pages of a very large file are then let go of,
+ * so that they do not count as this process's memory; they come back when they are read. For any thread. */
+void input_note_read(Input *input, size_t size);
 
 /* A padded, and if need be unpacked, copy of `contents`. */
 bool input_copy(Input *input, Bytes contents, Error *err);

@@ -19,7 +19,7 @@ Emitter emitter_open(IrModule *module, Output *output)
 {
     Emitter emitter = {module, output, .node_numbers = {(uint32_t)module->node_count},
                        .group_numbers = {(uint32_t)module->attr_groups.count}};
-    for (size_t i = 0; i < module->node_count; i++)
+    for (size_t i = 0; !module->nodes_are_dense && i < module->node_count; i++)
         mark_taken(&emitter.node_numbers, module->nodes[i].number);
     ARRAY_EACH (group, &module->attr_groups)
         mark_taken(&emitter.group_numbers, group->number);
@@ -88,7 +88,8 @@ static void emit_pieces(Emitter *emitter, Bytes text, const Piece *pieces, size_
         done = piece->at;
         switch (piece->kind) {
         case PIECE_SOURCE:
-            emit_bytes(emitter, bytes_make(emitter->module->input.contents.data + piece->span.at, piece->span.size));
+            emit_bytes(emitter, ir_module_text(emitter->module, piece->span));
+            emitter->copied += piece->span.size;
             break;
         case PIECE_NODE:
             emit_number(emitter, node_number(emitter, (MdNode *)piece->object));
@@ -111,6 +112,8 @@ void emit_printed(Emitter *emitter, Printer *pr)
 {
     emit_pieces(emitter, buffer_view(&pr->text), pr->pieces.items, pr->pieces.count);
     printer_free(pr);
+    input_note_read(&emitter->module->input, emitter->copied);
+    emitter->copied = 0;
 }
 
 void emitter_close(Emitter *emitter)

@@ -15,6 +15,7 @@ typedef struct {
     IrModule *module;
     Output *output;
     Buffer digits;
+    size_t copied; /* from the input, for the current printer */
     FreeNumbers node_numbers, group_numbers;
     NodeList new_nodes; /* numbered, and still to be printed; on the heap */
 } Emitter;

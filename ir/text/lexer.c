@@ -4,19 +4,6 @@
 
 #include <ctype.h>
 
-/* Up to eight digits, without a branch for each. Returns how many there are. */
-static inline unsigned read_few_digits(const char *at, uint64_t *value)
-{
-    uint64_t digits = load_le64(at) ^ 0x3030303030303030;
-    uint64_t others = ((digits + 0x7676767676767676) | digits) & 0x8080808080808080;
-    unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-    digits = digits << (32 - 4 * count) << (32 - 4 * count);
-    digits = (digits * 2561 >> 8) & 0x00ff00ff00ff00ff;
-    digits = (digits * 6553601 >> 16) & 0x0000ffff0000ffff;
-    *value = digits * 42949672960001 >> 32;
-    return count;
-}
-
 /* Goes on after the first eight digits. Returns where they end. */
 static __attribute__((noinline)) const char *read_more_digits(Lexer *lex, const char *at)
 {
@@ -28,7 +15,7 @@ static __attribute__((noinline)) const char *read_more_digits(Lexer *lex, const 
 
 static inline const char *read_digits(Lexer *lex, const char *at)
 {
-    unsigned count = read_few_digits(at, &lex->number);
+    unsigned count = text_read_few_digits(at, &lex->number);
     lex->is_huge = false;
     return __builtin_expect(count < 8, 1) ? at + count : read_more_digits(lex, at + count);
 }
@@ -48,7 +35,7 @@ static __attribute__((noinline)) void lex_long_entity_number(Lexer *lex, const c
 
 static inline void lex_entity_number(Lexer *lex, int kind, const char *at)
 {
-    unsigned count = read_few_digits(at, &lex->number);
+    unsigned count = text_read_few_digits(at, &lex->number);
     finish(lex, kind, at + count);
     if (__builtin_expect(count == 8, 0))
         lex_long_entity_number(lex, at);

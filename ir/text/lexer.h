@@ -1,6 +1,7 @@
 /* Tokens of textual IR. The input is followed by INPUT_PADDING zero bytes, so nothing here checks for its end. */
 #pragma once
 
+#include "ir/text/search.h"
 #include "ir/text/words.h"
 #include "support/arena.h"
 #include "support/error.h"
@@ -36,6 +37,7 @@ typedef struct {
     const char *path;
     Bytes text;
     const WordTable *words;
+    const TextSearches *searches;
 } TextSource;
 
 typedef struct {
@@ -149,6 +151,21 @@ int lex_expect_word(Lexer *lex, WordClass word_class, const char *what);
 Bytes lex_expect_string(Lexer *lex);
 uint64_t lex_expect_unsigned(Lexer *lex, uint64_t largest);
 int64_t lex_expect_signed(Lexer *lex);
+
+#define TEXT_STARTS_WITH(at, literal) (memcmp(at, literal, sizeof(literal) - 1) == 0)
+
+/* Up to eight digits, without a branch for each. Returns how many there are. */
+static inline unsigned text_read_few_digits(const char *at, uint64_t *value)
+{
+    uint64_t digits = load_le64(at) ^ 0x3030303030303030;
+    uint64_t others = ((digits + 0x7676767676767676) | digits) & 0x8080808080808080;
+    unsigned count = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+    digits = digits << (32 - 4 * count) << (32 - 4 * count);
+    digits = (digits * 2561 >> 8) & 0x00ff00ff00ff00ff;
+    digits = (digits * 6553601 >> 16) & 0x0000ffff0000ffff;
+    *value = digits * 42949672960001 >> 32;
+    return count;
+}
 
 /* Letters, digits and "-$._". */
 static inline Matches16 text_name_characters(Bytes16 c)

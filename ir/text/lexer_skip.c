@@ -38,22 +38,14 @@ const char *lex_skip_string(Lexer *lex, const char *at)
 
 void lex_skip_group(Lexer *lex, bool *saw_star)
 {
-    const unsigned char open = (unsigned char)lex->kind, close = open == '(' ? ')' : open + 2;
+    const char open = (char)lex->kind, close = (char)(open == '(' ? ')' : open + 2);
     const char *at = lex->end, *end = source_end(lex);
     /* Stars and slashes are both rare, until pointers turn out to be typed. Either finds a comment. */
-    unsigned char probe = *saw_star ? '/' : '*';
+    char probe = *saw_star ? '/' : '*';
     for (size_t depth = 1; depth;) {
+        at = lex->source->searches->next_in_group(at, end, open, close, probe);
         if (at >= end)
             lex_fail(lex, lex->start, "this '%c' is never closed", open);
-        Bytes16 low = bytes16_load(at), high = bytes16_load(at + sizeof low);
-        uint32_t found =
-            matches16_bits((low == open) | (low == close) | (low == '"') | (low == ';') | (low == probe)) |
-            matches16_bits((high == open) | (high == close) | (high == '"') | (high == ';') | (high == probe)) << 16;
-        if (!found) {
-            at += 2 * sizeof low;
-            continue;
-        }
-        at += __builtin_ctz(found);
         if (*at == '"') {
             at = lex_skip_string(lex, at);
         } else if (*at == ';' || (at[0] == '/' && at[1] == '*')) {
@@ -65,7 +57,7 @@ void lex_skip_group(Lexer *lex, bool *saw_star)
             probe = '/';
             at++;
         } else {
-            depth += (size_t)(*at == (char)open) - (*at == (char)close);
+            depth += (size_t)(*at == open) - (*at == close);
             at++;
         }
     }

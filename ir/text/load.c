@@ -9,8 +9,8 @@
 #include "support/parallel.h"
 #include "support/tasks.h"
 
-/* About what a thread takes to start. */
-enum { ENTITIES_PER_TASK = 128, TASKS_PER_WORKER = 4 };
+/* About what a thread takes to join in. */
+enum { ENTITIES_PER_TASK = 64, TASKS_PER_WORKER = 2, NODES_PER_WORKER = 4096 };
 
 typedef struct {
     Entity entity;
@@ -319,6 +319,11 @@ static bool run_task(void *context, size_t task, uint32_t worker, Arena *scratch
             return false;
         arena_reset(scratch);
     }
+    /* The kernel maps the pages around each one that is read, and so most bodies between the headers. */
+    const Item *items = loading->items.items;
+    if (run->stage == STAGE_NAMES || run->stage >= STAGE_HEADS)
+        input_note_read(&loading->text->module->input,
+                        items[end - 1].entity.end - items[task * ENTITIES_PER_TASK].entity.at);
     return true;
 }
 
@@ -336,27 +341,58 @@ static void fail_at_node(Parser *p, void *context)
     fail_defined_twice(p);
 }
 
+typedef struct {
+    IrModule *module;
+    const Scan *scan;
+} NodeListing;
+
+static void list_part(void *context, size_t index, uint32_t worker)
+{
+    (void)worker;
+    const NodeListing *listing = context;
+    ScanPart *part = &listing->scan->parts[index];
+    size_t place = part->first_place;
+    bool is_sparse = false;
+    ARRAY_EACH (scanned, &part->nodes) {
+        is_sparse |= scanned->number != place;
+        listing->module->nodes[place++] =
+            (MdNode){(uintptr_t)listing->module | 1, scanned->number, {scanned->at, scanned->size}};
+    }
+    part->is_sparse = is_sparse;
+    free(part->nodes.items);
+    part->nodes.items = NULL;
+}
+
+static bool index_sparse_nodes(TextModule *text, Error *err)
+{
+    IrModule *module = text->module;
+    for (size_t place = 0; place < module->node_count; place++) {
+        MdNode *node = &module->nodes[place];
+        bool fresh = !int_map_find(&text->sparse_nodes, node->number);
+        if (node->number != place) {
+            fresh = fresh && !(node->number < place && module->nodes[node->number].number == node->number);
+            int_map_put(&module->arena, &text->sparse_nodes, node->number, NULL)->pointer = node;
+        }
+        if (!fresh)
+            return parse_at(text, node->source.at, &module->arena, &module->arena, fail_at_node, NULL, err);
+    }
+    return true;
+}
+
 static bool list_nodes(TextModule *text, const Scan *scan, Error *err)
 {
     IrModule *module = text->module;
-    size_t total = 0;
-    for (size_t i = 0; i < scan->count; i++)
-        total += scan->parts[i].nodes.count;
-    module->nodes = ARENA_ARRAY(&module->arena, MdNode, total);
     for (size_t i = 0; i < scan->count; i++) {
-        ARRAY_EACH (scanned, &scan->parts[i].nodes) {
-            size_t place = module->node_count++;
-            MdNode *node = &module->nodes[place];
-            *node = (MdNode){(uintptr_t)module | 1, scanned->number, {scanned->at, scanned->size}};
-            bool fresh = !text->sparse_nodes.count || !int_map_find(&text->sparse_nodes, node->number);
-            if (node->number != place) {
-                fresh = fresh && !(node->number < place && module->nodes[node->number].number == node->number);
-                int_map_put(&module->arena, &text->sparse_nodes, node->number, NULL)->pointer = node;
-            }
-            if (!fresh)
-                return parse_at(text, node->source.at, &module->arena, &module->arena, fail_at_node, NULL, err);
-        }
+        scan->parts[i].first_place = module->node_count;
+        module->node_count += scan->parts[i].nodes.count;
     }
+    module->nodes = ARENA_ARRAY(&module->arena, MdNode, module->node_count);
+    parallel_for(scan->count, parallel_workers(module->threads, module->node_count / NODES_PER_WORKER), list_part,
+                 &(NodeListing){module, scan});
+    for (size_t i = 0; i < scan->count; i++)
+        if (scan->parts[i].is_sparse)
+            return index_sparse_nodes(text, err);
+    module->nodes_are_dense = true;
     return true;
 }
 
@@ -390,8 +426,13 @@ static bool load_entities(Loading *loading, const Scan *scan, Error *err)
     module->dialect = module->release;
     module->typed_pointers = has_typed_pointers(module, scan);
     module->program_address_space = ir_module_address_space(module, 'P');
-    return run_stage(loading, STAGE_GROUPS, err) && run_stage(loading, STAGE_HEADS, err) &&
-           run_stage(loading, STAGE_RESTS, err);
+    if (!run_stage(loading, STAGE_GROUPS, err) || !run_stage(loading, STAGE_HEADS, err) ||
+        !run_stage(loading, STAGE_RESTS, err))
+        return false;
+    ARRAY_EACH (function, &module->functions)
+        if ((*function)->block_addresses)
+            int_set_add(&module->arena, &text->jumping_functions, (uintptr_t)*function);
+    return true;
 }
 
 static bool load_body(void *state, IrFunction *function, Error *err)
@@ -403,15 +444,18 @@ static bool load_body(void *state, IrFunction *function, Error *err)
     arena_reserve(&function->arena, function->stored.size * MEMORY_PER_BYTE);
     bool ok = parse_at(state, (uint32_t)function->stored.at, &scratch, &function->arena, parse_body, function, err);
     arena_free(&scratch);
+    input_note_read(&function->global.module->input, function->stored.size);
     return ok;
 }
 
-/* A function whose blocks have their addresses taken nearly always has an indirectbr. */
 static bool skim_body(void *state, IrFunction *function)
 {
     const TextModule *text = state;
-    if (text->module->spans_stale || text->module->has_removed_globals || text->block_orders.count ||
-        __atomic_load_n(&function->block_addresses, __ATOMIC_RELAXED))
+    const IrModule *module = text->module;
+    Bytes body = ir_module_text(module, (IrSpan){(uint32_t)function->stored.at, (uint32_t)function->stored.size});
+    if (module->spans_stale || module->has_removed_globals || text->block_orders.count ||
+        int_map_find(&text->jumping_functions, (uintptr_t)function) ||
+        text->source.searches->mentions_node_from(body, (uint32_t)module->node_count))
         return false;
     Error told_by_the_full_load;
     return load_body(state, function, &told_by_the_full_load);
@@ -442,14 +486,14 @@ bool text_load(IrModule *module, Error *err)
     TextModule *text = checked_calloc(1, sizeof(TextModule));
     module->loader = (IrLoader){text, load_body, load_node, destroy, text_glance, skim_body};
     text->module = module;
-    text->source = (TextSource){module->path, module->input.contents, &text->words};
+    text->source = (TextSource){module->path, module->input.contents, &text->words, text_searches()};
     if (!text_prepare(&text->source.text, err))
         return error_prefix(err, "%s", module->path);
     word_table_fill(&text->words);
     Scan scan;
     Loading loading = {.text = text};
-    bool ok = scan_text(&text->source, module->input.contents.data, module->threads, &scan, err) &&
-              load_entities(&loading, &scan, err);
+    bool ok =
+        scan_text(&text->source, &module->input, module->threads, &scan, err) && load_entities(&loading, &scan, err);
     scan_free(&scan);
     free(loading.items.items);
     return ok;

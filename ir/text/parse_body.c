@@ -1,6 +1,5 @@
 /* A function's blocks, with their debug records and use-list orders. */
 #include "ir/load.h"
-#include "ir/text/node_mentions.h"
 #include "ir/text/parser.h"
 #include "ir/verify.h"
 
@@ -41,41 +40,18 @@ static IrRecord *parse_record(Parser *p)
     return record;
 }
 
-/* "%name =", if it is there. */
-static inline LocalName parse_result_name(Parser *p)
-{
-    LocalName name = parse_local_name(p, TOKEN_LOCAL);
-    if (p->lex.start != name.at)
-        lex_expect(&p->lex, '=');
-    return name;
-}
-
-/* Takes what stands before the next instruction that is to be parsed, and returns that instruction's name. */
-static LocalName parse_lead(Parser *p, IrBlock *block, IrInst *inst)
-{
-    Lexer *lex = &p->lex;
-    if (!p->function->is_skimmed) {
-        for (IrRecord **link = &inst->records; lex->kind == TOKEN_RECORD; link = &(*link)->next)
-            *link = parse_record(p);
-        return parse_result_name(p);
-    }
-    for (const char *start = lex->start;;) {
-        if (lex->kind == TOKEN_RECORD)
-            skim_records(p);
-        LocalName name = parse_result_name(p);
-        if (!skim_instruction(p, block, name)) {
-            inst->skipped_size = (uint32_t)(name.at - start);
-            return name;
-        }
-    }
-}
-
 static IrInst *parse_line(Parser *p, IrBlock *block)
 {
     Lexer *lex = &p->lex;
     IrInst *inst = ir_load_blank_inst(p->function);
-    LocalName name = parse_lead(p, block, inst);
+    if (p->function->is_skimmed)
+        inst->skipped_size = skim_lines(p, block);
+    for (IrRecord **link = &inst->records; lex->kind == TOKEN_RECORD; link = &(*link)->next)
+        *link = parse_record(p);
+    LocalName name = parse_local_name(p, TOKEN_LOCAL);
     bool is_named = lex->start != name.at;
+    if (is_named)
+        lex_expect(lex, '=');
     parse_instruction(p, inst, name.at);
     inst->operation_size = (uint32_t)(lex->previous_end - name.at) - (lex->previous_end[-1] == ',');
     parse_attachments(p, inst);
@@ -135,8 +111,7 @@ static void check_block_addresses(Parser *p, const char *start)
 static void finish_skimming(Parser *p)
 {
     IrFunction *function = p->function;
-    Bytes text = bytes_make(p->module->input.contents.data + function->stored.at, function->stored.size);
-    if (p->lex.end != text.data + text.size || text_may_mention_node_from(text, (uint32_t)p->module->node_count))
+    if (parse_position(p, p->lex.end) != function->stored.at + function->stored.size)
         skim_give_up(p);
     function->value_limit = function->argument_count + p->next_number + (uint32_t)function->names.count + 1;
 }

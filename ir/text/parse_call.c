@@ -108,8 +108,10 @@ void parse_call(Parser *p, IrInst *inst)
     if (stated->kind == TYPE_LABEL)
         PARSE_FAIL(p, type_start, "a function cannot return 'label'");
     IrValue *callee = parse_callee(p, space);
-    parse_arguments(p, call);
-    inst->subject = call_type(p, stated, callee);
+    if (ir_opcode(inst) != OP_INVOKE || !p->function->is_skimmed || !skim_arguments(p, inst, stated, callee)) {
+        parse_arguments(p, call);
+        inst->subject = call_type(p, stated, callee);
+    }
     inst->value.type = inst->subject->element;
     call->attrs.function = parse_attrs(p, ATTRS_OF_FUNCTION);
     if (lex_accept(lex, '['))

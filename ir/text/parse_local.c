@@ -8,7 +8,7 @@ static IrValue **far_slot(Parser *p, uint32_t number)
     if (number > p->function->stored.size + p->function->argument_count)
         return (IrValue **)&int_map_put(p->scratch, &p->far_numbered, number, NULL)->pointer;
     size_t old_count = p->numbered.count;
-    ARRAY_RESERVE(p->scratch, &p->numbered, MAX((size_t)number + 1, p->function->stored.size / 32));
+    ARRAY_RESERVE(p->scratch, &p->numbered, MAX((size_t)number + 1, p->function->stored.size / 128));
     p->numbered.count = MIN(p->numbered.capacity, p->function->stored.size + p->function->argument_count + 1);
     memset(p->numbered.items + old_count, 0, (p->numbered.count - old_count) * sizeof(IrValue *));
     return &p->numbered.items[number];

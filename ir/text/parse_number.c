@@ -57,7 +57,7 @@ IrValue *parse_integer(Parser *p, const IrType *type)
         lex_fail_expected(lex, "a number");
     if (type->kind != TYPE_INT)
         PARSE_FAIL(p, lex->start, "an integer cannot have the type '%s'", parse_type_text(p, type));
-    IrValue *value = lex->kind != TOKEN_INT || lex->is_huge || type->width > 64
+    IrValue *value = lex->kind != TOKEN_INT || lex->is_huge || (type->width > 64 && lex->is_negative)
                          ? parse_long_integer(p, type)
                          : ir_const_int(p->module, type, lex->is_negative ? 0 - lex->number : lex->number);
     lex_next(lex);

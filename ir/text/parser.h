@@ -19,7 +19,9 @@ typedef struct {
     IrModule *module;
     TextSource source;
     IntMap numbered_types, numbered_globals, attr_groups, block_orders;
-    IntMap sparse_nodes; /* those whose number is not their place in the module's list */
+    IntMap jumping_functions; /* a global holds the address of one of their blocks, so they are likely to have an
+                                 indirectbr */
+    IntMap sparse_nodes;      /* those whose number is not their place in the module's list */
     BytesMap type_aliases;
     Buffer assembly;
     WordTable words;
@@ -200,10 +202,10 @@ void parse_check_forward_references(Parser *p);
 /* skim.c */
 /* Like a failure, but without a message: the body is read again in full. */
 void skim_give_up(Parser *p) __attribute__((noreturn));
-/* Passes over the debug records that start at the current token. */
-void skim_records(Parser *p);
-/* After "%name =", if there is that: passes over the instruction, or returns false and takes nothing. */
-bool skim_instruction(Parser *p, IrBlock *block, LocalName name);
+/* Passes over as many lines as it can, from the current token on, and returns their size. */
+uint32_t skim_lines(Parser *p, IrBlock *block);
+/* After the callee: passes over the arguments of a plain call and gives it its `subject`, or takes nothing. */
+bool skim_arguments(Parser *p, IrInst *call, const IrType *stated, const IrValue *callee);
 /* Goes back for the operations that IR_DEPTH_SKIM promises behind `comparisons`. */
 void skim_read_compared_values(Parser *p);
 

@@ -42,6 +42,8 @@ static void print_ordering(Printer *pr, const IrInst *inst)
 static void print_arguments(Printer *pr, const IrInst *inst)
 {
     const IrCall *call = inst->call;
+    if (call->skipped_arguments.size)
+        return buffer_bytes(&pr->text, ir_module_text(pr->module, call->skipped_arguments));
     print_char(pr, '(');
     for (uint32_t i = 0; i < call->argument_count; i++) {
         print_comma(pr, i);

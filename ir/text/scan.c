@@ -5,7 +5,7 @@
 #include "support/memory.h"
 #include "support/parallel.h"
 
-enum { SMALLEST_PART = 256 * 1024, PARTS_PER_WORKER = 8 };
+enum { SMALLEST_PART = 64 * 1024, LARGEST_PART = 2 << 20, PARTS_PER_WORKER = 8 };
 
 typedef struct {
     Lexer lex;
@@ -78,6 +78,31 @@ static bool step(Scanner *s, Entity *entity)
     return true;
 }
 
+/* After "!N = " at the start of a line, or NULL. */
+static inline const char *after_node_number(const char *line, uint64_t *number)
+{
+    unsigned digits = line[0] == '!' ? text_read_few_digits(line + 1, number) : 0;
+    const char *equals = line + 1 + digits;
+    return digits && (TEXT_STARTS_WITH(equals, " = !") || TEXT_STARTS_WITH(equals, " = distinct !"))
+               ? equals + strlen(" = ")
+               : NULL;
+}
+
+/* Most of a text with debug info is nodes that have a line each. A line that has no comment, typed pointer or second
+ * entity is all of its node if the next one starts another. Returns where the first node that is not so starts. */
+static const char *scan_node_lines(Scanner *s, const char *line, const char *limit)
+{
+    uint64_t number = 0, next_number = 0;
+    for (const char *content = after_node_number(line, &number), *end; content && line < limit; number = next_number) {
+        end = s->lex.source->searches->end_of_plain_line(content);
+        if (!end || (end[-1] != ')' && end[-1] != '}') || !(content = after_node_number(end + 1, &next_number)))
+            break;
+        ARRAY_PUSH(NULL, &s->part->nodes, (ScannedNode){(uint32_t)number, position(s, line), (uint32_t)(end - line)});
+        line = end + 1;
+    }
+    return line;
+}
+
 static void scan_node(Scanner *s)
 {
     Lexer *lex = &s->lex;
@@ -135,7 +160,7 @@ static void scan_entity(Scanner *s)
 
 typedef struct {
     const TextSource *source;
-    const char *base;
+    Input *input;
     Scan *scan;
 } Job;
 
@@ -146,10 +171,13 @@ static void scan_entities(Scanner *s, const char *limit)
         return;
     }
     for (lex_seek(&s->lex, s->part->start); s->lex.kind != TOKEN_END && s->lex.start < limit;) {
-        if (s->lex.kind == TOKEN_MD_NUMBER)
-            scan_node(s);
-        else
+        if (s->lex.kind != TOKEN_MD_NUMBER) {
             scan_entity(s);
+            continue;
+        }
+        lex_seek(&s->lex, scan_node_lines(s, s->lex.start, limit));
+        if (s->lex.start < limit)
+            scan_node(s);
     }
     s->part->stop = s->lex.start;
 }
@@ -159,10 +187,12 @@ static void scan_part(void *context, size_t index, uint32_t worker)
     (void)worker;
     const Job *job = context;
     Arena scratch = {0};
-    Scanner s = {.part = &job->scan->parts[index], .base = job->base};
+    Scanner s = {.part = &job->scan->parts[index], .base = job->input->contents.data};
     lex_init(&s.lex, job->source, &scratch, &s.part->err);
     scan_entities(&s, index + 1 < job->scan->count ? s.part[1].start : job->source->text.data + job->source->text.size);
     arena_free(&scratch);
+    if (!s.part->failed)
+        input_note_read(job->input, (size_t)(s.part->stop - s.part->start));
 }
 
 /* The first line in `text` that looks like the start of an entity, or NULL. */
@@ -174,11 +204,12 @@ static const char *likely_start(Bytes text)
     return NULL;
 }
 
-bool scan_text(const TextSource *source, const char *base, uint32_t threads, Scan *scan, Error *err)
+bool scan_text(const TextSource *source, Input *input, uint32_t threads, Scan *scan, Error *err)
 {
     Bytes text = source->text;
     uint32_t workers = parallel_workers(threads, text.size / SMALLEST_PART);
     size_t most = workers == 1 ? 1 : MIN((size_t)workers * PARTS_PER_WORKER, text.size / SMALLEST_PART);
+    most = MAX(most, text.size / LARGEST_PART);
     *scan = (Scan){checked_calloc(most, sizeof(ScanPart)), 1};
     scan->parts[0].start = text.data;
     for (size_t i = 1; i < most; i++) {
@@ -186,7 +217,7 @@ bool scan_text(const TextSource *source, const char *base, uint32_t threads, Sca
         if (start)
             scan->parts[scan->count++].start = start;
     }
-    Job job = {source, base, scan};
+    Job job = {source, input, scan};
     parallel_for(scan->count, workers, scan_part, &job);
     for (size_t i = 0; i < scan->count; i++) {
         ScanPart *part = &scan->parts[i];

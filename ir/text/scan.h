@@ -3,6 +3,7 @@
 
 #include "ir/text/lexer.h"
 #include "support/array.h"
+#include "support/input.h"
 
 typedef enum {
     ENTITY_PROPERTY, /* target, source_filename or module asm */
@@ -35,6 +36,8 @@ typedef struct {
 typedef struct {
     ARRAY(Entity) entities;
     ARRAY(ScannedNode) nodes;
+    size_t first_place; /* for the loader: that of its first node among all */
+    bool is_sparse;     /* for the loader: some node's number is not its place */
     bool saw_star, saw_ptr;
     const char *start, *stop; /* where its first entity starts, and where the one after its last does */
     bool failed;
@@ -46,6 +49,6 @@ typedef struct {
     size_t count;
 } Scan;
 
-/* `base` is where positions count from. Free the result either way. */
-bool scan_text(const TextSource *source, const char *base, uint32_t threads, Scan *scan, Error *err);
+/* `source` is in `input`. Free the result either way. */
+bool scan_text(const TextSource *source, Input *input, uint32_t threads, Scan *scan, Error *err);
 void scan_free(Scan *scan);

@@ -22,29 +22,12 @@ static bool is_telling_word(const Lexer *lex, const char *at)
            keyword == KW_BLOCKADDRESS;
 }
 
-/* A bit for each of 16 bytes that ends a line, opens a string or comment, defines a name, is `wanted`, or starts like
- * call, label, select, ret, resume, unreachable, unwind or blockaddress. */
-static inline uint32_t find_stops(const char *at, unsigned char wanted)
-{
-    Bytes16 before = bytes16_load(at - 1), c = bytes16_load(at), next = bytes16_load(at + 1);
-    Matches16 starts_word = ((Bytes16)((before | 0x20) - 'a') >= 26) & (before != '%');
-    Matches16 opening = (((c == 'c') | (c == 'l')) & (next == 'a')) | (((c == 's') | (c == 'r')) & (next == 'e')) |
-                        ((c == 'u') & (next == 'n')) | ((c == 'b') & (next == 'l'));
-    return matches16_bits((c < ' ') | (c == '"') | (c == ';') | (c == '/') | (c == '=') | (c == wanted) |
-                          (starts_word & opening));
-}
-
 /* The first `wanted` outside strings on the line from `at` on. NULL if there is none, or more than operands precede it.
  */
 static inline const char *find_past_operands(Lexer *lex, const char *at, char wanted)
 {
     for (;;) {
-        uint32_t stops = find_stops(at, wanted) | find_stops(at + sizeof(Bytes16), wanted) << sizeof(Bytes16);
-        if (!stops) {
-            at += 2 * sizeof(Bytes16);
-            continue;
-        }
-        at += __builtin_ctz(stops);
+        at = lex->source->searches->next_among_operands(at, wanted);
         if (*at == wanted)
             return at;
         if (*at == '"')
@@ -68,16 +51,6 @@ static const char *next_line(Lexer *lex, const char *at)
     return end[3] == ' ' && end[4] == ' ' && end[5] == '#' ? end + 5 : NULL;
 }
 
-void skim_records(Parser *p)
-{
-    const char *at = p->lex.start;
-    while (at && *at == '#')
-        at = next_line(&p->lex, at + 1);
-    if (!at)
-        skim_give_up(p);
-    lex_seek(&p->lex, at);
-}
-
 static bool shapes_flow(const AttrSet *attrs)
 {
     return attr_has(attrs, ATTR_COLD) || attr_has(attrs, ATTR_NORETURN);
@@ -94,11 +67,11 @@ static bool is_plain_callee(const IrFunction *callee)
            callee->intrinsic != INTRINSIC_CORO_SUSPEND && callee->intrinsic != INTRINSIC_EXPERIMENTAL_DEOPTIMIZE;
 }
 
-/* At `call`: next_line, if the call is plain. Moves the lexer either way. Only a callee is followed by "(". */
-static const char *line_after_plain_call(Parser *p)
+/* After `call`: next_line, if the call is plain. Only a callee is followed by "(". */
+static const char *line_after_plain_call(Parser *p, const char *at)
 {
     Lexer *lex = &p->lex;
-    const char *name = find_past_operands(lex, lex->end, '@');
+    const char *name = find_past_operands(lex, at, '@');
     if (!name)
         return NULL;
     lex_seek(lex, name);
@@ -113,35 +86,89 @@ static const char *line_after_plain_call(Parser *p)
     return is_plain && (lex->start == next || (lex->kind == ',' && lex->start < next)) ? next : NULL;
 }
 
-/* Those that only compute a value or touch memory. */
-static bool may_pass_over(int opcode, bool is_named)
-{
-    if (opcode == OP_STORE)
-        return !is_named;
-    return is_named && ((opcode >= OP_ADD && opcode <= OP_FREEZE) || (opcode >= OP_ALLOCA && opcode <= OP_INSERTVALUE));
-}
-
-bool skim_instruction(Parser *p, IrBlock *block, LocalName name)
+bool skim_arguments(Parser *p, IrInst *call, const IrType *stated, const IrValue *callee)
 {
     Lexer *lex = &p->lex;
-    const char *start = lex->start, *next = NULL;
-    bool is_named = start != name.at;
-    if (lex_meaning(lex, WORD_FLAG) == __builtin_ctz(IR_TAIL))
-        lex_next(lex);
-    int opcode = lex_meaning(lex, WORD_OPCODE);
-    if (opcode == OP_CALL)
-        next = line_after_plain_call(p);
-    else if (lex->start == start && may_pass_over(opcode, is_named))
-        next = next_line(lex, lex->end);
-    if (next && is_named) {
-        SkippedValue *skipped = ARENA_ARRAY(&p->function->arena, SkippedValue, 1);
-        *skipped =
-            (SkippedValue){{{.kind = VALUE_ARGUMENT}, p->function, name.name, name.number}, block, start, opcode};
-        parse_define_local(p, name, &skipped->stand_in.value);
+    const char *start = lex->start;
+    if (!is_plain_callee(ir_as_function(callee)) || lex->kind != '(')
+        return false;
+    const IrType *type = ir_as_global(callee)->value_type;
+    const char *end = find_past_operands(lex, start + 1, '\n');
+    if (!end || type->element != stated || type->is_vararg)
+        return false;
+    lex_skip_group(lex, &(bool){true});
+    if (lex->previous_end > end)
+        skim_give_up(p);
+    call->subject = type;
+    call->call->skipped_arguments = (IrSpan){parse_position(p, start), (uint32_t)(lex->previous_end - start)};
+    return true;
+}
+
+/* What follows the opcode of the call at `at`, or NULL. */
+static inline const char *after_call(const char *at)
+{
+    return TEXT_STARTS_WITH(at, "call ")        ? at + strlen("call")
+           : TEXT_STARTS_WITH(at, "tail call ") ? at + strlen("tail call")
+                                                : NULL;
+}
+
+/* Those that compute a value, perhaps from memory, and on which no flow depends directly. */
+static bool only_computes(int opcode)
+{
+    return (opcode >= OP_ADD && opcode <= OP_FREEZE) ||
+           (opcode >= OP_ALLOCA && opcode <= OP_INSERTVALUE && opcode != OP_STORE);
+}
+
+/* At "%". Returns the next line if this one was passed over. */
+static const char *pass_over_definition(Parser *p, IrBlock *block, const char *at)
+{
+    Lexer *lex = &p->lex;
+    uint64_t number;
+    unsigned digits = text_read_few_digits(at + 1, &number);
+    const char *name_end = digits ? at + 1 + digits : text_skip_name(at + 1), *operation = name_end + strlen(" = ");
+    if (name_end == at + 1 || !TEXT_STARTS_WITH(name_end, " = "))
+        return NULL;
+    const char *operands = text_skip_name(operation), *next = NULL;
+    int opcode = word_find(lex->source->words, operation, (size_t)(operands - operation))->meaning[WORD_OPCODE] - 1;
+    if (only_computes(opcode))
+        next = next_line(lex, operands);
+    else if ((operands = after_call(operation)))
+        next = line_after_plain_call(p, operands);
+    if (!next)
+        return NULL;
+    LocalName name = digits ? (LocalName){{0}, (uint32_t)number, at}
+                            : (LocalName){bytes_between(at + 1, name_end), IR_NO_NUMBER, at};
+    SkippedValue *skipped = ARENA_ARRAY(&p->function->arena, SkippedValue, 1);
+    *skipped = (SkippedValue){
+        {{.kind = VALUE_ARGUMENT}, p->function, name.name, name.number}, block, operation, MAX(opcode, OP_NONE)};
+    parse_define_local(p, name, &skipped->stand_in.value);
+    return next;
+}
+
+static const char *pass_over_line(Parser *p, IrBlock *block, const char *at)
+{
+    if (*at == '%')
+        return pass_over_definition(p, block, at);
+    if (*at == '#') {
+        const char *next = next_line(&p->lex, at + 1);
+        if (!next)
+            skim_give_up(p);
+        return next;
     }
-    if (lex->start != (next ? next : start))
-        lex_seek(lex, next ? next : start);
-    return next != NULL;
+    if (TEXT_STARTS_WITH(at, "store "))
+        return next_line(&p->lex, at + strlen("store"));
+    const char *arguments = after_call(at);
+    return arguments ? line_after_plain_call(p, arguments) : NULL;
+}
+
+uint32_t skim_lines(Parser *p, IrBlock *block)
+{
+    const char *start = p->lex.start, *at = start;
+    for (const char *next; (next = pass_over_line(p, block, at));)
+        at = next;
+    if (p->lex.start != at)
+        lex_seek(&p->lex, at);
+    return (uint32_t)(at - start);
 }
 
 /* OP_NONE unless the value is the result of an instruction that was passed over. */

@@ -2,7 +2,7 @@
 #include "ir/text/write.h"
 
 #include "ir/text/emit.h"
-#include "ir/text/node_mentions.h"
+#include "ir/text/search.h"
 #include "support/memory.h"
 #include "support/ordered.h"
 #include "support/parallel.h"
@@ -30,8 +30,7 @@ static void check_copied_nodes(const Printer *pr, size_t first, size_t end, Aren
     ARRAY_EACH (piece, &pr->pieces)
         is_doubtful |=
             piece->kind == PIECE_SOURCE &&
-            text_may_mention_node_from(bytes_make(module->input.contents.data + piece->span.at, piece->span.size),
-                                       (uint32_t)module->node_count);
+            text_searches()->mentions_node_from(ir_module_text(module, piece->span), (uint32_t)module->node_count);
     for (size_t i = first; is_doubtful && i < end; i++) {
         md_peek(module, &module->nodes[i], scratch);
         arena_reset(scratch);

@@ -363,6 +363,7 @@ static void attach_if_absent(IrGlobal *global, MdAttachmentKind kind, MdNode *no
 
 static void annotate_headers(const Use *use)
 {
+    IntMap heated[HEAT_PSEUDO_WARM + 1] = {0}; /* from old attributes to new ones: a module has few sets of them */
     for (size_t index = 0; index < use->module->functions.count; index++) {
         IrFunction *function = use->module->functions.items[index];
         const Outcome *outcome = &use->outcomes[index];
@@ -371,8 +372,13 @@ static void annotate_headers(const Use *use)
         if (outcome->is_mismatched)
             mark_mismatch(&function->global);
         attach_if_absent(&function->global, ATTACH_PGO_FUNC_NAME, outcome->profile_name);
-        ir_function_set_attrs(function, attrs_for_heat(use, function, outcome->heat));
+        MapValue *attrs = int_map_put(NULL, &heated[outcome->heat], (uintptr_t)function->attrs.function, NULL);
+        if (!attrs->pointer || attrs->pointer == function->attrs.function) /* then there may be a warning */
+            attrs->pointer = (void *)attrs_for_heat(use, function, outcome->heat);
+        ir_function_set_attrs(function, attrs->pointer);
     }
+    for (size_t heat = 0; heat < COUNT_OF(heated); heat++)
+        free(heated[heat].entries);
 }
 
 /* As in LLVM, a summary that the module has already goes on deciding what is hot. */

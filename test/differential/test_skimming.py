@@ -123,9 +123,19 @@ class Skimming(DifferentialTest):
             {"line": "%1 = load\n  i32, ptr %p"},
             {"line": "call void %p(ptr @plain)"},
             {"node": '!"!99"'},
+            {"node": '!"a}\n!1 = !{}"'},
+            {"node": "!2} !1 = !{}\n!2 = !{!1}\n!3 = !{"},
+            {"node": "!1} declare void @hidden()\n!1 = !{ptr @hidden"},
+            {"node": "!{}\n, !1}\n!1 = !{"},
         ):
             with self.subTest(**parts):
                 self.compare_depths(module_with(**parts))
+
+    def test_vector_width_changes_nothing(self) -> None:
+        text = run(llvm("clang"), "-O1", "-g", "-S", "-emit-llvm", INPUTS / "instr" / "machine.c", "-o", "-").stdout
+        words = (ours("opt"), USE, self.profile_for(text), "-S")
+        narrow = run(*words, stdin=text, env={"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2"})
+        self.assert_same_text(narrow.stdout, run(*words, stdin=text).stdout)
 
     def test_mistakes_are_reported_or_kept(self) -> None:
         profile = self.profile_for(module_with())
@@ -139,6 +149,7 @@ class Skimming(DifferentialTest):
             ({"line": "%1 = frobnicate i32 1"}, False),
             ({"line": "call void @absent()"}, False),
             ({"node": "!1"}, False),
+            ({"node": "!2}\n!1 = !{"}, False),
             ({"node": "!001"}, False),
         ):
             with self.subTest(**parts):
