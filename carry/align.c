@@ -5,7 +5,7 @@
 enum {
     NO_MATCH = -1000,
     RUN_BONUS = 8, /* for following a match directly */
-    SMALL_GAP = 64 * 64,
+    SMALL_GAP = 40 * 40,
     LARGEST_GAP = 400 * 400,
     LEFTOVER_ROUNDS = 2,
     LEFTOVER_TOLL = 22, /* out of order, a match must be this much better */
@@ -22,8 +22,9 @@ static int score_of_places(Place a, Place b)
 
 static int score_of_blocks(const Item *a, const Item *b)
 {
-    if (a->work != b->work)
-        return -MIN(__builtin_popcount(a->work ^ b->work), 3);
+    unsigned differing = a->work ^ b->work;
+    if (differing)
+        return differing & (differing - 1) ? -3 : -1;
     return !a->work ? 1 : a->print == b->print ? 9 : 3;
 }
 
@@ -36,7 +37,7 @@ static int score_of_tests(const Item *a, const Item *b)
            score_of_places(a->place, b->place) + score_of_blocks(a, b);
 }
 
-static int score_of(const Item *a, const Item *b)
+static inline int score_of(const Item *a, const Item *b)
 {
     if (a->kind != b->kind) {
         bool are_two_way = step_is_two_way(&(Step){.kind = a->kind}) && step_is_two_way(&(Step){.kind = b->kind});
@@ -219,11 +220,24 @@ static void align_gap(const Aligner *aligner, Run old, Run new, int anchor_level
     arena_rewind(aligner->scratch, mark);
 }
 
-static Run unmatched_items(const Listing *listing, Arena *arena)
+/* Out of order, only steps that share this can score enough. 0 for plain work, which never does. */
+static uint64_t leftover_key(const Item *item)
 {
+    return item->kind == STEP_WORK   ? 0
+           : item->kind == STEP_CALL ? (uint64_t)item->stem << 2 | 1
+                                     : (uint64_t)item->test.comparison << 2 | 2;
+}
+
+/* With `other`, only those that something unmatched there is like. */
+static Run unmatched_items(const Listing *listing, const Listing *other, Arena *arena)
+{
+    IntMap keys = {0};
+    for (size_t i = 0; other && i < other->items.count; i++)
+        if (other->items.items[i].match == NO_NODE && leftover_key(&other->items.items[i]))
+            int_set_add(arena, &keys, leftover_key(&other->items.items[i]));
     Run run = {ARENA_ARRAY(arena, Item *, listing->items.count)};
     ARRAY_EACH (item, &listing->items)
-        if (item->match == NO_NODE)
+        if (item->match == NO_NODE && (!other || int_map_find(&keys, leftover_key(item))))
             run.items[run.count++] = item;
     return run;
 }
@@ -233,13 +247,14 @@ void listings_align(Listing *old, Listing *new, Arena *scratch)
     enum { ANCHOR_LEVELS = 4 };
     ArenaMark mark = arena_mark(scratch);
     Aligner aligner = {old, new, 0, scratch};
-    uint32_t left = NO_NODE;
-    for (int round = 0; round <= LEFTOVER_ROUNDS; round++, aligner.toll = LEFTOVER_TOLL) {
-        Run rest = unmatched_items(new, scratch);
+    align_gap(&aligner, unmatched_items(old, NULL, scratch), unmatched_items(new, NULL, scratch), ANCHOR_LEVELS);
+    aligner.toll = LEFTOVER_TOLL;
+    for (uint32_t round = 0, left = NO_NODE; round < LEFTOVER_ROUNDS; round++) {
+        Run rest = unmatched_items(new, old, scratch);
         if (rest.count == left)
             break;
         left = rest.count;
-        align_gap(&aligner, unmatched_items(old, scratch), rest, ANCHOR_LEVELS);
+        align_gap(&aligner, unmatched_items(old, new, scratch), rest, ANCHOR_LEVELS);
     }
     arena_rewind(scratch, mark);
 }

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+enum { LARGEST_GUESS_FACTOR = 16 };
+
 CarryOptions carry_default_options(void)
 {
     return (CarryOptions){.code.plan = instr_default_options().plan};
@@ -57,14 +59,14 @@ bool carry_record_shapes(InstrProfile *profile, const CarryOptions *options, con
     return ok;
 }
 
-static uint64_t least_warm_count(const InstrProfile *profile)
+static GuessLimits limits_of(const InstrProfile *profile)
 {
     Arena arena = {0};
     Summary summary = instr_profile_summary(profile, false, &arena);
     const SummaryEntry *cold = summary_entry_at(&summary, summary_default_options().cold_cutoff);
-    uint64_t least = cold ? cold->min_count + 1 : 1;
+    GuessLimits limits = {cold ? cold->min_count + 1 : 1, saturating_mul(summary.max_count, LARGEST_GUESS_FACTOR)};
     arena_free(&arena);
-    return least;
+    return limits;
 }
 
 static void report_nothing_carried(CarryReport *report)
@@ -89,7 +91,7 @@ bool carry_profile(InstrProfile *profile, const CarryOptions *options, const Dia
         pair_functions(&versions.old, new);
         versions_solve_old(&versions, &profile->origin);
         CarriedCounts counts =
-            counts_carry(&versions.old, new, report->had_shapes, least_warm_count(profile), options->code.threads);
+            counts_carry(&versions.old, new, report->had_shapes, limits_of(profile), options->code.threads);
         result_store(profile, &versions, &counts, options, diagnostics, report);
         arena_free(&counts.arena);
     }

@@ -1,6 +1,7 @@
 /* Counts for the new code, from callers down to callees. */
 #pragma once
 
+#include "carry/flow.h"
 #include "carry/program.h"
 
 typedef struct {
@@ -16,11 +17,11 @@ typedef struct {
 typedef struct {
     NewCounts *of_new; /* by index */
     float *share_used; /* by index of an old function: how much of its counts lives on */
-    uint64_t least_warm;
+    GuessLimits limits;
     Arena arena;
 } CarriedCounts;
 
-/* The programs are paired. `least_warm` is the lowest count that is not cold. Without `may_infer`, only unchanged
+/* The programs are paired. Without `may_infer`, only unchanged
  * functions get counts. */
-CarriedCounts counts_carry(const Program *old, const Program *new, bool may_infer, uint64_t least_warm,
+CarriedCounts counts_carry(const Program *old, const Program *new, bool may_infer, GuessLimits limits,
                            uint32_t threads);

@@ -33,7 +33,7 @@ typedef struct {
     size_t sighting_count;
     ARRAY(Intake) intakes;
     bool decides_alike;
-    float recognised; /* the larger share of the two versions that was found in the other */
+    bool is_usable; /* enough of the partner was recognised */
 } Evidence;
 
 /* Of a new function whose partner has a flow. The result lives in `arena`. */
@@ -41,9 +41,6 @@ Evidence evidence_gather(const CarryFunction *function, Arena *arena, Arena *scr
 
 /* Unknown counts and shares for every arc. */
 Belief *beliefs_create(const Shape *shape, Arena *arena);
-
-/* How often the two ways of an old select or branch were taken. */
-void old_step_ways(const CarryFunction *function, const Step *step, double ways[2]);
 
 /* The executions of all its selects, branches and switches. */
 double old_decision_count(const CarryFunction *function);

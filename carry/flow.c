@@ -94,6 +94,7 @@ typedef struct {
     bool *is_silent;
     int64_t *excess;   /* by node */
     int64_t *arriving; /* by block: what comes from earlier ones in this sweep */
+    GuessLimits limits;
 } Inference;
 
 static int64_t rounded(double count)
@@ -110,6 +111,12 @@ static bool set_flow(Inference *inference, uint32_t arc, int64_t count)
     return change != 0;
 }
 
+static double turns_of(const Inference *inference, uint32_t header, float each)
+{
+    double arriving = (double)inference->arriving[header];
+    return MAX(MIN(arriving * each, (double)inference->limits.largest), arriving);
+}
+
 /* Passes on what enters a block: known edges take their counts, and the others share the rest. */
 static bool pass_on(Inference *inference, uint32_t block)
 {
@@ -123,7 +130,7 @@ static bool pass_on(Inference *inference, uint32_t block)
         shares += beliefs[edge].count < 0 && !inference->is_silent[edge] ? beliefs[edge].share + 1e-9 : 0;
     }
     double wanted = beliefs[through].count >= 0  ? beliefs[through].count
-                    : beliefs[through].share > 1 ? (double)inference->arriving[block] * beliefs[through].share
+                    : beliefs[through].share > 1 ? turns_of(inference, block, beliefs[through].share)
                                                  : (double)entering;
     wanted = graph_degree(graph, block) && shares == 0 ? known : MAX(wanted, known);
     /* A difference that rounding explains is not worth an imbalance. */
@@ -209,7 +216,7 @@ static void balance(Inference *inference, uint32_t first_node, uint32_t end_node
     arena_rewind(arena, mark);
 }
 
-uint64_t *flow_from_beliefs(const Shape *shape, const Belief *beliefs, uint64_t least_guess, Arena *arena)
+uint64_t *flow_from_beliefs(const Shape *shape, const Belief *beliefs, GuessLimits limits, Arena *arena)
 {
     uint32_t arc_count = shape_entry_arc(shape) + 1, node_count = 2 * shape->flow.node_count + 1;
     int64_t *flow = ARENA_ZEROED(arena, int64_t, arc_count);
@@ -221,12 +228,13 @@ uint64_t *flow_from_beliefs(const Shape *shape, const Belief *beliefs, uint64_t 
                            ARENA_ZEROED(arena, int64_t, arc_count),
                            ARENA_ZEROED(arena, bool, arc_count),
                            ARENA_ZEROED(arena, int64_t, node_count),
-                           ARENA_ARRAY(arena, int64_t, shape->flow.node_count)};
+                           ARENA_ARRAY(arena, int64_t, shape->flow.node_count),
+                           limits};
     ARRAY_EACH (arc, &shape->counters.silent)
         inference.is_silent[*arc] = true;
     estimate(&inference, arena);
     /* A new way out of a loop must take its flow from the few that enter the function. */
-    int64_t floor = MIN(rounded((double)least_guess), (flow[shape_entry_arc(shape)] + 127) / 128);
+    int64_t floor = MIN(rounded((double)limits.least_warm), (flow[shape_entry_arc(shape)] + 127) / 128);
     for (uint32_t edge = 0; edge < graph_edge_count(&shape->flow); edge++)
         if (!beliefs[edge].trust && beliefs[edge].share < 1)
             inference.floor[edge] = MIN(floor, flow[edge] / 4);

@@ -23,6 +23,10 @@ typedef struct {
 
 enum { FULL_TRUST = 50 };
 
-/* The flow that balances and strays least from `beliefs`, which are by arc. An edge that has no trust keeps up to
- * `least_guess` of its share, so that nothing becomes cold by a guess. */
-uint64_t *flow_from_beliefs(const Shape *shape, const Belief *beliefs, uint64_t least_guess, Arena *arena);
+/* Nothing becomes cold, or outweighs all that was measured, by a guess. */
+typedef struct {
+    uint64_t least_warm, largest;
+} GuessLimits;
+
+/* The flow that balances and strays least from `beliefs`, which are by arc. */
+uint64_t *flow_from_beliefs(const Shape *shape, const Belief *beliefs, GuessLimits limits, Arena *arena);

@@ -1,6 +1,9 @@
 #include "carry/habits.h"
 
-#include "carry/evidence.h"
+#include "carry/ways.h"
+
+/* What a guessed switch spreads over all its ways, so that none is ruled out. */
+#define SHARE_FOR_ALL 0.02
 
 struct Tally {
     double yes, no;
@@ -39,19 +42,61 @@ static void collect_step(Habits *habits, const CarryFunction *function, const St
     }
 }
 
+typedef struct {
+    const uint64_t *counts; /* by slot */
+    uint64_t total;
+} OldSwitch;
+
+static uint64_t key_of_switch(const Shape *shape, const Step *step)
+{
+    uint64_t key = hash_mix(graph_degree(&shape->flow, step->block), test_print(step->test) >> 8);
+    GRAPH_EACH_EDGE (edge, &shape->flow, step->block)
+        key = hash_mix(key, (uint32_t)shape->cases[edge]);
+    return key;
+}
+
+static void collect_switch(Habits *habits, const CarryFunction *function, const Step *step)
+{
+    const Shape *shape = function->shape;
+    OldSwitch found = {function->flow + shape->flow.first[step->block],
+                       flow_through(shape, function->flow, step->block)};
+    if (!found.total)
+        return;
+    MapValue *slot = int_map_put(&habits->arena, &habits->switches, key_of_switch(shape, step), NULL);
+    if (!slot->pointer || found.total > ((const OldSwitch *)slot->pointer)->total)
+        slot->pointer = ARENA_COPY(&habits->arena, OldSwitch, &found, 1);
+}
+
 static void collect(Habits *habits)
 {
+    if (habits->tallies.count)
+        return;
     ARRAY_PUSH(&habits->arena, &habits->tallies, (struct Tally){0}); /* so that no real one has number 0 */
-    ARRAY_EACH (function, &habits->old->functions)
-        for (size_t i = 0; function->flow && i < function->shape->steps.count; i++)
-            if (step_is_two_way(&function->shape->steps.items[i]))
-                collect_step(habits, function, &function->shape->steps.items[i]);
+    ARRAY_EACH (function, &habits->old->functions) {
+        for (size_t i = 0; function->flow && i < function->shape->steps.count; i++) {
+            const Step *step = &function->shape->steps.items[i];
+            if (step_is_two_way(step))
+                collect_step(habits, function, step);
+            else if (step->kind == STEP_SWITCH)
+                collect_switch(habits, function, step);
+        }
+    }
+}
+
+void habits_share_cases(Habits *habits, const Shape *shape, const Step *step, Belief *edges)
+{
+    collect(habits);
+    const MapValue *found = int_map_find(&habits->switches, key_of_switch(shape, step));
+    const OldSwitch *old = found ? found->pointer : NULL;
+    uint32_t ways = graph_degree(&shape->flow, step->block);
+    for (uint32_t slot = 0; old && slot < ways; slot++)
+        edges[slot].share =
+            (float)((1 - SHARE_FOR_ALL) * (double)old->counts[slot] / (double)old->total + SHARE_FOR_ALL / ways);
 }
 
 Habit habits_find(Habits *habits, const Step *step)
 {
-    if (!habits->tallies.count)
-        collect(habits);
+    collect(habits);
     uint64_t keys[LIKENESS_COUNT];
     keys_of(step, keys);
     for (size_t i = 0; i < LIKENESS_COUNT; i++) {

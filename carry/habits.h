@@ -2,11 +2,12 @@
  * elsewhere is a better guess than the compiler's. */
 #pragma once
 
+#include "carry/flow.h"
 #include "carry/program.h"
 
 typedef struct {
     const Program *old;
-    IntMap by_key;
+    IntMap by_key, switches;
     ARRAY(struct Tally) tallies; /* collected on first use */
     Arena arena;
 } Habits;
@@ -19,3 +20,6 @@ typedef struct {
 
 /* Of a select or branch. */
 Habit habits_find(Habits *habits, const Step *step);
+
+/* Sets the shares of a switch's edges to those of the busiest old one with the same cases, if there is one. */
+void habits_share_cases(Habits *habits, const Shape *shape, const Step *step, Belief *edges);

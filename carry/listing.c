@@ -48,7 +48,9 @@ static bool unfold(Listing *listing, uint32_t index, const Step *call, Arena *ar
     const Frame *frame = &listing->frames.items[index];
     const CarryFunction *callee = frame->function->callees[call->index];
     uint32_t *inner = &frame->callee[call - frame->function->shape->steps.items];
-    if (*inner != NO_NODE || !can_unfold(listing, index, callee))
+    bool is_idle = frame->function->record && frame->scale == 0; /* so it tells nothing but that it never ran */
+    if (*inner != NO_NODE || (is_idle && listing->frames.items[frame->parent].scale == 0) ||
+        !can_unfold(listing, index, callee))
         return false;
     listing->steps_left -= callee->shape->steps.count + 1;
     *inner = (uint32_t)listing->frames.count;

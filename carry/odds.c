@@ -2,6 +2,8 @@
 
 #include "ir/constant.h"
 
+#define NEGLIGIBLE_ODDS 1e-4F
+
 static bool is_number(const IrValue *value)
 {
     return value->kind == VALUE_INT;
@@ -28,12 +30,26 @@ static double count_turns(const IrInst *branch, const IrBlock **header)
     return distance / (double)ir_int_signed(ir_operand(next, 1)) + !tested_sum;
 }
 
+/* By loop: how many edges leave it, but for those that are all but never taken. */
+static uint32_t *count_exits(const FlowAnalysis *flow, const Odds *odds, Arena *arena)
+{
+    const Graph *graph = &flow->cfg->successors;
+    const Loops *loops = flow->loops;
+    uint32_t *exits = ARENA_ZEROED(arena, uint32_t, graph->node_count);
+    for (BlockId block = 0; block < graph->node_count; block++)
+        GRAPH_EACH_EDGE (edge, graph, block)
+            if (loops->innermost[block] != NO_LOOP && odds[edge].value > NEGLIGIBLE_ODDS)
+                exits[loops->innermost[block]] += !loop_has_block(loops, loops->innermost[block], graph->target[edge]);
+    return exits;
+}
+
 Odds *odds_of_flow(const FlowAnalysis *flow, Arena *arena)
 {
     const Graph *graph = &flow->cfg->successors;
     Odds *odds = ARENA_ZEROED(arena, Odds, graph_edge_count(graph) + graph->node_count);
     for (uint32_t edge = 0; edge < graph_edge_count(graph); edge++)
         odds[edge].value = (float)flow->probs->of_edge[edge] / (float)PROBABILITY_ONE;
+    const uint32_t *exits = count_exits(flow, odds, arena);
     for (BlockId block = 0; block < graph->node_count; block++) {
         const IrBlock *header = NULL;
         double turns = count_turns(flow->cfg->blocks[block]->last, &header);
@@ -42,7 +58,7 @@ Odds *odds_of_flow(const FlowAnalysis *flow, Arena *arena)
         uint32_t edge = graph->first[block], loop = flow->loops->innermost[block_id(header)];
         bool stays[2] = {loop_has_block(flow->loops, loop, graph->target[edge]),
                          loop_has_block(flow->loops, loop, graph->target[edge + 1])};
-        if (stays[0] == stays[1])
+        if (stays[0] == stays[1] || exits[loop] != 1 || flow->loops->innermost[block] != loop)
             continue;
         odds[edge + stays[0]] = (Odds){(float)(1 / turns), true};
         odds[edge + stays[1]] = (Odds){(float)(1 - 1 / turns), true};

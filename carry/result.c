@@ -90,7 +90,7 @@ static bool is_cold_by_guess(const Result *result, const CarryFunction *function
 {
     const NewCounts *counts = &result->counts->of_new[function->index];
     for (uint32_t block = 0; block < function->shape->flow.node_count; block++)
-        if (flow_through(function->shape, counts->flow, block) >= result->counts->least_warm)
+        if (flow_through(function->shape, counts->flow, block) >= result->counts->limits.least_warm)
             return false;
     return !counts->is_measured || share_placed(counts) < MOSTLY;
 }

@@ -102,6 +102,12 @@ class EditTest(CarryTest):
         self.assert_as_fresh(0.01)
         self.assertNotIn("function_entry_count", self.carried["unused"])
 
+    def test_new_loops_with_early_exits_do_not_outweigh_the_rest(self) -> None:
+        search = "for (int k = 0; k < 100; k++) { if (other == k) break; sink = k; }"
+        added = f"KEEP void added(int n) {{ while (sink < n) {{ if (other & 1) {search} sink++; }} }}"
+        self.carry(WORK + LOOP, added + WORK + LOOP.replace("return", "added(0); return"))
+        self.assertLess(max(sum(weights(self.carried["added"]), [0])), 100)
+
     def test_switch_with_renumbered_cases_and_a_guard(self) -> None:
         before = """KEEP void work(int n) { switch (n) {
             case A: rare(1); break; case B: common(2); break; case C: sink = other * 3; break; case D: rare(4); } }
@@ -228,7 +234,8 @@ class FitTest(CarryTest):
 
     def test_cargo_after_a_new_version_and_an_edit(self) -> None:
         source = """#[inline(never)] fn collatz<T: Into<u64>>(n: T) -> u64 { let (mut n, mut steps) = (n.into(), 0);
-            CHECK while n != 1 { if n % 2 == 0 { n /= 2 } else { n = std::hint::black_box(3 * n + 1) } steps += 1 } steps }
+            CHECK while n != 1 { if n % 2 == 0 { n /= 2 } else { n = std::hint::black_box(3 * n + 1) }
+            steps += 1 } steps }
             fn main() { std::hint::black_box((1..2000u32).map(collatz).sum::<u64>() + collatz(27u8)); }"""
         (self.scratch / "src").mkdir()
         ir, profile = self.scratch / "old", self.scratch / "old.profdata"

@@ -62,7 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         give_counts(&old, &in);
         give_odds(&new);
         pair_functions(&old, &new);
-        CarriedCounts counts = counts_carry(&old, &new, true, 2, 1);
+        CarriedCounts counts = counts_carry(&old, &new, true, (GuessLimits){2, 1000}, 1);
         arena_free(&counts.arena);
     }
     program_free(&old);

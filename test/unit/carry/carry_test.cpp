@@ -80,7 +80,7 @@ TEST_F(Carry, AnyBeliefsGiveAFlowThatBalances)
             belief.share = static_cast<float>(random() % 101) / 100;
             belief.trust = is_known ? 1 + random() % FULL_TRUST : 0;
         }
-        const uint64_t *flow = flow_from_beliefs(&shape, beliefs.data(), 0, &arena);
+        const uint64_t *flow = flow_from_beliefs(&shape, beliefs.data(), GuessLimits{}, &arena);
         std::vector<uint64_t> entering(shape.flow.node_count);
         entering[0] = flow[shape_entry_arc(&shape)];
         for (uint32_t edge = 0; edge < graph_edge_count(&shape.flow); edge++) {
