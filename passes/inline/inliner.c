@@ -167,9 +167,12 @@ static void add_copied_call(Inliner *inliner, IrInst *call, const Origin *origin
         global_uses_note_value(&session->uses, ir_callee(call), 1);
     }
     const IrFunction *callee = ir_called_function(call);
+    Candidate candidate = {{call, call->block->function}, origin};
+    if (callee && !ir_has_body(callee) && !bytes_starts_with(callee->global.name, BYTES("llvm.")))
+        tell_never(inliner, candidate, "unavailable definition");
     if (!callee || !ir_has_body(callee))
         return;
-    ARRAY_PUSH(&inliner->arena, &inliner->candidates, (Candidate){{call, call->block->function}, origin});
+    ARRAY_PUSH(&inliner->arena, &inliner->candidates, candidate);
     /* Each further step round another cycle costs more, or the whole cycle would be unrolled here. */
     const CallScc *cycle = call_graph_scc(inliner->graph, origin->callee);
     if (cycle == inliner->scc || cycle != call_graph_scc(inliner->graph, callee))

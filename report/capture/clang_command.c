@@ -90,6 +90,8 @@ static void read_linker_word(CompileCommand *command, Words *words, Arena *arena
         bytes_ends_with(word, BYTES("=-")) || bytes_starts_with(word, BYTES("-y"));
     if (words_take_flag(words, "--opt-remarks-filename", &value)) {
         command->linker_record_file = value;
+    } else if (words_take_flag(words, "--opt-remarks-format", &value)) {
+        command->linker_record_format = value;
     } else if (words_take_flag(words, "-mllvm", &value) || words_take_flag(words, "--mllvm", &value) ||
                words_take_flag(words, "-plugin-opt", &value) || words_take_flag(words, "--plugin-opt", &value)) {
         if (bytes_starts_with(value, BYTES("-")))

@@ -1,13 +1,11 @@
 #include "report/capture/words.h"
 #include "support/input.h"
+#include "support/response_file.h"
 
 #include <limits.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/libiberty.h>
 
 /* Negative unless `path` names a descriptor. */
 static int descriptor_named(Bytes path)
@@ -52,15 +50,12 @@ static void add_lines(StringArray *words, const char *word, Arena *arena)
     input_close(&file);
 }
 
+/* The compiler will say what is wrong with a file that cannot be read. */
 static void add_expanded(StringArray *words, const char *word, Arena *arena)
 {
-    int count = 2;
-    char *given[] = {(char *)"", (char *)word, NULL}, **expanded = given;
-    expandargv(&count, &expanded);
-    for (int i = 1; i < count; i++)
-        ARRAY_PUSH(arena, words, arena_bytes(arena, bytes_of(expanded[i])).data);
-    if (expanded != given)
-        freeargv(expanded);
+    Error unreadable;
+    if (!response_file_expand(word, arena, words, &unreadable))
+        ARRAY_PUSH(arena, words, word);
 }
 
 static size_t count_compiler_words(char *const *words)

@@ -220,12 +220,15 @@ static void locate_remarks(Link *link, Bytes output)
 {
     Compilation *c = link->compilation;
     const CompileCommand *command = &c->command;
-    link->remark_format = command->record_format.size ? command->record_format : BYTES("yaml");
+    link->remark_format = command->linker_record_format.size ? command->linker_record_format : command->record_format;
     if (command->linker_record_file.size) {
         link->remarks = arena_bytes(&c->arena, command->linker_record_file);
     } else if (command->record_format.size) {
         Bytes stem = command->record_file.size ? command->record_file : output;
-        link->remarks = arena_printf(&c->arena, "%.*s.opt.ld.%.*s", BYTES_ARG(stem), BYTES_ARG(link->remark_format));
+        /* Drivers differ in what joins the output's name to the rest. */
+        for (const char *joint = "-."; *joint && !(link->remarks.size && exists(link->remarks, &c->arena)); joint++)
+            link->remarks =
+                arena_printf(&c->arena, "%.*s%copt.ld.%.*s", BYTES_ARG(stem), *joint, BYTES_ARG(link->remark_format));
     } else if (asks_for_remarks(command)) {
         link->remarks = arena_printf(&c->arena, "%s/link", c->workspace);
         link->remark_format = bytes_of(compilation_remark_format(c));

@@ -15,18 +15,30 @@ static uint64_t call_key(Bytes caller, Bytes callee, uint32_t line, uint32_t col
     return hash_mix(names, (uint64_t)line << 32 | column);
 }
 
+/* A call that inlining has copied gets no remark for lacking a definition, but the original did. */
+static uint64_t undefined_key(Bytes callee)
+{
+    return call_key(BYTES(""), callee, UINT32_MAX, 0);
+}
+
+static void file_under(FactIndex *index, uint64_t key, Decision decision)
+{
+    MapValue *slot = int_map_put(&index->arena, &index->by_call, key, NULL);
+    if (!slot->pointer) {
+        Decisions one = {ARENA_ARRAY(&index->arena, Decision, 1), 0, 1};
+        slot->pointer = ARENA_COPY(&index->arena, Decisions, &one, 1);
+    }
+    ARRAY_PUSH(&index->arena, (Decisions *)slot->pointer, decision);
+}
+
 static void fill_index(FactIndex *index, Bytes lines)
 {
     Decision decision;
     for (Bytes rest = lines; decisions_next(&rest, &decision);) {
         index->is_of_result = decision.kind == DECIDED_REMAINS;
-        uint64_t key = call_key(decision.caller, decision.callee, decision.line, decision.column);
-        MapValue *slot = int_map_put(&index->arena, &index->by_call, key, NULL);
-        if (!slot->pointer) {
-            Decisions one = {ARENA_ARRAY(&index->arena, Decision, 1), 0, 1};
-            slot->pointer = ARENA_COPY(&index->arena, Decisions, &one, 1);
-        }
-        ARRAY_PUSH(&index->arena, (Decisions *)slot->pointer, decision);
+        file_under(index, call_key(decision.caller, decision.callee, decision.line, decision.column), decision);
+        if (decision.kind == DECIDED_UNDEFINED && !int_map_find(&index->by_call, undefined_key(decision.callee)))
+            file_under(index, undefined_key(decision.callee), decision);
     }
 }
 
@@ -229,7 +241,10 @@ Fact facts_on_inlining(Facts *facts, const void *call, const InlineDecision *mod
     Question question = question_about(facts, call, caller, callee, model->location);
     question.heat = heat_of_model(&model->cost);
     question.model_inlines = inline_cost_allows(&model->cost);
-    return answer(facts, &question);
+    Fact fact = answer(facts, &question);
+    const Decisions *undefined =
+        fact.decision || ir_has_body(model->callee) ? NULL : remarks_at(facts, undefined_key(callee));
+    return undefined ? (Fact){undefined->items} : fact;
 }
 
 Answer facts_on_promotion(const Facts *facts, Bytes target, uint64_t count, const MdNode *location)

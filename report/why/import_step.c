@@ -55,7 +55,7 @@ static CallStep by_model(const ImportVerdict *verdict, const char *obstacle, con
         return (CallStep){true, "it is always_inline"};
     if (!imported)
         raise_limit(verdict, context, remedy);
-    else if (verdict->size && !context->is_rough)
+    else if (verdict->size)
         remedy_set_number(remedy, "import-instr-limit",
                           context->options->link.import.instruction_limit * (verdict->size - 1) / verdict->threshold);
     Bytes reason =

@@ -263,9 +263,6 @@ CallStep *inlining_step(const InlineDecision *model, const Decision *recorded, c
         step = by_record(recorded, model, context, &remedy);
     } else {
         step = by_model(model, context, &remedy);
-        /* How far a threshold must fall depends on the real cost, and on every later phase. */
-        if (step.passed && context->is_rough)
-            remedy.count = 0;
         step.needs_trial = remedy.count && (model->inlined || may_grow(model->callee));
         if (recorded && recorded->has_cost && step.has_amounts)
             take_recorded_cost(&step, recorded, model, context->arena);

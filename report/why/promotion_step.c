@@ -9,9 +9,16 @@ static int64_t percent_of(uint64_t part, uint64_t whole)
     return whole ? (int64_t)((__uint128_t)MIN(part, whole) * 100 / whole) : 100;
 }
 
-static const char *refusal(const IcallTarget *targets, uint32_t rank, const IcallOptions *options,
-                           const Thresholds *thresholds, Arena *arena)
+static const char *calls_in_words(const StepContext *context)
 {
+    return context->follows_compile ? "the calls that the compile left" : "the calls";
+}
+
+static const char *refusal(const IcallTarget *targets, uint32_t rank, const StepContext *context)
+{
+    const IcallOptions *options = &context->options->icall;
+    const Thresholds *thresholds = context->thresholds;
+    Arena *arena = context->arena;
     const IcallTarget *target = &targets[rank];
     unsigned found = target->obstacles;
     uint64_t total = targets->remaining;
@@ -26,8 +33,8 @@ static const char *refusal(const IcallTarget *targets, uint32_t rank, const Ical
                             thresholds->hot)
             .data;
     if (found & ICALL_SMALL_IN_TOTAL)
-        return arena_printf(arena, "it gets %" PRId64 "%% of the calls, and needs %u%%",
-                            percent_of(target->count, total), options->total_percent)
+        return arena_printf(arena, "it gets %" PRId64 "%% of %s, and needs %u%%", percent_of(target->count, total),
+                            calls_in_words(context), options->total_percent)
             .data;
     if (found & ICALL_SMALL_IN_REMAINDER)
         return arena_printf(arena, "it gets %" PRId64 "%% of the calls%s, and needs %u%%",
@@ -81,11 +88,11 @@ CallStep *promotion_step(const IcallTarget *targets, uint32_t rank, Answer was_p
     CallStep step = {was_promoted ? was_promoted == ANSWER_YES : target->direct != NULL, .is_recorded = was_promoted};
     Remedy remedy = {0};
     if (step.passed)
-        step.reason = arena_printf(context->arena, "it gets %" PRId64 "%% of the calls", share).data;
+        step.reason = arena_printf(context->arena, "it gets %" PRId64 "%% of %s", share, calls_in_words(context)).data;
     else if (target->direct)
         step.reason = "the build gave no reason";
     else
-        step.reason = refusal(targets, rank, &context->options->icall, context->thresholds, context->arena);
+        step.reason = refusal(targets, rank, context);
     if (step.passed && target->direct && share < 100)
         remedy_set_number(&remedy, "icp-total-percent-threshold", share + 1);
     else if (step.passed && target->direct)

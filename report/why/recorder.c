@@ -47,7 +47,8 @@ static void set_step(const Recorder *recorder, Call *call, StepKind kind, CallSt
         return;
     step->is_of_link =
         recorder->link && program_place(program_of(recorder), recorder->module)->group->inputs == LINK_OF_OBJECTS;
-    if (recorder->phase == PHASE_BEFORE_OBJECT)
+    /* Undoing a step of a real build takes every phase, and depends on amounts that only the compiler knows. */
+    if (recorder->phase == PHASE_BEFORE_OBJECT || (step->passed && step_context(recorder).is_rough))
         step->remedy = NULL;
 }
 
@@ -147,6 +148,8 @@ static void hear_target(Recorder *recorder, const IrInst *inst, const IcallTarge
     if (was_promoted == ANSWER_YES && !target->direct && !inst->location)
         was_promoted = ANSWER_UNKNOWN;
     StepContext context = step_context(recorder);
+    context.follows_compile =
+        recorder->link && program_place(program_of(recorder), recorder->module)->group->inputs != LINK_OF_IR;
     set_step(recorder, &call, STEP_PROMOTION, promotion_step(targets, rank, was_promoted, &context));
     set_step(recorder, &call, STEP_IMPORT,
              explain_import(recorder, callee, NULL, was_promoted == ANSWER_YES ? ANSWER_YES : ANSWER_UNKNOWN));

@@ -11,6 +11,7 @@ typedef struct {
     const Thresholds *thresholds;
     bool is_rough; /* the real amounts differ from the model's, so a remedy leaves a margin */
     Arena *arena;
+    bool follows_compile; /* which has taken the targets that it promoted out of their calls */
 } StepContext;
 
 /* Each takes the model's decision, and what the build recorded. The record wins. */
