@@ -148,11 +148,14 @@ static const char *opcode_fault(const IrFunction *function, const IrInst *inst)
     }
 }
 
+const char *ir_operand_type_fault(const IrFunction *function, const IrInst *inst)
+{
+    return inst->value.type ? opcode_fault(function, inst) : "the operands' types do not fit the instruction";
+}
+
 const char *ir_inst_fault(const IrFunction *function, const IrInst *inst)
 {
-    if (!inst->value.type)
-        return "the operands' types do not fit the instruction";
-    const char *fault = opcode_fault(function, inst);
+    const char *fault = ir_operand_type_fault(function, inst);
     if (fault)
         return fault;
     uint32_t labels = 0, successors = ir_is_terminator(inst) ? ir_successor_count(inst) : 0;

@@ -241,7 +241,8 @@ static void lex_gap(Lexer *lex, const char *at)
         if (*at == ';' || *at == '/') {
             if (*at == '/' && at[1] != '*')
                 lex_stray(lex, at);
-            at = lex_skip_comment(lex, at);
+            lex->comment = bytes_between(at, lex_skip_comment(lex, at));
+            at += lex->comment.size;
         } else if (*at == '\0' && at >= lex->source->text.data + lex->source->text.size) {
             lex->start = at;
             return finish(lex, TOKEN_END, at);

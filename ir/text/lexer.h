@@ -45,7 +45,8 @@ typedef struct {
     bool is_negative, is_huge;
     const char *start, *end; /* of the current token */
     const char *previous_end;
-    Bytes text; /* without sigil, quotes or escapes */
+    Bytes comment; /* the last one that was passed */
+    Bytes text;    /* without sigil, quotes or escapes */
     uint64_t number;
     const Word *word; /* what a word, or an unquoted label, metadata name or record, means; never NULL */
 
@@ -57,6 +58,7 @@ typedef struct {
 
 static inline void lex_init(Lexer *lex, const TextSource *source, Arena *arena, Error *err)
 {
+    lex->comment = (Bytes){0};
     lex->source = source;
     lex->arena = arena;
     lex->err = err;

@@ -49,10 +49,16 @@ static bool parse_at(const TextModule *text, uint32_t at, Arena *scratch, Arena 
     return true;
 }
 
+/* The scan has said where the entity ends. */
+static void expect_end_at(Parser *p, uint32_t end)
+{
+    if (parse_position(p, p->lex.previous_end) != end)
+        lex_fail_expected(&p->lex, "the next function, global or metadata");
+}
+
 static void expect_end(Parser *p, const Item *item)
 {
-    if (parse_position(p, p->lex.previous_end) != item->entity.end)
-        lex_fail_expected(&p->lex, "the next function, global or metadata");
+    expect_end_at(p, item->entity.end);
 }
 
 static void parse_property(Parser *p)
@@ -461,18 +467,25 @@ static bool skim_body(void *state, IrFunction *function)
     return load_body(state, function, &told_by_the_full_load);
 }
 
-static void parse_node_definition(Parser *p, void *content)
+typedef struct {
+    const MdNode *node;
+    const MdContent *content;
+} NodeReading;
+
+static void parse_node_definition(Parser *p, void *context)
 {
+    NodeReading *reading = context;
     lex_next(&p->lex);
     lex_expect(&p->lex, '=');
-    *(const MdContent **)content = parse_node_content(p);
+    reading->content = parse_node_content(p);
+    expect_end_at(p, reading->node->source.at + reading->node->source.size);
 }
 
 static const MdContent *load_node(void *state, const MdNode *node, Arena *scratch, Error *err)
 {
-    const MdContent *content = NULL;
-    parse_at(state, node->source.at, scratch, scratch, parse_node_definition, &content, err);
-    return content;
+    NodeReading reading = {node};
+    return parse_at(state, node->source.at, scratch, scratch, parse_node_definition, &reading, err) ? reading.content
+                                                                                                    : NULL;
 }
 
 static void destroy(void *state)

@@ -76,12 +76,12 @@ static IrInst *parse_line(Parser *p, IrBlock *block)
 static IrSpan heading_span(Parser *p, const char *start)
 {
     enum { COMMENT_COLUMN = 50 };
-    const Bytes comment = BYTES("; preds = %");
     const char *label_end = p->lex.previous_end, *at = MAX(start + COMMENT_COLUMN, label_end + 1);
-    if (label_end <= start || p->lex.start - at < (ptrdiff_t)comment.size ||
-        memcmp(at, comment.data, comment.size) != 0 || text_skip_spaces(label_end) != at)
+    Bytes comment = p->lex.comment;
+    if (label_end <= start || comment.data != at || !TEXT_STARTS_WITH(at, "; preds = %") ||
+        text_skip_spaces(label_end) != at)
         return (IrSpan){0};
-    return (IrSpan){parse_position(p, start), (uint32_t)(lex_skip_comment(&p->lex, at) - start)};
+    return (IrSpan){parse_position(p, start), (uint32_t)(at + comment.size - start)};
 }
 
 /* From the comma after the value on. */

@@ -376,7 +376,7 @@ void parse_instruction(Parser *p, IrInst *inst, const char *line)
     p->values.count = 0;
     if (!inst->value.type)
         inst->value.type = ir_infer_type(p->module, inst);
-    const char *fault = ir_inst_fault(p->function, inst);
+    const char *fault = ir_operand_type_fault(p->function, inst);
     if (fault)
         PARSE_FAIL(p, line, "%s", fault);
 }

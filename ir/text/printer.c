@@ -2,7 +2,6 @@
 
 #include "ir/text/lexer.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 Printer printer_for(IrModule *module)
@@ -70,9 +69,31 @@ void print_quoted(Printer *pr, Bytes text)
     print_char(pr, '"');
 }
 
+/* A vector of nothing but the bytes of `text`, which has from 1 to 16. Each is in it, some more than once. */
+static inline Bytes16 spread_short(Bytes text)
+{
+    typedef uint32_t Words4 __attribute__((vector_size(16)));
+    const char *first = text.data, *end = first + text.size;
+    if (text.size < 4) {
+        Bytes16 ends = {(uint8_t)first[0], (uint8_t)first[text.size / 2], (uint8_t)end[-1], (uint8_t)end[-1]};
+        return (Bytes16)((Words4){0} + ((Words4)ends)[0]);
+    }
+    size_t inward = text.size < 8 ? 0 : 4;
+    return (Bytes16)(Words4){load_le32(first), load_le32(first + inward), load_le32(end - 4 - inward),
+                             load_le32(end - 4)};
+}
+
+static bool is_bare_name(Bytes name)
+{
+    if (name.size == 0 || char_is_digit(name.data[0]))
+        return false;
+    return name.size <= sizeof(Bytes16) ? matches16_bits(needs_no_quotes(spread_short(name))) == 0xffff
+                                        : leading_run(name, needs_no_quotes) == name.size;
+}
+
 void print_name(Printer *pr, Bytes name)
 {
-    if (name.size && !isdigit((unsigned char)name.data[0]) && leading_run(name, needs_no_quotes) == name.size)
+    if (is_bare_name(name))
         buffer_bytes(&pr->text, name);
     else
         print_quoted(pr, name);

@@ -137,6 +137,11 @@ class Skimming(DifferentialTest):
         narrow = run(*words, stdin=text, env={"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2"})
         self.assert_same_text(narrow.stdout, run(*words, stdin=text).stdout)
 
+    def test_mistake_behind_a_node(self) -> None:
+        text, profile = module_with(node="} stray()\n!1 = !{"), self.profile_for(module_with())
+        self.assertIn("found 'stray'", self.apply(text, profile, "-verify", status=1).stderr)
+        self.assertIn("stray()", self.apply(text, profile).stdout)
+
     def test_mistakes_are_reported_or_kept(self) -> None:
         profile = self.profile_for(module_with())
         for parts, is_kept in (

@@ -5,15 +5,19 @@
 #include <malloc.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20, ADVISED = 16 << 20 };
+enum { HUGE_PAGE = 2 << 20, ADVISED = 16 << 20, SMALL_INPUT = 48 << 10 };
 
 /* Never used: it only makes later blocks start on a huge page. */
 static void *volatile gap;
 
-void heap_prefer_huge_pages(void)
+void heap_prefer_huge_pages(const char *input)
 {
+    struct stat status;
+    if (stat(input, &status) == 0 && S_ISREG(status.st_mode) && status.st_size < SMALL_INPUT)
+        return;
     /* A block of more than the heap has left makes it grow. None of the new room has been touched yet, but for the
      * header just behind that block, and a huge page can only be had where nothing has. */
     size_t size = mallinfo2().keepcost + 1;

@@ -138,7 +138,7 @@ static int run(const CommandLine *line)
 
     if (inputs.count && !args.no_output)
         args.replaces_input = run_files_allow_update(args.output, inputs.items[0]);
-    heap_prefer_huge_pages();
+    heap_prefer_huge_pages(inputs.count ? inputs.items[0] : "-");
     parallel_keep_helpers();
 
     Error err;
