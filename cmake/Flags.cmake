@@ -14,12 +14,6 @@ add_compile_options(-ffp-contract=off -ffunction-sections -Wall -Wextra -Wno-mis
                     "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes;-Wvla>")
 add_link_options(LINKER:--as-needed,--gc-sections)
 
-# A program whose time is spread over many small functions can ask for link-time optimisation; the others link quickly.
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release")
-  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-flto;-ffat-lto-objects>")
-  add_link_options($<IF:$<BOOL:$<TARGET_PROPERTY:PGOKIT_WHOLE_PROGRAM>>,-flto=auto,-fno-lto>)
-endif()
-
 if(PGOKIT_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -31,8 +31,6 @@ pgokit_tool(lto tools_flags)
 pgokit_tool(report tools_flags report)
 pgokit_tool(capture tools_common report)
 
-set_target_properties(pgo-opt PROPERTIES PGOKIT_WHOLE_PROGRAM ON)
-
 # On a small module, loading shared libraries would be a third of the whole run.
 option(PGOKIT_STATIC_OPT "Link pgo-opt statically" ON)
 if(PGOKIT_STATIC_OPT AND NOT PGOKIT_SANITIZE)
