@@ -13,7 +13,9 @@ typedef struct {
     Components components; /* only if the flow is irreducible */
     uint32_t cycle_count;
     Graph exits; /* from each cycle to the blocks that it leaves for; made when first needed */
-    U32Array block_queue, cycle_queue;
+    U32Array block_queue;
+    U32Array cycle_queue;  /* `cycle_count` plus a block stands for the cycles that lead to that block's loop */
+    BlockId tried_in_vain; /* the last such block, if nothing has got an estimate since; else NO_NODE */
     /* How many successors or exits are known to have an estimate, so that none is looked at twice in vain. */
     uint32_t *known_successors, *known_exits;
 } Estimator;
@@ -126,6 +128,7 @@ static void assign(Estimator *e, BlockId block, uint32_t estimate)
 {
     BlockEstimates *result = &e->result;
     result->of_block[block] = estimate;
+    e->tried_in_vain = NO_NODE;
     GRAPH_EACH_EDGE (edge, &e->cfg->predecessors, block) {
         BlockId from = e->cfg->predecessors.target[edge];
         if (cycle_is_entered(result, result->cycle[block], result->cycle[from]))
@@ -153,7 +156,34 @@ static void spread(Estimator *e, BlockId block, uint32_t estimate)
                 return;
             assign(e, above, estimate);
         }
+        if (cycle < result->loops->count && above == result->loops->items[cycle].header) {
+            ARRAY_PUSH(e->arena, &e->cycle_queue, e->cycle_count + block);
+            return;
+        }
     }
+}
+
+/* Whether all the cycles that lead to the loop of `block` also lead to that of `later`. */
+static bool shares_earlier_cycles(const Estimator *e, BlockId block, BlockId later)
+{
+    const Loops *loops = e->result.loops;
+    return dominates(e->dominators, block, later) && dominates(e->post_dominators, later, block) &&
+           loops->items[loops->innermost[block]].parent == loops->items[loops->innermost[later]].parent;
+}
+
+/* The rest of spread's climb, above the block's loop, where it can only queue cycles. It is put off until now since
+ * each loop of a row would otherwise queue all those before it. */
+static void queue_earlier_cycles(Estimator *e, BlockId block)
+{
+    const BlockEstimates *result = &e->result;
+    if (e->tried_in_vain != NO_NODE && shares_earlier_cycles(e, block, e->tried_in_vain))
+        return;
+    e->tried_in_vain = block;
+    uint32_t loop = result->cycle[block];
+    for (BlockId above = e->dominators->parent[result->loops->items[loop].header];
+         above != NO_NODE && dominates(e->post_dominators, block, above); above = e->dominators->parent[above])
+        if (cycle_is_entered(result, loop, result->cycle[above]))
+            ARRAY_PUSH(e->arena, &e->cycle_queue, result->cycle[above]);
 }
 
 /* For a loop these are its header's predecessors; for a component, as in LLVM, its own entry blocks. */
@@ -184,6 +214,7 @@ static void estimate_cycle(Estimator *e, uint32_t cycle)
     if (estimate == NO_ESTIMATE)
         return;
     e->result.of_cycle[cycle] = MAX(estimate, ESTIMATE_LEAST);
+    e->tried_in_vain = NO_NODE;
     queue_entries(e, cycle);
 }
 
@@ -200,7 +231,7 @@ static void estimate_block(Estimator *e, BlockId block)
 BlockEstimates block_estimates_compute(const Cfg *cfg, const DomTree *dominators, const Loops *loops,
                                        const BranchProbOptions *options, Arena *arena)
 {
-    Estimator e = {.result.loops = loops, .cfg = cfg, .dominators = dominators, .arena = arena};
+    Estimator e = {.result.loops = loops, .cfg = cfg, .dominators = dominators, .arena = arena, .tried_in_vain = NO_NODE};
     assign_cycles(&e);
     e.result.of_block = graph_no_nodes(cfg->block_count, arena);
     e.result.of_cycle = graph_no_nodes(e.cycle_count, arena);
@@ -211,8 +242,13 @@ BlockEstimates block_estimates_compute(const Cfg *cfg, const DomTree *dominators
             spread(&e, block, seed);
     }
     while (e.cycle_queue.count || e.block_queue.count) {
-        while (e.cycle_queue.count)
-            estimate_cycle(&e, ARRAY_POP(&e.cycle_queue));
+        while (e.cycle_queue.count) {
+            uint32_t entry = ARRAY_POP(&e.cycle_queue);
+            if (entry < e.cycle_count)
+                estimate_cycle(&e, entry);
+            else
+                queue_earlier_cycles(&e, entry - e.cycle_count);
+        }
         while (e.block_queue.count)
             estimate_block(&e, ARRAY_POP(&e.block_queue));
     }

@@ -40,6 +40,7 @@ typedef struct {
     uint32_t *representative; /* union-find: a solved region's nodes link to its first header */
     Region *last_solved;
     Shares shares;
+    Shares spare; /* the room of exits that are no longer needed: a deep nest may hand all of them on at each level */
     bool *is_irreducible_header;
 } Solver;
 
@@ -85,6 +86,10 @@ static void gather_successors(Solver *s, uint32_t node)
 static void region_begin(Solver *s, Region *region)
 {
     region->returned = ARENA_ZEROED(s->arena, uint64_t, region->header_count);
+    if (!region->exits.items) {
+        region->exits = s->spare;
+        s->spare = (Shares){0};
+    }
     region->exits.count = 0;
     for (uint32_t place = 0; place < region->node_count; place++) {
         uint32_t node = region->nodes[place];
@@ -129,6 +134,8 @@ static void region_fold(Solver *s, Region *region)
     region->scale = leaving ? scaled_divide(scaled_make(1, 0), mass_as_number(leaving)) : scaled_make(1, 12);
     for (uint32_t place = 0; place < region->node_count; place++) {
         Node *node = &s->nodes[region->nodes[place]];
+        if (node->stands_for && node->stands_for->exits.capacity > s->spare.capacity)
+            s->spare = node->stands_for->exits;
         *(node->stands_for ? &node->stands_for->parent : &node->home) = region;
         s->representative[region->nodes[place]] = region->nodes[0];
     }

@@ -34,24 +34,40 @@ static size_t buckets_for(size_t entries)
     return power_of_two_above(entries * 4 / 3 + 1);
 }
 
+static bool repeats_a_target(const Shares *shares, Arena *scratch)
+{
+    uint32_t largest = 0;
+    ARRAY_EACH (share, shares)
+        largest = MAX(largest, share->target);
+    ArenaMark mark = arena_mark(scratch);
+    uint64_t *seen = ARENA_ZEROED(scratch, uint64_t, largest / 64 + 1), repeats = 0;
+    ARRAY_EACH (share, shares) {
+        uint64_t bit = UINT64_C(1) << share->target % 64;
+        repeats |= seen[share->target / 64] & bit;
+        seen[share->target / 64] |= bit;
+    }
+    arena_rewind(scratch, mark);
+    return repeats;
+}
+
+/* Without repeats, the order stays. */
 static void merge_by_hashing(Shares *shares, Arena *scratch)
 {
+    if (!repeats_a_target(shares, scratch))
+        return;
     ArenaMark mark = arena_mark(scratch);
-    size_t size = buckets_for(power_of_two_above(2 * shares->count)), distinct = 0;
+    size_t size = buckets_for(power_of_two_above(2 * shares->count));
     Share *table = ARENA_ZEROED(scratch, Share, size);
     ARRAY_EACH (share, shares) {
         size_t at = table_hash_u32(share->target) & (size - 1);
         for (size_t step = 1; table[at].amount && table[at].target != share->target; step++)
             at = (at + step) & (size - 1);
-        distinct += !table[at].amount;
         table[at] = (Share){share->target, saturating_add(table[at].amount, share->amount)};
     }
-    if (distinct < shares->count) {
-        shares->count = 0;
-        for (size_t at = 0; at < size; at++)
-            if (table[at].amount)
-                shares->items[shares->count++] = table[at];
-    }
+    shares->count = 0;
+    for (size_t at = 0; at < size; at++)
+        if (table[at].amount)
+            shares->items[shares->count++] = table[at];
     arena_rewind(scratch, mark);
 }
 

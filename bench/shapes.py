@@ -126,6 +126,14 @@ def passed_on(count: int) -> str:
     return SMALL_CALLEE + function("f", ["%r0 = add i32 %x, 1", *calls, f"ret i32 %r{count}"])
 
 
+def hot_calls(count: int) -> str:
+    """The callee is as long as there are calls. LLVM weighs all of it against the benefit at each."""
+    steps = [f"%a{n + 1} = mul i32 %a{n}, %x" for n in range(count)]
+    calls = [f"%r{n + 1} = call i32 @large(i32 %r{n})" for n in range(count)]
+    large = function("large", ["%a0 = add i32 %x, 1", *steps, f"ret i32 %a{count}"])
+    return large + function("f", ["%r0 = add i32 %x, 1", *calls, f"ret i32 %r{count}"])
+
+
 def indirect_calls(count: int) -> str:
     targets = '!{!"VP", i32 0, i64 9000, i64 -3706093650706652785, i64 9000}'  # the hash of "foo"
     calls = [f"%r{n} = call i32 %p(i32 %x), !prof !0" for n in range(count)]

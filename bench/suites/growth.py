@@ -21,6 +21,11 @@ MODULES: Rows = [
     ("blocks in a function", shapes.blocks, 10_000, "bitcode gen use sample"),
     ("cases in a switch", shapes.switch, 5000, "bitcode gen use sample"),
     ("nested loops", shapes.loop_nest, 1000, "gen use sample"),
+    ("blocks in a function", shapes.blocks, 2000, "profi"),
+    ("cases in a switch", shapes.switch, 2000, "profi"),
+    ("loops with a cold call", shapes.cold_loops, 500, "use"),
+    ("calls that pass one value on", shapes.passed_on, 400, "always-inline"),
+    ("hot calls to a function as long", shapes.hot_calls, 500, "use+inline"),
     ("endless loops", shapes.endless_loops, 1000, "use"),
     ("small functions", shapes.small_functions, 5000, "bitcode gen use sample inline"),
     ("functions in a call chain", shapes.call_chain, 2000, "sample inline"),
@@ -30,15 +35,11 @@ MODULES: Rows = [
     ("calls in a block", shapes.many_calls, 3000, "inline always-inline"),
     ("indirect calls in a block", shapes.indirect_calls, 2000, "gen promote"),
 ]
-# LLVM's method is quadratic on these, and we take the same steps to get the same answer.
+# LLVM's answer depends on every one of its steps here, so we take them too.
 QUADRATIC_MODULES: Rows = [
-    ("blocks in a function", shapes.blocks, 2000, "profi"),
-    ("cases in a switch", shapes.switch, 2000, "profi"),
     ("nested loops", shapes.loop_nest, 200, "profi"),
     ("nested loops with an exit each", shapes.leaky_loop_nest, 200, "use"),
-    ("loops with a cold call", shapes.cold_loops, 500, "use"),
     ("functions in a call cycle", shapes.call_cycle, 300, "inline"),
-    ("calls that pass one value on", shapes.passed_on, 400, "always-inline"),
 ]
 PROFILES: Rows = [
     ("records", shapes.counter_records, 100_000, "merge"),
@@ -86,6 +87,7 @@ def module_steps(bench: Bench) -> dict[str, Step]:
         "bitcode": bitcode,
         "gen": passes("pgo-instr-gen", ANY_SIZE),
         "use": use,
+        "use+inline": lambda shape, size: ["-passes=pgo-instr-use,cgscc(inline)", *use(shape, size)[1:]],
         "sample": sample,
         "profi": lambda shape, size: [*sample(shape, size), "-sample-profile-use-profi"],
         "inline": passes("cgscc(inline)"),
@@ -118,7 +120,7 @@ def tables(bench: Bench) -> list[Table]:
         for what, shape, size, words in PROFILES
     ]
     return [
-        Table("Modules of hard shapes", modules(MODULES), each_goal=3, growth_goal=MOST_GROWTH),
-        Table("Shapes that cost their square, as in LLVM", modules(QUADRATIC_MODULES), each_goal=3, growth_goal=150),
+        Table("Modules of hard shapes", modules(MODULES), each_goal=5, growth_goal=MOST_GROWTH),
+        Table("Shapes that cost their square, as in LLVM", modules(QUADRATIC_MODULES), each_goal=5, growth_goal=150),
         Table("Profiles of hard shapes", profiles, each_goal=3, growth_goal=MOST_GROWTH),
     ]

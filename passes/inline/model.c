@@ -4,6 +4,7 @@
 #include "analysis/block_freq.h"
 #include "analysis/weights.h"
 #include "ir/effects.h"
+#include "passes/inline/walk_memory.h"
 #include "support/memory.h"
 
 FunctionFacts *model_facts(CostModel *model, const IrFunction *function)
@@ -31,6 +32,8 @@ static void free_facts(FunctionFacts *facts)
     free(facts->frequencies.items);
     free(facts->ephemeral.entries);
     free(facts->loop_headers.items);
+    free(facts->never_simplifies);
+    walk_memory_free(facts->walks);
     *facts = (FunctionFacts){0};
 }
 

@@ -89,6 +89,7 @@ static bool is_checked_copy_that_fits(const Simulation *sim, const IrInst *call,
 /* If the call that has become direct could be inlined in turn, its spare threshold is a bonus. */
 static void credit_devirtualisation(Simulation *sim, IrInst *call, IrFunction *target)
 {
+    sim->depends_on_more = true;
     Error ignored; /* whoever needs the body will report it */
     if (!ir_body_load(target, &ignored) || target->state == BODY_RETIRED)
         return;
@@ -99,8 +100,10 @@ static void credit_devirtualisation(Simulation *sim, IrInst *call, IrFunction *t
 static bool apply_stated_costs(Simulation *sim, const IrInst *call)
 {
     int32_t amount;
-    if (attr_as_int(ir_call_string_attr(call, BYTES("call-threshold-bonus")), &amount))
+    if (attr_as_int(ir_call_string_attr(call, BYTES("call-threshold-bonus")), &amount)) {
         sim->threshold = clamp_cost((int64_t)sim->threshold + amount);
+        sim->depends_on_more = true;
+    }
     if (!attr_as_int(ir_call_string_attr(call, BYTES("call-inline-cost")), &amount))
         return false;
     simulation_charge(sim, amount);
@@ -134,7 +137,7 @@ bool simulate_call(Simulation *sim, IrInst *call)
         sim->obstacle = "exposes returns twice";
         return false;
     }
-    sim->has_noduplicate |= ir_opcode(call) == OP_CALL && ir_call_has_attr(call, ATTR_NODUPLICATE);
+    sim->totals.has_noduplicate |= ir_opcode(call) == OP_CALL && ir_call_has_attr(call, ATTR_NODUPLICATE);
     if (ir_callee(call)->kind == VALUE_ASM && sim->options->asm_instruction_cost)
         simulation_charge(sim,
                           count_asm_instructions((const IrAsm *)ir_callee(call)) * sim->options->asm_instruction_cost);

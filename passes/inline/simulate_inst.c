@@ -123,10 +123,10 @@ static bool simulate_alloca(Simulation *sim, const IrInst *alloca)
     escape(sim, ir_operand(alloca, 0));
     bool is_dynamic = !ir_alloca_is_static(alloca);
     if (count && count->kind == VALUE_INT) {
-        sim->stack_size = saturating_add(sim->stack_size, saturating_mul(ir_int_value(count), size));
-        is_dynamic = sim->stack_size > LARGEST_FOLDED_ALLOCA;
+        sim->totals.stack_size = saturating_add(sim->totals.stack_size, saturating_mul(ir_int_value(count), size));
+        is_dynamic = sim->totals.stack_size > LARGEST_FOLDED_ALLOCA;
     } else if (!is_dynamic) {
-        sim->stack_size = saturating_add(sim->stack_size, size);
+        sim->totals.stack_size = saturating_add(sim->totals.stack_size, size);
     }
     if (is_dynamic)
         sim->obstacle = "dynamic alloca";
@@ -290,6 +290,19 @@ static bool is_negation(Simulation *sim, const IrInst *inst)
     return (negated && ir_is_zero(negated)) || ((inst->flags & IR_NSZ) && ir_is_zero(left));
 }
 
+/* The search is the dearest step of a walk, and most operands are the same at every call. */
+static IrValue *simplify_operation(const Simulation *sim, const IrInst *inst)
+{
+    IrValue *left = best_form(sim, ir_operand(inst, 0)), *right = best_form(sim, ir_operand(inst, 1));
+    bool is_as_ever = sim->never_simplifies && left == ir_operand(inst, 0) && right == ir_operand(inst, 1);
+    if (is_as_ever && sim->never_simplifies[inst->value.id])
+        return NULL;
+    IrValue *result = simplify_binary(&sim->model->layout, ir_opcode(inst), left, right, inst->flags & IR_FAST);
+    if (is_as_ever)
+        sim->never_simplifies[inst->value.id] = !result;
+    return result;
+}
+
 static bool simulate_binary(Simulation *sim, const IrInst *inst)
 {
     IrLayout *layout = &sim->model->layout;
@@ -299,9 +312,7 @@ static bool simulate_binary(Simulation *sim, const IrInst *inst)
         return simulation_fold(
             sim, inst,
             fold_binary(layout, OP_SUB, offset_constant(sim, left, type), offset_constant(sim, right, type)));
-    if (simplifies_to(sim, inst,
-                      simplify_binary(layout, ir_opcode(inst), best_form(sim, left), best_form(sim, right),
-                                      inst->flags & IR_FAST)))
+    if (simplifies_to(sim, inst, simplify_operation(sim, inst)))
         return true;
     if (ir_type_is_float(type) && target_float_is_expensive(sim->target, type) && !is_negation(sim, inst))
         simulation_charge(sim, sim->options->call_penalty);

@@ -3,8 +3,13 @@
 
 #include "analysis/pointer.h"
 #include "ir/call.h"
+#include "passes/inline/walk_memory.h"
+#include "support/memory.h"
 
 enum { LOOP_PENALTY = 25, COLD_CONVENTION = 9, COLD_CONVENTION_PENALTY = 2000, LONGEST_ADDRESS_CHAIN = 1 << 12 };
+
+/* Of values. Nothing is remembered about a smaller callee, which is as quickly walked again. */
+enum { LARGE_CALLEE = 64 };
 
 typedef ARRAY(const IrBlock *) BlockList;
 
@@ -104,6 +109,12 @@ static void reach(Simulation *sim, BlockList *live, const IrBlock *block)
     block_state(sim, block)->is_queued = true;
 }
 
+static void note_branches(Simulation *sim)
+{
+    sim->threshold = clamp_cost((int64_t)sim->threshold - sim->single_block_bonus);
+    sim->totals.has_branches = true;
+}
+
 static void leave_block(Simulation *sim, BlockList *live, const IrBlock *block, int64_t block_cost)
 {
     const IrBlock *only = folded_successor(sim, block->last);
@@ -116,10 +127,9 @@ static void leave_block(Simulation *sim, BlockList *live, const IrBlock *block, 
     for (uint32_t slot = 0; slot < count; slot++)
         reach(sim, live, ir_successor(block->last, slot));
     if (sim->weighs_benefit && !cost_model_block_count(sim->model, block).value)
-        sim->cold_size += block_cost;
-    if (count > 1 && !sim->has_branches)
-        sim->threshold = clamp_cost((int64_t)sim->threshold - sim->single_block_bonus);
-    sim->has_branches |= count > 1;
+        sim->totals.cold_size += block_cost;
+    if (count > 1 && !sim->totals.has_branches)
+        note_branches(sim);
 }
 
 static bool is_over_threshold(const Simulation *sim)
@@ -133,11 +143,11 @@ static bool simulate_block(Simulation *sim, const IrBlock *block, const IntMap *
     IR_EACH_INST (inst, block) {
         if (ir_is_debug_or_probe(inst) || (ephemeral->count && int_map_find(ephemeral, (uintptr_t)inst)))
             continue;
-        sim->instructions++;
-        sim->vector_instructions += ir_opcode(inst) == OP_EXTRACTELEMENT || inst->value.type->kind == TYPE_VECTOR;
+        sim->totals.instructions++;
+        sim->totals.vector_instructions += ir_opcode(inst) == OP_EXTRACTELEMENT || inst->value.type->kind == TYPE_VECTOR;
         if (!simulate_inst(sim, inst))
             simulation_charge_instructions(sim, 1);
-        if (!sim->obstacle && sim->stack_size > sim->options->recursive_max_stack_size &&
+        if (!sim->obstacle && sim->totals.stack_size > sim->options->recursive_max_stack_size &&
             model_calls_itself(sim->model, sim->caller))
             sim->obstacle = RECURSIVE_STACK_REASON;
         if (sim->obstacle || is_over_threshold(sim))
@@ -161,10 +171,8 @@ static bool refuse_for_obstacle(Simulation *sim)
     return refuse(sim, sim->obstacle);
 }
 
-static bool simulate_body(Simulation *sim)
+static bool walk_body(Simulation *sim)
 {
-    begin_round(sim);
-    bind_arguments(sim);
     IntMap ephemeral = model_ephemeral_values(sim->model, sim->callee);
     BlockList live = {0};
     reach(sim, &live, sim->callee->first);
@@ -181,7 +189,36 @@ static bool simulate_body(Simulation *sim)
         leave_block(sim, &live, block, sim->cost - cost_before);
     }
     sim->result.is_partial = false;
+    if (sim->weighs_benefit)
+        sim->totals.folded_cycles = simulation_folded_cycles(sim);
     return true;
+}
+
+static bool simulate_body(Simulation *sim)
+{
+    begin_round(sim);
+    bind_arguments(sim);
+    if (sim->callee->value_limit < LARGE_CALLEE)
+        return walk_body(sim);
+    FunctionFacts *facts = model_facts(sim->model, sim->callee);
+    if (!facts->never_simplifies)
+        facts->never_simplifies = checked_calloc(sim->callee->value_limit, sizeof(bool));
+    sim->never_simplifies = facts->never_simplifies;
+
+    Bytes key = walk_key(sim);
+    const Walk *known = walk_recall(sim, key);
+    if (known) {
+        simulation_charge(sim, known->cost);
+        sim->totals = known->totals;
+        if (known->totals.has_branches)
+            note_branches(sim);
+        return true;
+    }
+    int64_t cost_before = sim->cost;
+    bool is_acceptable = walk_body(sim);
+    if (is_acceptable)
+        walk_remember(sim, key, sim->cost - cost_before);
+    return is_acceptable;
 }
 
 static bool check_limits(Simulation *sim)
@@ -191,8 +228,8 @@ static bool check_limits(Simulation *sim)
     if (!sim->options->has_max_stack_size &&
         attr_as_int(attr_find_string(sim->caller->attrs.function, BYTES("inline-max-stacksize")), &stated))
         stack_limit = (uint64_t)(int64_t)stated;
-    const char *reason = sim->stack_size > stack_limit ? "stacksize" : NULL;
-    if (sim->has_noduplicate && !simulation_is_last_call(sim))
+    const char *reason = sim->totals.stack_size > stack_limit ? "stacksize" : NULL;
+    if (sim->totals.has_noduplicate && !simulation_is_last_call(sim))
         reason = "noduplicate";
     /* Once the threshold has been crossed, that is the reason given. */
     return !reason || (!sim->result.is_partial && refuse(sim, reason));
@@ -205,8 +242,8 @@ static void settle_totals(Simulation *sim)
         for (size_t i = 0; i < facts->loop_headers.count; i++)
             simulation_charge(sim, block_state(sim, facts->loop_headers.items[i])->is_dead ? 0 : LOOP_PENALTY);
     }
-    if (sim->vector_instructions <= sim->instructions / 2) {
-        bool has_few = sim->vector_instructions <= sim->instructions / 10;
+    if (sim->totals.vector_instructions <= sim->totals.instructions / 2) {
+        bool has_few = sim->totals.vector_instructions <= sim->totals.instructions / 10;
         sim->threshold = clamp_cost((int64_t)sim->threshold - sim->vector_bonus / (has_few ? 1 : 2));
     }
     int32_t multiplier;

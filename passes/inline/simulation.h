@@ -10,6 +10,18 @@ typedef struct {
     bool escapes;
 } SplitAlloca;
 
+/* Arenas align to 8 bytes only. */
+typedef __uint128_t WideCount __attribute__((aligned(8)));
+
+/* What a walk over the callee finds, beside the cost. */
+typedef struct {
+    uint64_t stack_size;
+    int64_t cold_size;
+    WideCount folded_cycles; /* over the whole profile; only if the benefit is weighed */
+    uint32_t instructions, vector_instructions;
+    bool has_branches, has_noduplicate;
+} WalkTotals;
+
 typedef struct Simulation {
     CostModel *model;
     const InlineCostOptions *options;
@@ -28,10 +40,10 @@ typedef struct Simulation {
     IntMap loaded_constants;
     int64_t reload_savings;
     bool memory_changed;
-    uint64_t stack_size;
-    int64_t cold_size;
-    uint32_t instructions, vector_instructions;
-    bool has_return, has_branches, has_noduplicate;
+    bool has_return;
+    bool depends_on_more; /* than the callee and the arguments: see walk_memory.h */
+    bool *never_simplifies; /* the callee's FunctionFacts have it; NULL for a small one */
+    WalkTotals totals;
     const char *obstacle;
 } Simulation;
 
@@ -121,5 +133,7 @@ int32_t simulation_call_cost(const Simulation *sim);
 bool simulation_is_last_call(const Simulation *sim);
 
 bool simulation_can_weigh_benefit(const Simulation *sim);
+/* After the walk. */
+__uint128_t simulation_folded_cycles(const Simulation *sim);
 /* Decides by cycles saved against size, unless their ratio leaves it open. */
 bool simulation_weigh_benefit(Simulation *sim);

@@ -204,8 +204,7 @@ static bool has_folded(const Simulation *sim, const IrInst *inst)
     return condition && condition->kind == VALUE_INT;
 }
 
-/* Over the whole profile, at this call site. */
-static __uint128_t cycles_saved(const Simulation *sim)
+__uint128_t simulation_folded_cycles(const Simulation *sim)
 {
     __uint128_t in_callee = 0;
     IR_EACH_BLOCK (block, sim->callee) {
@@ -217,9 +216,15 @@ static __uint128_t cycles_saved(const Simulation *sim)
             in_callee += (__uint128_t)folded * (uint32_t)sim->options->instruction_cost *
                          cost_model_block_count(sim->model, block).value;
     }
+    return in_callee;
+}
+
+/* Over the whole profile, at this call site. */
+static __uint128_t cycles_saved(const Simulation *sim)
+{
     uint64_t entries;
     entry_count_get(sim->callee, &entries);
-    __uint128_t per_call = (in_callee + entries / 2) / entries + (uint64_t)(int64_t)simulation_call_cost(sim);
+    __uint128_t per_call = (sim->totals.folded_cycles + entries / 2) / entries + (uint64_t)(int64_t)simulation_call_cost(sim);
     return per_call * cost_model_block_count(sim->model, sim->call->block).value;
 }
 
@@ -227,7 +232,7 @@ bool simulation_weigh_benefit(Simulation *sim)
 {
     const InlineCostOptions *options = sim->options;
     __uint128_t savings = cycles_saved(sim);
-    int64_t size = MAX(sim->cost - sim->cold_size - options->size_allowance, 1);
+    int64_t size = MAX(sim->cost - sim->totals.cold_size - options->size_allowance, 1);
     __uint128_t price = (__uint128_t)sim->model->hotness->thresholds.hot * (uint64_t)size;
     sim->result.cycle_savings = (uint64_t)MIN(savings, UINT64_MAX);
     sim->result.size = (uint64_t)size;

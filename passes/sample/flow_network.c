@@ -12,7 +12,6 @@ enum { VISIT_LIMIT = 10 };
 #define BLOCKED (INT64_C(1) << 62)
 
 typedef struct {
-    int64_t room;
     int64_t cost;
     uint32_t to, twin;
     bool unlimited;
@@ -28,16 +27,24 @@ typedef struct {
     uint32_t arc, to;
 } Step;
 
-/* A node while a DAG is built and filled. The fields after `round` are stale unless that is the current one. */
+/* A node while a DAG is built. With the round's `base`, its state is: less if it has not been seen in this round;
+ * otherwise that, plus the number of its visits, plus ON_PATH or FINISHED. */
 typedef struct {
     uint32_t first_step, end_step; /* its tight arcs */
-    uint32_t round;
-    uint32_t cursor, first_branch, end_branch;
-    uint8_t visits;
-    bool open, leads_to_sink, done;
-    double share;
-    uint64_t amount;
+    uint64_t state;
 } Node;
+
+enum { ON_PATH = 16, FINISHED = 32, STATES_PER_ROUND = 64 };
+
+typedef struct {
+    uint32_t node, cursor; /* the latter among the steps */
+    bool leads_to_sink;
+} Frame;
+
+/* A node of the DAG. Its branches end where those of the next begin. */
+typedef struct {
+    uint32_t node, first_branch;
+} Finished;
 
 typedef struct {
     uint32_t arc, to;
@@ -48,6 +55,7 @@ typedef struct {
     uint32_t node_count, source, sink;
     uint32_t *first_arc;
     Arc *arcs;
+    int64_t *room; /* by arc */
     ArcCost *arc_costs;
 
     int64_t *distance;
@@ -58,9 +66,12 @@ typedef struct {
     Node *nodes;
     Step *steps;
     bool *live;
-    uint32_t round;
-    uint32_t *stack;
-    uint32_t *finished, finished_count; /* the DAG without the sink; successors come first */
+    uint64_t base;
+    Frame *stack;
+    Finished *finished; /* the DAG without the sink; successors come first, and a last entry ends the branches */
+    uint32_t finished_count;
+    double *share;    /* by node */
+    uint64_t *amount; /* by node */
     Branch *branches;
 } Solver;
 
@@ -77,14 +88,16 @@ static uint32_t *lay_arcs(Solver *s, const FlowNetwork *network, Arena *arena)
         next[n + 1] += next[n];
     s->arcs = ARENA_ARRAY(arena, Arc, 2 * (size_t)network->edge_count);
     s->arc_costs = ARENA_ARRAY(arena, ArcCost, 2 * (size_t)network->edge_count);
+    s->room = ARENA_ZEROED(arena, int64_t, 2 * (size_t)network->edge_count);
     uint32_t *backward = ARENA_ARRAY(arena, uint32_t, network->edge_count);
     for (uint32_t i = 0; i < network->edge_count; i++) {
         const FlowEdge *edge = &network->edges[i];
         uint32_t there = next[edge->from]++, back = next[edge->to]++;
-        s->arcs[there] = (Arc){edge->capacity, edge->cost, edge->to, back, edge->capacity == FLOW_UNLIMITED};
-        s->arcs[back] = (Arc){0, -edge->cost, edge->from, there, false};
+        s->arcs[there] = (Arc){edge->cost, edge->to, back, edge->capacity == FLOW_UNLIMITED};
+        s->arcs[back] = (Arc){-edge->cost, edge->from, there, false};
         s->arc_costs[there] = (ArcCost){edge->cost, edge->to};
         s->arc_costs[back] = (ArcCost){BLOCKED, edge->from};
+        s->room[there] = edge->capacity;
         backward[i] = back;
     }
     return backward;
@@ -101,9 +114,11 @@ static void allocate(Solver *s, uint32_t arc_count, Arena *arena)
     s->nodes = ARENA_ZEROED(arena, Node, n);
     s->steps = ARENA_ARRAY(arena, Step, arc_count);
     s->live = ARENA_ARRAY(arena, bool, n);
-    s->stack = ARENA_ARRAY(arena, uint32_t, n);
-    s->finished = ARENA_ARRAY(arena, uint32_t, n);
-    s->branches = ARENA_ARRAY(arena, Branch, arc_count);
+    s->stack = ARENA_ARRAY(arena, Frame, n);
+    s->finished = ARENA_ARRAY(arena, Finished, n + 1);
+    s->share = ARENA_ARRAY(arena, double, n);
+    s->amount = ARENA_ARRAY(arena, uint64_t, n);
+    s->branches = ARENA_ARRAY(arena, Branch, arc_count + 1);
 }
 
 /* Bellman-Ford with a queue, whose order picks the path. No path costs less than `least`; if one costs just that, the
@@ -149,17 +164,17 @@ static int64_t path_room(const Solver *s)
 {
     int64_t room = FLOW_UNLIMITED;
     for (uint32_t node = s->sink; node != s->source; node = arc_origin(s, s->parent_arc[node]))
-        room = MIN(room, s->arcs[s->parent_arc[node]].room);
+        room = MIN(room, s->room[s->parent_arc[node]]);
     return room;
 }
 
 static void push(Solver *s, uint32_t arc, int64_t amount)
 {
-    Arc *there = &s->arcs[arc], *back = &s->arcs[there->twin];
-    there->room -= amount;
-    back->room += amount;
-    s->arc_costs[arc].cost = there->room ? there->cost : BLOCKED;
-    s->arc_costs[there->twin].cost = back->room ? back->cost : BLOCKED;
+    const Arc *there = &s->arcs[arc];
+    s->room[arc] -= amount;
+    s->room[there->twin] += amount;
+    s->arc_costs[arc].cost = s->room[arc] ? there->cost : BLOCKED;
+    s->arc_costs[there->twin].cost = s->room[there->twin] ? -there->cost : BLOCKED;
 }
 
 static void fill_path(Solver *s, int64_t amount)
@@ -172,7 +187,7 @@ static void fill_path(Solver *s, int64_t amount)
 static void begin_phase(Solver *s)
 {
     const int64_t *distance = s->distance;
-    uint32_t *members = s->stack, count = 1;
+    uint32_t *members = s->queue, count = 1;
     memset(s->live, 0, s->node_count);
     s->live[members[0] = s->sink] = true;
     for (uint32_t i = 0; i < count; i++) {
@@ -180,7 +195,7 @@ static void begin_phase(Solver *s)
         for (uint32_t a = s->first_arc[node]; node != s->source && a < s->first_arc[node + 1]; a++) {
             const Arc *back = &s->arcs[a];
             if (!s->live[back->to] && distance[back->to] == distance[node] + back->cost &&
-                distance[back->to] <= distance[s->sink] && s->arcs[back->twin].room)
+                distance[back->to] <= distance[s->sink] && s->room[back->twin])
                 s->live[members[count++] = back->to] = true;
         }
     }
@@ -190,92 +205,90 @@ static void begin_phase(Solver *s)
         s->nodes[node].first_step = steps;
         for (uint32_t a = s->first_arc[node]; a < s->first_arc[node + 1]; a++) {
             const Arc *arc = &s->arcs[a];
-            if (s->live[arc->to] && arc->to != s->source && distance[arc->to] == distance[node] + arc->cost)
+            bool is_spent = !s->room[a] && (node == s->source || arc->to == s->sink); /* nothing flows back there */
+            if (s->live[arc->to] && !is_spent && arc->to != s->source && distance[arc->to] == distance[node] + arc->cost)
                 s->steps[steps++] = (Step){a, arc->to};
         }
         s->nodes[node].end_step = steps;
     }
 }
 
-static Node *refresh(Solver *s, uint32_t index)
-{
-    Node *node = &s->nodes[index];
-    if (node->round != s->round) {
-        node->round = s->round;
-        node->visits = 0;
-        node->open = node->leads_to_sink = node->done = false;
-        node->share = 0;
-        node->amount = 0;
-    }
-    return node;
-}
-
 /* Its branches are the wide steps to nodes that were finished before it. */
-static void finish_node(Solver *s, uint32_t index, int64_t width, uint32_t *branch_count)
+static void finish_node(Solver *s, uint32_t index, int64_t width)
 {
     Node *node = &s->nodes[index];
-    node->first_branch = *branch_count;
-    for (uint32_t i = node->first_step; i < node->end_step; i++) {
-        Step step = s->steps[i];
-        if (s->arcs[step.arc].room >= width && s->nodes[step.to].done)
-            s->branches[(*branch_count)++] = (Branch){step.arc, step.to, 0};
+    uint32_t count = s->finished[s->finished_count].first_branch;
+    for (const Step *step = s->steps + node->first_step, *end = s->steps + node->end_step; step < end; step++) {
+        s->branches[count] = (Branch){step->arc, step->to};
+        count += (s->room[step->arc] >= width) & (s->nodes[step->to].state >= s->base + FINISHED);
     }
-    node->end_branch = *branch_count;
-    node->done = true;
-    s->finished[s->finished_count++] = index;
+    node->state = s->base + FINISHED;
+    s->share[index] = 0;
+    s->amount[index] = 0;
+    s->finished[s->finished_count++].node = index;
+    s->finished[s->finished_count].first_branch = count;
 }
 
 /* A depth-first search over the steps with room for `width`. A node that led nowhere may be tried again, since what
  * blocked it may have been an ancestor. */
 static void build_dag(Solver *s, int64_t width)
 {
-    s->round++;
-    s->finished_count = 0;
-    Node *sink = refresh(s, s->sink), *source = refresh(s, s->source);
-    sink->open = sink->done = true;
-    source->cursor = source->first_step;
-    uint32_t depth = 1, branch_count = 0;
-    s->stack[0] = s->source;
-    while (depth) {
-        Node *node = &s->nodes[s->stack[depth - 1]];
-        if (node->cursor == node->end_step) {
-            depth--;
-            node->open = node->leads_to_sink;
-            if (!node->leads_to_sink)
+    const uint64_t base = s->base += STATES_PER_ROUND;
+    const Step *steps = s->steps;
+    const int64_t *room = s->room;
+    Node *nodes = s->nodes;
+    s->finished_count = s->finished[0].first_branch = 0;
+    nodes[s->sink].state = base + FINISHED;
+    Frame *above = s->stack, at = {s->source, nodes[s->source].first_step};
+    for (uint32_t end = nodes[s->source].end_step;;) {
+        while (at.cursor < end) {
+            Step step = steps[at.cursor++];
+            if (room[step.arc] < width)
                 continue;
-            finish_node(s, s->stack[depth], width, &branch_count);
-            if (depth)
-                s->nodes[s->stack[depth - 1]].leads_to_sink = true;
-            continue;
+            Node *next = &nodes[step.to];
+            at.leads_to_sink |= next->state >= base + FINISHED;
+            if (next->state >= base + VISIT_LIMIT)
+                continue;
+            next->state = MAX(next->state, base) + 1 + ON_PATH;
+            *above++ = at;
+            at = (Frame){step.to, next->first_step};
+            end = next->end_step;
         }
-        Step step = s->steps[node->cursor++];
-        if (s->arcs[step.arc].room < width)
-            continue;
-        Node *next = refresh(s, step.to);
-        if (!next->open && next->visits < VISIT_LIMIT) {
-            next->open = true;
-            next->visits++;
-            next->cursor = next->first_step;
-            s->stack[depth++] = step.to;
-        } else if (next->done) {
-            node->leads_to_sink = true;
-        }
+        bool succeeded = at.leads_to_sink;
+        if (succeeded)
+            finish_node(s, at.node, width);
+        if (above == s->stack)
+            return;
+        if (!succeeded)
+            nodes[at.node].state -= ON_PATH;
+        at = *--above;
+        at.leads_to_sink |= succeeded;
+        end = nodes[at.node].end_step;
     }
+}
+
+#define EACH_BRANCH(branch, s, from)                                                                          \
+    for (Branch *branch = (s)->branches + (from)[0].first_branch, *end_ = (s)->branches + (from)[1].first_branch; \
+         branch < end_; branch++)
+
+static uint32_t degree_of(const Finished *from)
+{
+    return from[1].first_branch - from[0].first_branch;
 }
 
 /* How much can enter the DAG if every node divides what it gets evenly. */
 static uint64_t even_capacity(Solver *s)
 {
     double most = (double)FLOW_UNLIMITED;
-    s->nodes[s->source].share = 1;
+    s->share[s->source] = 1;
+    s->share[s->sink] = 0;
     for (uint32_t i = s->finished_count; i--;) {
-        const Node *node = &s->nodes[s->finished[i]];
-        double share = node->share / (node->end_branch - node->first_branch);
-        for (uint32_t b = node->first_branch; b < node->end_branch; b++) {
-            const Arc *arc = &s->arcs[s->branches[b].arc];
-            s->nodes[arc->to].share += share;
-            if (!arc->unlimited && share > 0)
-                most = MIN(most, (double)arc->room / share);
+        const Finished *from = &s->finished[i];
+        double share = degree_of(from) == 1 ? s->share[from->node] : s->share[from->node] / degree_of(from);
+        EACH_BRANCH (branch, s, from) {
+            s->share[branch->to] += share;
+            if (!s->arcs[branch->arc].unlimited && share > 0)
+                most = MIN(most, (double)s->room[branch->arc] / share);
         }
     }
     return (uint64_t)most;
@@ -283,35 +296,34 @@ static uint64_t even_capacity(Solver *s)
 
 static void send_forward(Solver *s, uint64_t amount)
 {
-    s->nodes[s->source].amount = amount;
+    s->amount[s->source] = amount;
+    s->amount[s->sink] = 0;
     for (uint32_t i = s->finished_count; i--;) {
-        Node *node = &s->nodes[s->finished[i]];
-        uint32_t degree = node->end_branch - node->first_branch;
-        uint64_t portion = degree == 1 ? node->amount : (node->amount + degree - 1) / degree;
-        for (uint32_t b = node->first_branch; b < node->end_branch; b++) {
-            Branch *branch = &s->branches[b];
-            branch->amount = MIN(MIN(node->amount, portion), (uint64_t)s->arcs[branch->arc].room);
-            node->amount -= branch->amount;
-            s->nodes[branch->to].amount += branch->amount;
+        const Finished *from = &s->finished[i];
+        uint32_t degree = degree_of(from);
+        uint64_t left = s->amount[from->node], portion = degree == 1 ? left : (left + degree - 1) / degree;
+        EACH_BRANCH (branch, s, from) {
+            branch->amount = MIN(MIN(left, portion), (uint64_t)s->room[branch->arc]);
+            left -= branch->amount;
+            s->amount[branch->to] += branch->amount;
         }
+        s->amount[from->node] = left;
     }
-    s->nodes[s->sink].amount = 0;
+    s->amount[s->sink] = 0;
 }
 
 /* Takes back what rounding left stranded, and commits the rest. True if that filled an arc. */
 static bool settle(Solver *s)
 {
     bool filled = false;
-    for (uint32_t i = 0; i < s->finished_count; i++) {
-        Node *node = &s->nodes[s->finished[i]];
-        for (uint32_t b = node->first_branch; b < node->end_branch; b++) {
-            const Branch *branch = &s->branches[b];
-            uint64_t stranded = MIN(s->nodes[branch->to].amount, branch->amount);
-            s->nodes[branch->to].amount -= stranded;
-            node->amount += stranded;
+    for (const Finished *from = s->finished; from < s->finished + s->finished_count; from++) {
+        EACH_BRANCH (branch, s, from) {
+            uint64_t stranded = MIN(s->amount[branch->to], branch->amount);
+            s->amount[branch->to] -= stranded;
+            s->amount[from->node] += stranded;
             if (branch->amount > stranded) {
                 push(s, branch->arc, (int64_t)(branch->amount - stranded));
-                filled |= !s->arcs[branch->arc].room;
+                filled |= !s->room[branch->arc];
             }
         }
     }
@@ -342,5 +354,5 @@ void flow_network_solve(FlowNetwork *network, bool spread, Arena *scratch)
         fill_path(&s, room);
     }
     for (uint32_t i = 0; i < network->edge_count; i++)
-        network->edges[i].flow = s.arcs[backward[i]].room;
+        network->edges[i].flow = s.room[backward[i]];
 }

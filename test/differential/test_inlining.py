@@ -13,7 +13,7 @@ from inlining_instructions import (
     vector_casts,
     vector_moves,
 )
-from inlining_modules import AARCH64, X86, random_module
+from inlining_modules import AARCH64, SUMMARY, X86, random_module
 from inlining_programs import random_program
 
 WITH_SUMMARY = "-passes=require<profile-summary>,cgscc(inline)"
@@ -122,6 +122,36 @@ define i64 @caller() {
             with self.subTest(seed=seed, passes=passes):
                 self.assert_same_ir(self.random_file(seed), f"-passes={passes}")
                 self.assert_same_remarks(self.random_file(seed), f"-passes={passes}", *ALL_REMARKS)
+
+    def test_many_calls_to_a_large_callee(self) -> None:
+        """Walks are remembered, so calls that differ in one way at a time must not be taken for each other."""
+        steps = [f"%a{n + 1} = add i32 %a{n}, %n  store i32 %a{n}, ptr %p" for n in range(40)]
+        callee = f"""define i32 @large(i32 %n, ptr %p, ptr %q) !prof !{{!"function_entry_count", i64 9000}} {{
+            %a0 = load i32, ptr %q  {" ".join(steps)}
+            %null = icmp eq ptr %p, null  %less = icmp ult ptr %p, %q  %either = or i1 %null, %less
+            br i1 %either, label %yes, label %no
+            yes: ret i32 0
+            no: ret i32 %a40 }}"""
+        pointers = ("%r", "%s", "%inside", "%slot", "nonnull %r", "null")
+        calls = [f"call i32 @large(i32 {n}, ptr {p}, ptr {q})" for n in ("%m", 0) for p in pointers for q in pointers]
+        caller = """define void @f{}(i32 %m, ptr %r, ptr %s) !prof !{{!"function_entry_count", i64 2000}} {{
+            %slot = alloca i32  %inside = getelementptr inbounds i8, ptr %r, i64 4  {}  ret void }}"""
+        callers = [caller.format(number, call) for number, call in enumerate(calls * 2)]
+        module = self.write("large.ll", "\n".join([X86, SUMMARY.replace("FORMAT", "InstrProf"), callee, *callers]))
+        self.assert_same_remarks(module, "-passes=inline", *ALL_REMARKS)
+        self.assert_same_remarks(module, WITH_SUMMARY, *ALL_REMARKS, "-inline-size-allowance=0")
+
+    def test_a_value_that_is_passed_on(self) -> None:
+        callee = """define internal ptr @same(ptr %p) alwaysinline {
+            %null = icmp eq ptr %p, null  br i1 %null, label %slow, label %done
+            slow: call void @sink(ptr %p)  br label %done
+            done: ret ptr %p }
+            define internal void @first() alwaysinline { ret void }
+            declare void @sink(ptr)"""
+        for start in ("%x", "@first"):
+            calls = [f"%r{n + 1} = call ptr @same(ptr {f'%r{n}' if n % 50 else start})" for n in range(90)]
+            caller = f"define ptr @f(ptr %x) {{ {' '.join(calls)} call void @sink(ptr %r50) ret ptr %r90 }}"
+            self.assert_same_ir(self.write("chain.ll", f"{callee}\n{caller}"), "-passes=always-inline")
 
     def annotated_program(self, seed: int) -> tuple[Path, str]:
         """Its IR with a profile, and what it prints."""
