@@ -231,7 +231,8 @@ static void estimate_block(Estimator *e, BlockId block)
 BlockEstimates block_estimates_compute(const Cfg *cfg, const DomTree *dominators, const Loops *loops,
                                        const BranchProbOptions *options, Arena *arena)
 {
-    Estimator e = {.result.loops = loops, .cfg = cfg, .dominators = dominators, .arena = arena, .tried_in_vain = NO_NODE};
+    Estimator e = {
+        .result.loops = loops, .cfg = cfg, .dominators = dominators, .arena = arena, .tried_in_vain = NO_NODE};
     assign_cycles(&e);
     e.result.of_block = graph_no_nodes(cfg->block_count, arena);
     e.result.of_cycle = graph_no_nodes(e.cycle_count, arena);

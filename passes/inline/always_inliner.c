@@ -79,7 +79,8 @@ static bool returns_plainly(const IrFunction *callee)
 {
     IR_EACH_BLOCK (block, callee) {
         const IrInst *before = block->last->previous;
-        if (before && ((before->flags & IR_MUSTTAIL) || ir_called_intrinsic(before) == INTRINSIC_EXPERIMENTAL_DEOPTIMIZE))
+        if (before &&
+            ((before->flags & IR_MUSTTAIL) || ir_called_intrinsic(before) == INTRINSIC_EXPERIMENTAL_DEOPTIMIZE))
             return false;
     }
     return true;

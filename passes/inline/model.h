@@ -11,7 +11,7 @@ typedef struct {
     U64Array frequencies;
     IntMap ephemeral; /* the instructions that only serve llvm.assume */
     ARRAY(const IrBlock *) loop_headers;
-    bool *never_simplifies;  /* by value: as long as no operand has become a constant; may be NULL */
+    bool *never_simplifies;   /* by value: as long as no operand has become a constant; may be NULL */
     struct WalkMemory *walks; /* see walk_memory.h; may be NULL */
     bool has_ephemeral, has_loop_headers, has_obstacle;
     const char *obstacle;

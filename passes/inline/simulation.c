@@ -144,7 +144,8 @@ static bool simulate_block(Simulation *sim, const IrBlock *block, const IntMap *
         if (ir_is_debug_or_probe(inst) || (ephemeral->count && int_map_find(ephemeral, (uintptr_t)inst)))
             continue;
         sim->totals.instructions++;
-        sim->totals.vector_instructions += ir_opcode(inst) == OP_EXTRACTELEMENT || inst->value.type->kind == TYPE_VECTOR;
+        sim->totals.vector_instructions +=
+            ir_opcode(inst) == OP_EXTRACTELEMENT || inst->value.type->kind == TYPE_VECTOR;
         if (!simulate_inst(sim, inst))
             simulation_charge_instructions(sim, 1);
         if (!sim->obstacle && sim->totals.stack_size > sim->options->recursive_max_stack_size &&

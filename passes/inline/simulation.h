@@ -41,7 +41,7 @@ typedef struct Simulation {
     int64_t reload_savings;
     bool memory_changed;
     bool has_return;
-    bool depends_on_more; /* than the callee and the arguments: see walk_memory.h */
+    bool depends_on_more;   /* than the callee and the arguments: see walk_memory.h */
     bool *never_simplifies; /* the callee's FunctionFacts have it; NULL for a small one */
     WalkTotals totals;
     const char *obstacle;

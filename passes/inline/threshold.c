@@ -224,7 +224,8 @@ static __uint128_t cycles_saved(const Simulation *sim)
 {
     uint64_t entries;
     entry_count_get(sim->callee, &entries);
-    __uint128_t per_call = (sim->totals.folded_cycles + entries / 2) / entries + (uint64_t)(int64_t)simulation_call_cost(sim);
+    __uint128_t per_call =
+        (sim->totals.folded_cycles + entries / 2) / entries + (uint64_t)(int64_t)simulation_call_cost(sim);
     return per_call * cost_model_block_count(sim->model, sim->call->block).value;
 }
 

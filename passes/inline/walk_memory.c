@@ -59,7 +59,8 @@ void walk_remember(const Simulation *sim, Bytes key, int64_t cost)
         facts->walks = checked_calloc(1, sizeof(WalkMemory));
     Arena *arena = &facts->walks->arena;
     Walk walk = {cost, sim->totals};
-    bytes_map_put(arena, &facts->walks->by_key, arena_bytes(arena, key), NULL)->pointer = ARENA_COPY(arena, Walk, &walk, 1);
+    bytes_map_put(arena, &facts->walks->by_key, arena_bytes(arena, key), NULL)->pointer =
+        ARENA_COPY(arena, Walk, &walk, 1);
 }
 
 void walk_memory_free(WalkMemory *memory)

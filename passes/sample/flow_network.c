@@ -206,7 +206,8 @@ static void begin_phase(Solver *s)
         for (uint32_t a = s->first_arc[node]; a < s->first_arc[node + 1]; a++) {
             const Arc *arc = &s->arcs[a];
             bool is_spent = !s->room[a] && (node == s->source || arc->to == s->sink); /* nothing flows back there */
-            if (s->live[arc->to] && !is_spent && arc->to != s->source && distance[arc->to] == distance[node] + arc->cost)
+            if (s->live[arc->to] && !is_spent && arc->to != s->source &&
+                distance[arc->to] == distance[node] + arc->cost)
                 s->steps[steps++] = (Step){a, arc->to};
         }
         s->nodes[node].end_step = steps;
@@ -267,7 +268,7 @@ static void build_dag(Solver *s, int64_t width)
     }
 }
 
-#define EACH_BRANCH(branch, s, from)                                                                          \
+#define EACH_BRANCH(branch, s, from)                                                                              \
     for (Branch *branch = (s)->branches + (from)[0].first_branch, *end_ = (s)->branches + (from)[1].first_branch; \
          branch < end_; branch++)
 

@@ -10,14 +10,14 @@ from random_cfg import random_module
 LOWER, MEMOP = "-passes=instrprof", "-passes=pgo-memop-opt"
 BOTH = "-passes=pgo-instr-gen,instrprof"
 SPECIAL, COVERED, PROGRAM = (INPUTS / "instr" / name for name in ("special.ll", "covered.cpp", "machine.c"))
+PLAIN_IR = ("-O2", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names", "-emit-llvm")
 PROMOTE = "-do-counter-promotion -skip-ret-exit-block=false"
 
 
 class LoweringTest(DifferentialTest):
     def compile(self, source: Path, *flags: str, release: int = 22) -> Path:
         module = self.scratch / "module.ll"
-        plain = ("-O2", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names", "-S", "-emit-llvm")
-        run(llvm("clang", release), *plain, *flags, source, "-o", module)
+        run(llvm("clang", release), *PLAIN_IR, "-S", *flags, source, "-o", module)
         return module
 
     def compare_each(self, module: Path, passes: str, *flag_sets: str) -> None:
@@ -102,6 +102,16 @@ class Lowering(LoweringTest):
         )
         self.compare_each(self.compile(COVERED, *coverage, "--target=x86_64-pc-windows-msvc"), LOWER, "")
 
+    def test_bitcode(self) -> None:
+        coverage = ("-g", "-fprofile-instr-generate", "-fcoverage-mapping", "-fcoverage-mcdc")
+        module, results = self.scratch / "module.bc", [self.scratch / name for name in ("ours.bc", "llvm.bc")]
+        run(llvm("llvm-as"), self.compile(COVERED, *coverage), "-o", module)
+        for flags in ("-runtime-counter-relocation -sampled-instrumentation", "-profile-correlate=debug-info"):
+            for program, result in zip((ours("opt"), llvm("opt")), results):
+                run(program, module, LOWER, *flags.split(), "-o", result)
+            actual, expected = (run(llvm("llvm-dis"), result, "-o", "-").stdout for result in results)
+            self.assert_same_module(actual, expected)
+
     def test_vtables_and_large_code(self) -> None:
         module = self.compile(COVERED, "-flto", "-fwhole-program-vtables", "-mcmodel=large")
         self.compare_each(module, BOTH, "", "-enable-vtable-value-profiling")
@@ -156,14 +166,15 @@ class WholeLoop(LoweringTest):
         return run(program, env={"LLVM_PROFILE_FILE": str(self.scratch / "run.profraw")}).stdout
 
     def transform(self, module: Path, *arguments: Word) -> Path:
-        result = self.scratch / "result.ll"
-        run(ours("opt"), module, *arguments, "-S", "-o", result)
+        result = self.scratch / "result.bc"
+        run(ours("opt"), module, *arguments, "-o", result)
         return result
 
     def test_only_llc_and_the_linker(self) -> None:
         for release in RELEASES:
             with self.subTest(release=release):
-                module, profile = self.compile(PROGRAM, "-g", release=release), self.scratch / "p.profdata"
+                module, profile = self.scratch / "module.bc", self.scratch / "p.profdata"
+                run(llvm("clang", release), *PLAIN_IR, "-g", "-c", PROGRAM, "-o", module)
                 printed = self.execute(module, release)
                 lowered = self.transform(module, BOTH, *PROMOTE.split())
                 self.assertEqual(self.execute(lowered, release, "-fprofile-generate"), printed)
