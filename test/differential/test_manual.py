@@ -22,9 +22,9 @@ PROJECT = {
 
 
 class GettingStarted(DifferentialTest):
-    def follow(self, heading: str) -> str:
+    def follow(self, *headings: str) -> str:
         page = (ROOT / "docs" / "getting-started.md").read_text()
-        section = page.split(f"## {heading}\n")[1].split("\n## ")[0]
+        section = "".join(page.split(f"## {heading}\n")[1].split("\n## ")[0] for heading in headings)
         for name, contents in PROJECT.items():
             self.write(name, contents)
         path = os.pathsep.join([str(ours("opt").parent), str(llvm("clang").parent), os.environ["PATH"]])
@@ -34,11 +34,11 @@ class GettingStarted(DifferentialTest):
         return printed
 
     def test_clang(self) -> None:
-        self.assertRegex(self.follow("With clang"), r"Hot: .*\n.*\n.* steps ")
+        self.assertRegex(self.follow("With clang alone"), r"Hot: .*\n.*\n.* steps ")
         self.assertIn("<html", (self.scratch / "report.html").read_text())
 
     def test_cmake(self) -> None:
-        self.follow("With CMake")
+        self.follow("With CMake", "In CI")
 
     def test_cargo(self) -> None:
-        self.follow("With Cargo")
+        self.follow("With Cargo", "In CI")
