@@ -1,12 +1,14 @@
 #include "object/dwarf/file.h"
 
 #include "support/input.h"
+#include "support/memory.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
+#include <libdeflate.h>
 #include <zstd.h>
 
-enum { COMPRESSED_WITH_ZSTD = 2, LARGEST_ZSTD_RATIO = 32768 };
+enum { COMPRESSED_WITH_ZSTD = 2, LARGEST_ZSTD_RATIO = 32768, LARGEST_ZLIB_RATIO = 1032 };
 
 bool dwarf_file_is_in(const ElfFile *elf)
 {
@@ -19,19 +21,35 @@ bool dwarf_file_fail(Error *err)
     return error_set(err, "damaged debug info: %s", dwarf_errmsg(-1));
 }
 
-/* Debian 12's libelf knows only zlib. */
-static bool unpack_zstd(ElfFile *elf, const ElfSection *section, uint64_t size, Error *err)
+static bool inflate_exactly(Bytes packed, char *contents, size_t size)
 {
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        out_of_memory();
+    bool ok =
+        libdeflate_zlib_decompress(inflater, packed.data, packed.size, contents, size, NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
+    return ok;
+}
+
+/* Debian 12's libelf knows no zstd, and its zlib would take longer than all the rest of a merge. */
+static bool unpack(ElfFile *elf, const ElfSection *section, const GElf_Chdr *compression, Error *err)
+{
+    bool is_zstd = compression->ch_type == COMPRESSED_WITH_ZSTD;
+    uint64_t size = compression->ch_size;
+    if (!is_zstd && compression->ch_type != ELFCOMPRESS_ZLIB)
+        return error_set(err, "it is compressed with neither zlib nor zstd");
     Elf_Data *views[] = {elf_getdata(section->handle, NULL), elf_rawdata(section->handle, NULL)};
     if (!views[0] || !views[1])
         return elf_file_fail(err);
     Bytes packed =
         bytes_after(bytes_make(views[1]->d_buf, views[1]->d_size), gelf_fsize(elf->handle, ELF_T_CHDR, 1, EV_CURRENT));
-    if (size > INPUT_SIZE_LIMIT || size / LARGEST_ZSTD_RATIO > packed.size)
+    if (size > INPUT_SIZE_LIMIT || size / (is_zstd ? LARGEST_ZSTD_RATIO : LARGEST_ZLIB_RATIO) > packed.size)
         return error_set(err, "%zu bytes claim to unpack to %" PRIu64 "; the limit is 4 GiB", packed.size, size);
     char *contents = arena_alloc(&elf->arena, size);
-    if (ZSTD_decompress(contents, size, packed.data, packed.size) != size)
-        return error_set(err, "its zstd stream is damaged");
+    if (is_zstd ? ZSTD_decompress(contents, size, packed.data, packed.size) != size
+                : !inflate_exactly(packed, contents, size))
+        return error_set(err, "its compressed data are damaged");
     for (size_t i = 0; i < COUNT_OF(views); i++) {
         views[i]->d_buf = contents;
         views[i]->d_size = size;
@@ -50,14 +68,10 @@ static bool prepare_compressed(ElfFile *elf, const ElfSection *section, Error *e
     if (!bytes_in_list(section->name, ".debug_info .debug_abbrev .debug_str .debug_str_offsets .debug_addr .debug_line "
                                       ".debug_line_str .debug_ranges .debug_rnglists")) {
         header.sh_type = SHT_NOBITS;
-    } else if (compression.ch_type == COMPRESSED_WITH_ZSTD) {
-        if (!unpack_zstd(elf, section, compression.ch_size, err))
-            return false;
-        header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
-    } else {
-        /* libdw would go on without a section that does not unpack. */
-        return elf_compress(section->handle, 0, 0) >= 0 || elf_file_fail(err);
+    } else if (!unpack(elf, section, &compression, err)) {
+        return false;
     }
+    header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
     return gelf_update_shdr(section->handle, &header) || elf_file_fail(err);
 }
 

@@ -4,7 +4,6 @@
 
 #include <dwarf.h>
 
-enum { TAG_ANNOTATION = 0x6000 };
 enum { HAS_ADDRESS = 1, HAS_NAME = 2, HAS_HASH = 4, HAS_COUNT = 8, COMPLETE = 15 };
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "object/dwarf/scan.h"
 
+#include "support/cursor.h"
+
 #include <dwarf.h>
 #include <inttypes.h>
 
@@ -9,10 +11,17 @@ enum { LARGEST_ABBREVIATION_CODE = 1 << 16, MOST_ATTRIBUTES = 256 };
 enum { SIZE_LEB = -1, SIZE_STRING = -2, SIZE_BLOCK = -3, SIZE_BLOCK1 = -4, SIZE_BLOCK2 = -5, SIZE_BLOCK4 = -6 };
 enum { SIZE_UNKNOWN = -7 };
 
+typedef struct {
+    uint32_t fixed_before;
+    int size;
+} VaryingValue;
+
 struct EntryShape {
     unsigned tag;
     bool has_children, has_code;
-    ARRAY(int) sizes; /* neighbours of fixed size are added up */
+    bool is_shown;
+    ARRAY(VaryingValue) varying;
+    uint32_t fixed_size; /* of the values after the last of those */
 };
 
 static int form_size(const EntryScan *scan, unsigned form)
@@ -92,10 +101,10 @@ Dwarf_Die entry_scan_at(const EntryScan *scan, Dwarf_Off offset)
     return entry;
 }
 
-/* Of the current entry, which is the first with its abbreviation. NULL on damage. */
-static const EntryShape *learn_shape(EntryScan *scan, uint64_t code)
+/* Of the first entry with its abbreviation. NULL on damage. */
+static const EntryShape *learn_shape(EntryScan *scan, Dwarf_Off offset, uint64_t code)
 {
-    Dwarf_Die entry = entry_scan_at(scan, scan->offset);
+    Dwarf_Die entry = entry_scan_at(scan, offset);
     int tag = dwarf_tag(&entry);
     if (tag == DW_TAG_invalid || code > LARGEST_ABBREVIATION_CODE)
         return NULL;
@@ -108,81 +117,106 @@ static const EntryShape *learn_shape(EntryScan *scan, uint64_t code)
         if (size == SIZE_UNKNOWN || i == MOST_ATTRIBUTES)
             return NULL;
         shape->has_code |= attribute == DW_AT_high_pc || attribute == DW_AT_ranges;
-        if (size >= 0 && shape->sizes.count && ARRAY_LAST(&shape->sizes) >= 0)
-            ARRAY_LAST(&shape->sizes) += size;
-        else
-            ARRAY_PUSH(scan->arena, &shape->sizes, size);
+        if (size < 0)
+            ARRAY_PUSH(scan->arena, &shape->varying, (VaryingValue){shape->fixed_size, size});
+        shape->fixed_size = size < 0 ? 0 : shape->fixed_size + (uint32_t)size;
     }
+    shape->is_shown = shape->has_children || shape->has_code || tag == TAG_ANNOTATION;
     while (scan->shapes.count <= code)
         ARRAY_PUSH(scan->arena, &scan->shapes, NULL);
     return scan->shapes.items[code] = shape;
 }
 
-/* What is left of a value after the part that tells its size. */
-static uint64_t read_size(Cursor *cursor, int size, bool big_endian)
+/* Not a Cursor, whose checks would double the time: `at` may run past `size`, and is compared before each read. */
+static inline uint64_t read_leb(const uint8_t *data, size_t size, size_t *at)
 {
-    switch (size) {
-    case SIZE_LEB:
-        while (cursor_u8(cursor) >= 0x80)
-            continue;
-        return 0;
-    case SIZE_STRING:
-        return strnlen((const char *)cursor->at, cursor_left(cursor)) + 1;
-    case SIZE_BLOCK:
-        return cursor_uleb(cursor);
-    case SIZE_BLOCK1:
-        return cursor_u8(cursor);
-    case SIZE_BLOCK2:
-        return big_endian ? __builtin_bswap16(cursor_u16(cursor)) : cursor_u16(cursor);
-    default:
-        return big_endian ? __builtin_bswap32(cursor_u32(cursor)) : cursor_u32(cursor);
+    uint8_t byte = data[(*at)++];
+    uint64_t number = byte & 0x7f;
+    for (unsigned shift = 7; byte >= 0x80 && *at < size; shift += 7) {
+        byte = data[(*at)++];
+        number |= (uint64_t)(byte & 0x7f) << shift % 64;
     }
+    return number;
+}
+
+static size_t size_of_rare_value(Bytes rest, int kind, bool big_endian)
+{
+    Cursor cursor = cursor_over(rest);
+    switch (kind) {
+    case SIZE_STRING:
+        return strnlen(rest.data, rest.size) + 1;
+    case SIZE_BLOCK1:
+        return 1 + (size_t)cursor_u8(&cursor);
+    case SIZE_BLOCK2:
+        return 2 + (size_t)(big_endian ? __builtin_bswap16(cursor_u16(&cursor)) : cursor_u16(&cursor));
+    default:
+        return 4 + (size_t)(big_endian ? __builtin_bswap32(cursor_u32(&cursor)) : cursor_u32(&cursor));
+    }
+}
+
+/* Where the entry whose values start at `at` ends: past the unit if it is damaged. */
+static inline size_t skip_values(const EntryScan *scan, const EntryShape *shape, size_t at)
+{
+    const uint8_t *data = (const uint8_t *)scan->entries.data;
+    size_t size = scan->entries.size;
+    for (size_t i = 0; i < shape->varying.count; i++) {
+        int kind = shape->varying.items[i].size;
+        if ((at += shape->varying.items[i].fixed_before) >= size)
+            return size + 1;
+        if (kind == SIZE_LEB || kind == SIZE_BLOCK) {
+            uint64_t number = read_leb(data, size, &at);
+            at += kind == SIZE_BLOCK ? MIN(number, size) : 0;
+        } else {
+            at += size_of_rare_value(bytes_after(scan->entries, at), kind, scan->big_endian);
+        }
+    }
+    return at + shape->fixed_size;
 }
 
 EntryScan entry_scan_start(Dwarf_Die *unit, Arena *arena)
 {
-    EntryScan scan = {
-        .cursor = cursor_over(BYTES("")), .unit = *unit, .dwarf = dwarf_cu_getdwarf(unit->cu), .arena = arena};
-    Dwarf_Off start = scan.offset = dwarf_dieoffset(unit);
+    EntryScan scan = {.unit = *unit, .dwarf = dwarf_cu_getdwarf(unit->cu), .arena = arena};
+    Dwarf_Off start = scan.offset = scan.first_offset = dwarf_dieoffset(unit), end;
     Dwarf_Die last;
     /* libdw hands out the end that the header claims, so the last byte is looked up to see that it is there. */
-    scan.cursor.failed = dwarf_next_unit(scan.dwarf, start - dwarf_cuoffset(unit), &scan.end_offset, NULL,
-                                         &scan.version, NULL, &scan.address_size, &scan.offset_size, NULL, NULL) != 0 ||
-                         scan.end_offset <= start || !dwarf_offdie(scan.dwarf, scan.end_offset - 1, &last) ||
-                         last.cu != unit->cu;
-    if (!scan.cursor.failed)
-        scan.cursor = cursor_over(bytes_make(unit->addr, scan.end_offset - start));
+    scan.failed = dwarf_next_unit(scan.dwarf, start - dwarf_cuoffset(unit), &end, NULL, &scan.version, NULL,
+                                  &scan.address_size, &scan.offset_size, NULL, NULL) != 0 ||
+                  end <= start || !dwarf_offdie(scan.dwarf, end - 1, &last) || last.cu != unit->cu;
+    scan.entries = bytes_make(unit->addr, scan.failed ? 0 : end - start);
     scan.big_endian = elf_getident(dwarf_getelf(scan.dwarf), NULL)[EI_DATA] == ELFDATA2MSB;
     return scan;
 }
 
 bool entry_scan_next(EntryScan *scan)
 {
-    Cursor cursor = scan->cursor;
-    scan->depth += scan->has_children;
-    /* A zero ends a list of children. */
-    for (; cursor_left(&cursor) && *cursor.at == 0; cursor.at++)
-        scan->depth -= scan->depth > 0;
-    if (cursor.failed || !cursor_left(&cursor))
-        return false;
-    scan->offset = scan->end_offset - cursor_left(&cursor);
-    uint64_t code = cursor_uleb(&cursor);
-    const EntryShape *shape = code < scan->shapes.count ? scan->shapes.items[code] : NULL;
-    if (!shape && !(shape = learn_shape(scan, code))) {
-        scan->cursor.failed = true;
-        return false;
+    unsigned depth = scan->depth + scan->has_children;
+    for (size_t at = scan->next, size = scan->entries.size; at < size;) {
+        size_t start = at;
+        uint64_t code = read_leb((const uint8_t *)scan->entries.data, size, &at);
+        if (code == 0) { /* the end of a list of children */
+            depth -= depth > 0;
+            continue;
+        }
+        const EntryShape *shape = code < scan->shapes.count ? scan->shapes.items[code] : NULL;
+        shape = shape ? shape : learn_shape(scan, scan->first_offset + start, code);
+        at = shape ? skip_values(scan, shape, at) : size + 1;
+        if (at <= size && !shape->is_shown)
+            continue;
+        scan->offset = scan->first_offset + start;
+        if ((scan->failed = at > size))
+            break;
+        scan->next = at;
+        scan->depth = depth;
+        scan->tag = shape->tag;
+        scan->has_children = shape->has_children;
+        scan->has_code = shape->has_code;
+        return true;
     }
-    ARRAY_EACH (size, &shape->sizes)
-        cursor_take(&cursor, *size >= 0 ? (uint64_t)*size : read_size(&cursor, *size, scan->big_endian), 1);
-    scan->cursor = cursor;
-    scan->tag = shape->tag;
-    scan->has_children = shape->has_children;
-    scan->has_code = shape->has_code;
-    return !cursor.failed;
+    return false;
 }
 
 bool entry_scan_finish(const EntryScan *scan, Error *err)
 {
-    return !scan->cursor.failed ||
+    return !scan->failed ||
            error_set(err, "damaged debug info: the entry at offset 0x%" PRIx64 " cannot be read", scan->offset);
 }

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "object/dwarf/file.h"
-#include "support/cursor.h"
+
+enum { TAG_ANNOTATION = 0x6000 }; /* DW_TAG_LLVM_annotation */
 
 typedef struct EntryShape EntryShape;
 
@@ -13,10 +14,12 @@ typedef struct {
     bool has_children, has_code;
     Dwarf_Off offset;
 
-    Cursor cursor; /* fails on damage */
+    Bytes entries;
+    size_t next;
+    bool failed;
     Dwarf_Die unit;
     Dwarf *dwarf;
-    Dwarf_Off end_offset;
+    Dwarf_Off first_offset;
     Dwarf_Half version;
     uint8_t address_size, offset_size;
     bool big_endian;
@@ -25,7 +28,7 @@ typedef struct {
 } EntryScan;
 
 EntryScan entry_scan_start(Dwarf_Die *unit, Arena *arena);
-/* False at the end, and on damage. */
+/* Moves to the next entry that has children or code, or is an annotation. False at the end, and on damage. */
 bool entry_scan_next(EntryScan *scan);
 /* After the end: false if there was damage. */
 bool entry_scan_finish(const EntryScan *scan, Error *err);

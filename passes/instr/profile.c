@@ -4,6 +4,9 @@
 
 bool applied_profile_check_kind(uint64_t variant, Error *err)
 {
+    if (!(variant & VARIANT_IR) && (variant & VARIANT_MEMORY_PROFILE))
+        return error_set(err, "Not an IR level instrumentation profile: its memory profile is for memprof-use and "
+                              "'pgo-report memory'");
     if (!(variant & VARIANT_IR))
         return error_set(err, "Not an IR level instrumentation profile: give it to clang with -fprofile-instr-use, or "
                               "collect another with -fprofile-generate");

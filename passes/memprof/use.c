@@ -168,6 +168,12 @@ static void annotate_call_site(const Annotator *a, const CallMatch *match)
     if (remark) {
         remark_text(remark, " matched callsite with frame count ");
         remark_unsigned(remark, "Frames", ids.count);
+        for (size_t i = 0; a->use->release->memory_remarks_list_ids && i < ids.count; i++) {
+            if (i == 0)
+                remark_text(remark, " and stack ids");
+            remark_text(remark, " ");
+            remark_unsigned(remark, "StackId", ids.items[i]);
+        }
         remark_emit(remark);
     }
     if (a->use->options->attaches_callees && match->callees.count)

@@ -86,6 +86,15 @@ class CorrelationTest(DifferentialTest):
         use = (f"-fprofile-use={profile}", "-mllvm", "-disable-vp", "-Werror", "-S", "-emit-llvm", "-o", "-")
         self.assertRegex(run(llvm("clang"), "-O1", *use, MACHINE).stdout, '"function_entry_count", i64 [1-9]')
 
+    def test_counters_without_debug_info(self) -> None:
+        branches = "".join(f"if (n == {i}) seen = {i};" for i in range(20))
+        source = self.write("bare.c", f"volatile int seen; void bare(int n) {{ {branches} }}")
+        run(llvm("clang"), *KINDS["debug-info"], "-g0", "-w", "-c", source, "-o", self.scratch / "bare.o")
+        program, raw = self.train("debug-info", self.scratch / "bare.o")
+        words = ("--max-debug-info-correlation-warnings=1", f"--debug-info={program}", raw, raw)
+        said = run(ours("profdata"), "merge", *words, "-o", self.scratch / "out").stderr
+        self.assertEqual(said.count("21 counters belong to no function"), 1, said)
+
     def test_wrong_programs(self) -> None:
         _, raw = self.train("debug-info", "-Wl,--build-id=0x11111111")
         other, other_raw = self.train("binary-file", "-Wl,--build-id=0x22222222", name="other")

@@ -89,6 +89,11 @@ class MemoryProfileTest(DifferentialTest):
         self.assertEqual(some.stat().st_size, many.stat().st_size)
         self.assertEqual(sum(totals(show(ours("profdata"), many), "TotalSize")), 100 * sum(totals(one, "TotalSize")))
 
+    def test_threads(self) -> None:
+        program = self.build()
+        inputs = (f"--profiled-binary={program}", *[self.train(program), self.train(program, "deep")] * 10)
+        self.assertEqual(self.merge("-j4", *inputs).read_bytes(), self.merge("-j1", *inputs).read_bytes())
+
     def test_from_profile_to_report(self) -> None:
         program = self.build()
         profile = self.merge(f"--profiled-binary={program}", self.train(program, "deep"))

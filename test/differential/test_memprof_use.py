@@ -9,6 +9,7 @@ FLAGS = [
     (19, "-memprof-print-match-info -memprof-match-hot-cold-new"),
     (19, "-memprof-ave-lifetime-cold-threshold=0 -memprof-lifetime-access-density-cold-threshold=0.02"),
     (20, "-memprof-use-hot-hints -memprof-report-hinted-sizes"),
+    (20, "-memprof-use-hot-hints -memprof-min-ave-lifetime-access-density-hot-threshold=9000"),
     (20, "-memprof-matching-cold-threshold=60 -memprof-cloning-cold-threshold=50"),
     (20, "-memprof-salvage-stale-profile"),
     (21, "-memprof-keep-all-not-cold-contexts -memprof-min-percent-max-cold-size=50"),
@@ -46,6 +47,17 @@ class MemprofUseTest(DifferentialTest):
                         written += self.check(release, seed, flags, then)
         for mark in ("!memprof", "!callsite", '"memprof"="cold"', '"memprof"="notcold"', '"memprof"="hot"'):
             self.assertIn(mark, written)
+
+    def test_threads(self) -> None:
+        program = MemoryProgram(5, size=600)
+        module, profile = self.write("module.ll", program.module()), self.scratch / "profile"
+        run(ours("profdata"), "merge", self.write("profile.yaml", program.profile(True)), "-o", profile)
+        use = (ours("opt"), f"-passes=memprof-use<profile-filename={profile}>", "-pass-remarks=.*", "-S", module)
+        report = (ours("report"), "memory", f"--profile={profile}", "--json", module, module, module)
+        for command in (use, report):
+            one, four = (run(*command, f"-j{count}") for count in (1, 4))
+            self.assert_same_text(four.stdout + four.stderr, one.stdout + one.stderr)
+            self.assertIn("cold", one.stdout)
 
     def test_remarks_of_the_inliner(self) -> None:
         self.check(22, 1, "-pass-remarks=memory-profile-info", ",cgscc(inline)")
