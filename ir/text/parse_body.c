@@ -63,7 +63,7 @@ static IrInst *parse_line(Parser *p, IrBlock *block)
     inst->source = parse_span(p, name.at);
     ir_load_append(block, inst);
     if (p->function->is_skimmed) {
-        if (ir_opcode(inst) == OP_ICMP || ir_opcode(inst) == OP_FCMP)
+        if (ir_opcode(inst) == OP_ICMP || ir_opcode(inst) == OP_FCMP || ir_opcode_is_binary(ir_opcode(inst)))
             ARRAY_PUSH(p->scratch, &p->comparisons, inst);
         else if (ir_opcode(inst) == OP_INDIRECTBR || ir_opcode(inst) == OP_CALLBR)
             skim_give_up(p);

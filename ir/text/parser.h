@@ -61,7 +61,7 @@ typedef struct {
     IntMap far_numbered; /* numbers too large for the array */
     uint32_t next_number;
     ARRAY(ForwardReference) forward;
-    ARRAY(IrInst *) comparisons; /* while skimming: those whose operands are still to be read */
+    ARRAY(IrInst *) comparisons; /* while skimming: those that were parsed, and the binary operations that were */
 } Parser;
 
 typedef void ParseStep(Parser *p, void *context);

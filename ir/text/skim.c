@@ -1,5 +1,5 @@
-/* Reading a body to IR_DEPTH_SKIM. It is the same parser, but parse_body offers it each debug record and instruction
- * first, and it passes over those that the flow of control does not depend on. Their text is later copied as it is.
+/* Reading a body to IR_DEPTH_SKIM. It is the same parser, but before each instruction that it parses, this file passes
+ * over the lines that the flow of control does not depend on. Their text is later copied as it is.
  *
  * A line is passed over only if it is laid out as LLVM prints it, and cannot hold a second instruction that matters.
  * Any failure while skimming, be it a mistake or just unusual text, makes the loader read the body again in full; so

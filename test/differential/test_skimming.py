@@ -36,6 +36,29 @@ join:
   ret i32 %r
 }
 
+; Taking %reset makes the test fail next time, which only the operations behind the comparison show.
+define void @loops(i1 %c) {
+entry:
+  br label %loop
+
+loop:
+  %i = phi i32 [ 0, %entry ], [ %k, %next ]
+  %a = add i32 %i, 1
+  %b = shl i32 %a, 1 STEP
+  %t = icmp eq i32 %b, 8
+  br i1 %t, label %reset, label %next
+
+reset:
+  br label %next
+
+next:
+  %k = phi i32 [ 0, %reset ], [ %a, %loop ]
+  br i1 %c, label %loop, label %done
+
+done:
+  ret void
+}
+
 define void @jumps(ptr %0) {
   indirectbr ptr %0, [label %2, label %5]
 
@@ -61,8 +84,9 @@ attributes #0 = { cold }
 """
 
 
-def module_with(line: str = "fence acquire", tail: str = "", call: str = "", node: str = "") -> str:
-    return MODULE.replace("LINE", line).replace(" TAIL", tail).replace(" CALL", call).replace("NODE", node)
+def module_with(line: str = "fence acquire", tail: str = "", call: str = "", step: str = "", node: str = "") -> str:
+    text = MODULE.replace("LINE", line).replace("NODE", node)
+    return text.replace(" TAIL", tail).replace(" CALL", call).replace(" STEP", step)
 
 
 class Skimming(DifferentialTest):
@@ -76,7 +100,7 @@ class Skimming(DifferentialTest):
         return run(ours("opt"), USE, self.write("x.ll", text), "-S", *words, status=status)
 
     def compare_depths(self, text: str, *flags: str) -> None:
-        words = (self.profile_for(text, *flags), *flags)
+        words = (self.profile_for(text, *flags), "-print-bpi", *flags)
         skimmed, whole = self.apply(text, *words), self.apply(text, *words, "-verify")
         self.assertIn("branch_weights", whole.stdout)
         self.assert_same_text(skimmed.stdout + skimmed.stderr, whole.stdout + whole.stderr)
@@ -110,6 +134,7 @@ class Skimming(DifferentialTest):
             {"tail": "\n  ; a comment"},
             {"tail": "\r"},
             {"tail": ', !note !{!"\n  call void @rare()\n  x"}'},
+            {"step": " ; a comment"},
             {"call": " cold"},
             {"call": "\n  cold"},
             {"call": " #0"},
