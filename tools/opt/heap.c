@@ -3,6 +3,7 @@
 #include "support/memory.h"
 
 #include <malloc.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -25,7 +26,7 @@ void heap_prefer_huge_pages(const char *input)
     char *block = checked_malloc(size), *end = sbrk(0);
     char *first = block + size + getpagesize();
     first += -(uintptr_t)first % HUGE_PAGE;
-    if (first < end && end - first <= ADVISED + HUGE_PAGE && madvise(first, (size_t)(end - first), MADV_HUGEPAGE) == 0)
-        block = realloc(block, (size_t)(first - block));
-    gap = block;
+    bool is_advised =
+        first < end && end - first <= ADVISED + HUGE_PAGE && madvise(first, (size_t)(end - first), MADV_HUGEPAGE) == 0;
+    gap = is_advised ? realloc(block, (size_t)(first - block)) : block;
 }
