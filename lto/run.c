@@ -3,6 +3,7 @@
 #include "lto/distributed/ninja.h"
 #include "lto/distributed/work_folder.h"
 #include "lto/link/failures.h"
+#include "lto/link/memory_hints.h"
 #include "lto/link/resolution.h"
 #include "lto/linker/driver_arguments.h"
 
@@ -86,6 +87,7 @@ static LinkIndex *link_inputs(const StringArray *inputs, const LtoOptions *optio
         return NULL;
     if (*doubt.message && arguments.users == USERS_ARE_UNKNOWN)
         diagnostics_printf(diagnostics, SEVERITY_NOTE, "every symbol stays visible: %s", doubt.message);
+    memory_hints_settle(index, options->link.supports_hot_cold_new, diagnostics);
     if (index->module_count)
         return index;
     thin_link_destroy(index);

@@ -12,7 +12,8 @@ typedef struct {
     bool export_all;
     uint32_t level; /* 0 imports nothing */
     bool compute_dead, propagate_accesses, internalize;
-    uint32_t threads; /* 0: one per core */
+    bool supports_hot_cold_new; /* see memory_hints_settle */
+    uint32_t threads;           /* 0: one per core */
 } ThinLinkOptions;
 
 ThinLinkOptions thin_link_default_options(void);

@@ -7,6 +7,7 @@
 #include "lto/launcher/listings.h"
 #include "lto/launcher/llvm_flags.h"
 #include "lto/link/failures.h"
+#include "lto/link/memory_hints.h"
 #include "lto/link/resolution.h"
 #include "support/folders.h"
 #include "support/process.h"
@@ -130,6 +131,7 @@ static Outcome link_summaries(Launch *l)
         return STEP_DECLINED;
     if (!index->module_count)
         return STEP_NOT_LTO;
+    memory_hints_settle(l->index, l->options->link.supports_hot_cold_new, l->diagnostics);
     for (uint32_t i = 0; i < index->module_count; i++)
         if (index->modules[i].summary.devirtualizes)
             return DECLINE(l, "%s: whole-program devirtualization is not supported",

@@ -1,7 +1,7 @@
 #include "lto/launcher/llvm_flags.h"
 
 /* LLVM's flags that start so are for the thin link. Left to the back ends, they would be ignored. */
-static const char THIN_LINK_STARTS[] = "import- thinlto- supports-hot-cold-new wholeprogramdevirt-";
+static const char THIN_LINK_STARTS[] = "import- thinlto- wholeprogramdevirt-";
 
 static bool is_for_thin_link(const LauncherOptions *options, const char *flag)
 {

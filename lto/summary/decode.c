@@ -194,11 +194,13 @@ static void read_record(Decoder *d)
     case BC_SUMMARY_CFI_FUNCTION_DECLS:
         bit_fail(&d->r, TYPE_TESTS_REFUSED);
         break;
+    case BC_SUMMARY_PERMODULE_ALLOC_INFO:
+        d->module->index_flags |= SUMMARY_HAS_MEMORY_CONTEXTS;
+        break;
     /* These serve optimisations that a back end simply leaves out if the index lacks them. */
     case BC_SUMMARY_TYPE_ID_METADATA:
     case BC_SUMMARY_PARAM_ACCESS:
     case BC_SUMMARY_PERMODULE_CALLSITE_INFO:
-    case BC_SUMMARY_PERMODULE_ALLOC_INFO:
     case BC_SUMMARY_STACK_IDS:
     case BC_SUMMARY_ALLOC_CONTEXT_IDS:
     case BC_SUMMARY_CONTEXT_RADIX_TREE_ARRAY:

@@ -116,6 +116,18 @@ class MemoryProfileTest(DifferentialTest):
         self.assertIn("83.4% of the 6,024 bytes", text)
         self.assertRegex(text, r"Lost: 1,000 bytes in 2 contexts\n.*\n +700 +1 .* moved +main +.*edited.cpp:38\n")
 
+    def test_thin_link(self) -> None:
+        program, module = self.build(), self.scratch / "heap.o"
+        profile = self.merge(f"--profiled-binary={program}", self.train(program))
+        use = (f"-fmemory-profile-use={profile}", "-mllvm", NO_LIFETIME)
+        run(llvm("clang++"), *LINES, *use, "-flto=thin", "-c", HEAP, "-o", module)
+        for flags in ([], ["-supports-hot-cold-new"]):
+            link = run(ours("lto"), "run", module, "-thinlto-distributed-indexes", *flags, "-o", self.scratch / "out")
+            self.assertIn("does not clone the contexts", link.stderr)
+            back_end = ("-O2", f"-fthinlto-index={module}.thinlto.bc", "-mllvm", "-optimize-hot-cold-new")
+            code = run(llvm("clang++"), *back_end, "-S", "-x", "ir", module, "-o", "-").stdout
+            self.assertEqual("hot_cold_t" in code, bool(flags))
+
     def test_wrong_programs(self) -> None:
         def refusal(*words: Word) -> str:
             return run(ours("profdata"), "merge", *words, "-o", self.scratch / "out", status=1).stderr

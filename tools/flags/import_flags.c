@@ -25,6 +25,8 @@ static const Option thin_link_options[] = {
     {"compute-dead", NULL, OPTION_FLAG, AT(compute_dead), "drop what the program cannot reach"},
     {"propagate-attrs", NULL, OPTION_FLAG, AT(propagate_accesses), "find read-only and write-only variables"},
     {"enable-lto-internalization", NULL, OPTION_FLAG, AT(internalize), "make local what only one module uses"},
+    {"supports-hot-cold-new", NULL, OPTION_FLAG, AT(supports_hot_cold_new),
+     "the allocator takes the hints of a memory profile, so back ends keep them"},
     {"force-import-all", NULL, OPTION_REFUSED, 0, "raise -import-instr-limit"},
     {"import-cutoff", NULL, OPTION_REFUSED},
     {"import-declaration", NULL, OPTION_REFUSED},
