@@ -33,6 +33,8 @@ typedef enum {
     OF_1_INTEGER = 1 << 15,
     OF_2_INTEGERS = 1 << 16,
     OF_3_INTEGERS = 1 << 17,
+
+    TESTS_TYPE = 1 << 18, /* against the !type of vtables or functions */
 } IrIntrinsicProperty;
 
 extern const uint32_t ir_intrinsic_properties[];

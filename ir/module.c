@@ -211,7 +211,7 @@ MdField ir_module_flag(const IrModule *module, Bytes key)
     return md_at(flag ? *flag : NULL, 2);
 }
 
-void ir_module_set_flag(IrModule *module, uint32_t behaviour, Bytes key, MdField value)
+void ir_module_set_flag(IrModule *module, FlagBehaviour behaviour, Bytes key, MdField value)
 {
     MdField fields[] = {md_int_field(module, 32, behaviour), md_string_field(key), value};
     MdNode *entry = md_tuple(module, fields, COUNT_OF(fields)), **old = find_flag(module, key);

@@ -145,10 +145,22 @@ IrComdat *ir_module_comdat(IrModule *module, Bytes name);
 IrNamedMetadata *ir_named_metadata(IrModule *module, Bytes name);
 IrNamedMetadata *ir_find_named_metadata(const IrModule *module, Bytes name);
 
+/* What linking does with two modules that both have a flag. */
+typedef enum {
+    FLAG_ERROR = 1,
+    FLAG_WARNING,
+    FLAG_REQUIRE,
+    FLAG_OVERRIDE,
+    FLAG_APPEND,
+    FLAG_APPEND_UNIQUE,
+    FLAG_MAX,
+    FLAG_MIN
+} FlagBehaviour;
+
 /* The value of an entry of !llvm.module.flags, or a null field. */
 MdField ir_module_flag(const IrModule *module, Bytes key);
 /* Replaces the entry with that key, or appends one. */
-void ir_module_set_flag(IrModule *module, uint32_t behaviour, Bytes key, MdField value);
+void ir_module_set_flag(IrModule *module, FlagBehaviour behaviour, Bytes key, MdField value);
 
 /* How many workers are worth starting for a job on all the bodies. */
 uint32_t ir_module_workers(const IrModule *module);

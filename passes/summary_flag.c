@@ -4,8 +4,6 @@
 #include "support/memory.h"
 
 /* Linking two modules whose flags differ is an error. */
-enum { FLAG_MUST_AGREE = 1 };
-
 static const char *const format_names[] = {
     [SUMMARY_INSTR] = "InstrProf",
     [SUMMARY_CS_INSTR] = "CSInstrProf",
@@ -63,7 +61,7 @@ void summary_flag_set(IrModule *module, const Summary *summary)
         pair(module, "PartialProfileRatio", double_field(module, summary->partial_ratio)),
         pair(module, "DetailedSummary", entries_field(module, summary)),
     };
-    ir_module_set_flag(module, FLAG_MUST_AGREE, flag_key(summary->kind == SUMMARY_CS_INSTR),
+    ir_module_set_flag(module, FLAG_ERROR, flag_key(summary->kind == SUMMARY_CS_INSTR),
                        md_node_field(md_tuple(module, fields, COUNT_OF(fields))));
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     IrBlock **blocks;
     IntMap address_uses;         /* from a block address among the body's own constants to its IrUse */
     IrValueList operands;        /* of the instruction being read */
+    IrInst *helper;              /* goes before it, and has no number */
     IrValueList bundle_operands; /* of the next call */
     ARRAY(IrBundle) bundles;
 } BodyReader;

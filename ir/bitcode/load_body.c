@@ -24,6 +24,9 @@ static void add_instruction(Builder *builder)
         bit_fail(&b->r, "an instruction follows the last block");
         return;
     }
+    if (b->helper)
+        ir_load_append(b->blocks[builder->finished_blocks], b->helper);
+    b->helper = NULL;
     ir_load_append(b->blocks[builder->finished_blocks], inst);
     builder->finished_blocks += ir_is_terminator(inst);
     builder->records_end = &inst->records;

@@ -319,6 +319,9 @@ static IrValue *build_expression(ConstantReader *c, const IrType *type)
     IrValue **parts = take_expression(c, &shape);
     if (c->r->fault)
         return stand_in(c->module);
+    const IrType *between = bitcode_cast_detour(c->module, ir_opcode(&shape), parts[0]->type, type);
+    if (between)
+        return ir_const_cast(c->module, OP_INTTOPTR, ir_const_cast(c->module, OP_PTRTOINT, parts[0], between), type);
     IrValue *value = ir_const_expr(c->module, &shape, parts, shape.operand_count);
     bool fits = ir_opcode_is_cast(ir_opcode(&shape)) ? ir_cast_is_valid(ir_opcode(&shape), parts[0]->type, type)
                                                      : ir_infer_type(c->module, (IrInst *)value) == type;

@@ -80,6 +80,15 @@ static void read_cast(BodyReader *b, IrInst *inst)
     push_value(b);
     inst->value.type = body_take_type(b);
     inst->value.opcode = bitcode_cast_opcode(&b->r, body_take(b));
+    IrValue **source = &b->operands.items[0];
+    const IrType *between = bitcode_cast_detour(b->module, ir_opcode(inst), (*source)->type, inst->value.type);
+    if (between) {
+        b->helper = ir_load_blank_inst(b->function);
+        b->helper->value = (IrValue){.kind = VALUE_INST, .opcode = OP_PTRTOINT, .type = between};
+        ir_load_operands(b->function, b->helper, source, 1);
+        *source = &b->helper->value;
+        inst->value.opcode = OP_INTTOPTR;
+    }
     take_flags(b, inst);
 }
 

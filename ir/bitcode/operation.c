@@ -1,5 +1,7 @@
 #include "ir/bitcode/operation.h"
 
+#include "ir/verify.h"
+
 #include <inttypes.h>
 
 const uint8_t bitcode_simple_type_codes[TYPE_INT] = {
@@ -48,6 +50,12 @@ IrOpcode bitcode_cast_opcode(BitReader *r, uint64_t code)
 IrOpcode bitcode_unary_opcode(BitReader *r, uint64_t code)
 {
     return look_up(r, unary, COUNT_OF(unary), code);
+}
+
+const IrType *bitcode_cast_detour(IrModule *module, IrOpcode opcode, const IrType *source, const IrType *target)
+{
+    bool crosses = opcode == OP_BITCAST && ir_cast_is_valid(OP_ADDRSPACECAST, source, target);
+    return crosses ? ir_type_shaped_like(module, ir_type_int(module, 64), source) : NULL;
 }
 
 uint32_t bitcode_operation_code(IrOpcode opcode)

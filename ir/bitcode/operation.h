@@ -19,6 +19,10 @@ static inline IrOpcode bitcode_compare_opcode(const IrType *type)
     return ir_type_is_float(ir_type_scalar(type)) ? OP_FCMP : OP_ICMP;
 }
 
+/* Some compilers write a bitcast between address spaces, which LLVM reads as a ptrtoint and an inttoptr. The type in
+ * between if this cast is one, else NULL. */
+const IrType *bitcode_cast_detour(IrModule *module, IrOpcode opcode, const IrType *source, const IrType *target);
+
 /* The IrFlag bits that a record's flags mean for this opcode. */
 uint32_t bitcode_flags(BitReader *r, IrOpcode opcode, uint64_t bits);
 

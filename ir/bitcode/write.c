@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     const ModuleDraft *m;
     const BitcodeExtras *extras;
+    Buffer *strings;
     Encoder e; /* straight into the file */
     BitWriter w;
     Buffer out;
@@ -214,7 +215,7 @@ static void write_hash(FileWriter *f, size_t start)
     uint8_t digest[SHA1_DIGEST_LENGTH];
     SHA1_CTX sha;
     SHA1Init(&sha);
-    SHA1Update(&sha, (const uint8_t *)f->m->string_table.data, f->m->string_table.size);
+    SHA1Update(&sha, (const uint8_t *)f->strings->data, f->strings->size);
     SHA1Update(&sha, (const uint8_t *)f->out.data + start, f->out.size - start);
     SHA1Final(digest, &sha);
     uint64_t words[BITCODE_HASH_WORDS];
@@ -236,22 +237,22 @@ static bool write_module_block(FileWriter *f)
     if (!write_metadata_and_bodies(f))
         return false;
     if (f->extras->write_summary)
-        f->extras->write_summary(f->extras->context, &f->w, m->global_numbers);
+        f->extras->write_summary(f->extras->context, &f->w, m->global_numbers, f->strings);
     if (f->extras->has_hash)
         write_hash(f, start);
     bit_write_leave(&f->w);
     return true;
 }
 
-static void write_tables(FileWriter *f, Buffer *strings)
+static void write_tables(FileWriter *f)
 {
     if (f->extras->write_symbols) {
         Buffer symbols = {0};
-        f->extras->write_symbols(f->extras->context, &symbols, strings, f->m->name_offsets);
+        f->extras->write_symbols(f->extras->context, &symbols, f->strings, f->m->name_offsets);
         bit_write_table(&f->w, BLOCK_SYMBOL_TABLE, buffer_view(&symbols));
         buffer_free(&symbols);
     }
-    bit_write_table(&f->w, BLOCK_STRING_TABLE, buffer_view(strings));
+    bit_write_table(&f->w, BLOCK_STRING_TABLE, buffer_view(f->strings));
 }
 
 /* Apple's tools expect a header: the magic, a version, the offset and size of the bitcode, and Mach-O's CPU type. */
@@ -283,14 +284,14 @@ static void write_wrapped(Bytes bitcode, Bytes triple, Output *output)
 static bool write_file(ModuleDraft *m, Output *output, Error *err)
 {
     const IrModule *module = m->d.module;
-    FileWriter f = {m, &m->d.writer->extras, .e = {m, &f.w}, .err = err};
+    FileWriter f = {m, &m->d.writer->extras, &m->string_table, .e = {m, &f.w}, .err = err};
     if (m->d.writer->input)
         buffer_reserve(&f.out, module->input.contents.size);
     bit_write_start(&f.w, &f.out);
     write_identification(&f);
     bool ok = write_module_block(&f);
     if (ok) {
-        write_tables(&f, &m->string_table);
+        write_tables(&f);
         if (triple_object_format(module->triple) == OBJECT_MACHO)
             write_wrapped(buffer_view(&f.out), module->triple, output);
         else

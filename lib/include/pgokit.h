@@ -104,6 +104,10 @@ bool pgokit_profile_thresholds(PgokitContext *context, const PgokitProfile *prof
 char *pgokit_annotate(PgokitContext *context, const PgokitProfile *profile, const void *module, size_t module_size,
                       size_t *text_size);
 
+/* The same, but returns bitcode for the module's release. */
+void *pgokit_annotate_to_bitcode(PgokitContext *context, const PgokitProfile *profile, const void *module,
+                                 size_t module_size, size_t *bitcode_size);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -47,6 +47,11 @@ bool backend_transform(const BackendInput *input, const BackendOptions *options,
     return last < STAGE_OPT || !options->optimize || optimize(options, input->index != NULL, input->ir, *context, err);
 }
 
+static const char *extension(const Backends *job)
+{
+    return job->options->emit_bitcode ? "bc" : "ll";
+}
+
 static bool write_module(const Backends *job, IrModule *ir, const char *path, Error *err)
 {
     Output *output = output_open(path, err);
@@ -63,7 +68,7 @@ static bool produce(const Backends *job, uint32_t number, BackendStage last, Pas
     IrModule *ir = summary_open_module(&job->index->modules[number].summary, err);
     if (!ir)
         return false;
-    ir_choose_writer(ir, IR_FORMAT_TEXT);
+    ir_choose_writer(ir, job->options->emit_bitcode ? IR_FORMAT_BITCODE : IR_FORMAT_TEXT);
     BackendInput input = {ir, job->index, number, job->sources};
     context.may_retire = true;
     bool ok = backend_transform(&input, job->options, last, &context, scratch, err) && write_module(job, ir, path, err);
@@ -76,8 +81,8 @@ static bool save_stages(const Backends *job, uint32_t number, Arena *scratch, Er
     for (BackendStage stage = 0; stage < STAGE_COUNT; stage++) {
         if (!(job->options->saved_stages >> stage & 1))
             continue;
-        Bytes path =
-            arena_printf(scratch, "%s.%u.%d.%s.ll", job->options->output, number + 1, stage, backend_stage_name(stage));
+        Bytes path = arena_printf(scratch, "%s.%u.%d.%s.%s", job->options->output, number + 1, stage,
+                                  backend_stage_name(stage), extension(job));
         if (!produce(job, number, stage, (PassContext){0}, path.data, scratch, err))
             return false;
     }
@@ -93,7 +98,7 @@ static bool run_backend(void *context, size_t number, uint32_t worker, Arena *sc
     RemarkOptions remarks = job->options->remarks;
     if (remarks.output)
         remarks.output = arena_printf(scratch, "%s.thin.%zu.yaml", remarks.output, number + 1).data;
-    Bytes path = arena_printf(scratch, "%s.%zu.ll", job->options->output, number + 1);
+    Bytes path = arena_printf(scratch, "%s.%zu.%s", job->options->output, number + 1, extension(job));
     bool ok = save_stages(job, (uint32_t)number, scratch, err) &&
               remarks_open(&remarks, &diagnostics, NULL, &passes.remarks, err) &&
               produce(job, (uint32_t)number, STAGE_OPT, passes, path.data, scratch, err);

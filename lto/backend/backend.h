@@ -1,4 +1,4 @@
-/* The back ends of a link: each module is promoted, imports, promotes calls, inlines, and is written as text. */
+/* The back ends of a link: each module is promoted, imports, promotes calls, inlines, and is written. */
 #pragma once
 
 #include "lto/backend/imports.h"
@@ -16,6 +16,7 @@ typedef struct {
     const char *output;    /* module N, from 1, becomes OUTPUT.N.ll */
     uint32_t saved_stages; /* a bit for each BackendStage, which becomes OUTPUT.N.STAGE.NAME.ll */
     bool optimize;
+    bool emit_bitcode; /* those files are bitcode, and end in .bc */
     BackendImportOptions import;
     SummaryOptions hotness;
     IcallOptions icall;

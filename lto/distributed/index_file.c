@@ -2,16 +2,6 @@
 
 #include "ir/bitcode/bit_writer.h"
 
-enum {
-    INDEX_KNOWS_LIVENESS = 0x1,
-    INDEX_SKIPS_MODULE = 0x2,
-    INDEX_SPLIT_UNITS = 0x8,
-    INDEX_KNOWS_ACCESSES = 0x20 | 0x40,
-    INDEX_HOT_COLD_NEW = 0x100,
-    INDEX_UNIFIED = 0x200,
-    INDEX_PROMOTED = 0x400,
-};
-
 IndexTotals index_totals(const LinkIndex *index)
 {
     IndexTotals totals = {0};

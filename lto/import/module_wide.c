@@ -2,17 +2,6 @@
  * symbol versions. */
 #include "lto/import/mapper.h"
 
-typedef enum {
-    FLAG_ERROR = 1,
-    FLAG_WARNING,
-    FLAG_REQUIRE,
-    FLAG_OVERRIDE,
-    FLAG_APPEND,
-    FLAG_APPEND_UNIQUE,
-    FLAG_MAX,
-    FLAG_MIN
-} FlagBehaviour;
-
 enum { MAX_COMPARED_DEPTH = 8 };
 
 static bool are_alike(MdField a, MdField b, uint32_t depth)

@@ -2,6 +2,8 @@
 
 #include "ir/constant.h"
 
+#include <inttypes.h>
+
 IrGlobalArray module_globals(const IrModule *module, Arena *arena)
 {
     IrGlobalArray globals = {0};
@@ -15,6 +17,17 @@ IrGlobalArray module_globals(const IrModule *module, Arena *arena)
             if (!(*global)->removed)
                 ARRAY_PUSH(arena, &globals, *global);
     return globals;
+}
+
+void module_name_anonymous_globals(IrModule *module, uint64_t tag)
+{
+    Arena scratch = {0};
+    IrGlobalArray globals = module_globals(module, &scratch);
+    uint32_t count = 0;
+    ARRAY_EACH (global, &globals)
+        if (!(*global)->name.size)
+            ir_module_rename(module, *global, arena_printf(&scratch, "anon.%016" PRIx64 ".%u", tag, count++));
+    arena_free(&scratch);
 }
 
 void module_mark_listed(const IrModule *module, Bytes array_name, bool *listed)

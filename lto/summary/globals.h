@@ -6,6 +6,9 @@
 /* The functions, variables, aliases and ifuncs that have not been removed, in that order. */
 IrGlobalArray module_globals(const IrModule *module, Arena *arena);
 
+/* Other modules can only refer to what has a name. Each gets "anon.", `tag` and a number. */
+void module_name_anonymous_globals(IrModule *module, uint64_t tag);
+
 /* Sets `listed[id]` for the globals in an array such as llvm.used. */
 void module_mark_listed(const IrModule *module, Bytes array_name, bool *listed);
 

@@ -12,22 +12,9 @@ SummaryLoadOptions summary_default_load_options(void)
     return (SummaryLoadOptions){.hotness = summary_default_options()};
 }
 
-/* Other modules can only refer to what has a name. */
-static void name_anonymous_globals(IrModule *ir, const ModuleSummary *module)
-{
-    Arena scratch = {0};
-    IrGlobalArray globals = module_globals(ir, &scratch);
-    uint32_t count = 0;
-    ARRAY_EACH (global, &globals)
-        if (!(*global)->name.size)
-            ir_module_rename(ir, *global,
-                             arena_printf(&scratch, "anon.%08x%08x.%u", module->hash[2], module->hash[3], count++));
-    arena_free(&scratch);
-}
-
 static bool prepare(IrModule *ir, const ModuleSummary *module, Error *err)
 {
-    name_anonymous_globals(ir, module);
+    module_name_anonymous_globals(ir, (uint64_t)module->hash[2] << 32 | module->hash[3]);
     return !module->preparation.run || module->preparation.run(module->preparation.context, ir, err);
 }
 

@@ -15,6 +15,17 @@ enum { SUMMARY_MAX_VALUES = 1 << 28, MODULE_HASH_WORDS = 5 };
 /* In bitcode, a later summary holds a GUID in two halves, and a call's tail flag follows its hotness. */
 enum { FIRST_SUMMARY_VERSION_WITH_SPLIT_GUIDS = 11, CALL_TAIL_BIT = 3 };
 
+/* The flags of a summary or an index in bitcode. */
+enum {
+    INDEX_KNOWS_LIVENESS = 0x1,
+    INDEX_SKIPS_MODULE = 0x2,
+    INDEX_SPLIT_UNITS = 0x8,
+    INDEX_KNOWS_ACCESSES = 0x20 | 0x40,
+    INDEX_HOT_COLD_NEW = 0x100,
+    INDEX_UNIFIED = 0x200,
+    INDEX_PROMOTED = 0x400,
+};
+
 typedef enum { CALL_UNKNOWN, CALL_COLD, CALL_NONE, CALL_HOT, CALL_CRITICAL } CallHotness;
 
 /* A global that the module defines, declares, or knows only from a profile. */

@@ -1,13 +1,22 @@
 #include "lto/summary/symbol_table.h"
 
+#include "lto/summary/globals.h"
 #include "lto/summary/symbols.h"
 #include "support/cursor.h"
 #include "support/map.h"
 
 /* The table is made of 32-bit words. Text is an offset and a size in the string table, and a list is an offset and a
  * count in the table itself. These are positions in bytes. */
-enum { LAYOUT_VERSION = 3, HEADER_PRODUCER = 4, HEADER_COMDATS = 20, HEADER_SYMBOLS = 28, HEADER_EXTRAS = 36 };
-enum { HEADER_TRIPLE = 44, HEADER_LIBRARIES = 68, HEADER_SIZE = 76, TEXT_SIZE = 8 };
+enum {
+    LAYOUT_VERSION = 3,
+    HEADER_PRODUCER = 4,
+    HEADER_MODULES = 12,
+    HEADER_COMDATS = 20,
+    HEADER_SYMBOLS = 28,
+    HEADER_EXTRAS = 36
+};
+enum { HEADER_TRIPLE = 44, HEADER_SOURCE = 52, HEADER_LIBRARIES = 68, HEADER_SIZE = 76, TEXT_SIZE = 8 };
+enum { MODULE_END_SYMBOL = 4, MODULE_SIZE = 12 };
 enum { COMDAT_KIND = 8, COMDAT_SIZE = 12 };
 enum { SYMBOL_IR_NAME = 8, SYMBOL_COMDAT = 16, SYMBOL_FLAGS = 20, SYMBOL_SIZE = 24 };
 enum { EXTRA_SECTION = 16, EXTRA_SIZE = 24 };
@@ -133,4 +142,92 @@ bool symbol_table_read(ModuleSummary *module, const BitcodeOutline *outline, Are
     for (const uint8_t *entry = symbols.at; entry < symbols.end && !t.failed; entry += SYMBOL_SIZE)
         read_symbol(&t, entry);
     return !t.failed || error_set(err, "the symbol table does not describe this module");
+}
+
+typedef struct {
+    Buffer *strings;
+    Buffer symbols, extras;
+} TableWriter;
+
+/* An entry of a list, zeroed. */
+static char *add_entry(Buffer *list, size_t size)
+{
+    return memset(buffer_extend(list, size), 0, size);
+}
+
+static void set_range(char *at, size_t offset, size_t size)
+{
+    store_le32(at, (uint32_t)offset);
+    store_le32(at + 4, (uint32_t)size);
+}
+
+static void set_text(Buffer *strings, char *at, Bytes text)
+{
+    set_range(at, strings->size, text.size);
+    buffer_bytes(strings, text);
+}
+
+static void write_symbol(TableWriter *t, const LinkSymbol *symbol, const IrGlobal *global, uint32_t name)
+{
+    const IrGlobal *base = global_base_object(global);
+    bool has_extra = symbol->is_common || (base && base->section.size);
+    char *entry = add_entry(&t->symbols, SYMBOL_SIZE);
+    set_range(entry, name, global->name.size);
+    set_range(entry + SYMBOL_IR_NAME, name, global->name.size);
+    if (!bytes_equal(symbol->name, global->name))
+        set_text(t->strings, entry, symbol->name);
+    store_le32(entry + SYMBOL_COMDAT, base && base->comdat ? base->comdat->id : UINT32_MAX);
+    store_le32(entry + SYMBOL_FLAGS, symbol->visibility | FLAG_GLOBAL | (has_extra ? FLAG_HAS_EXTRA : 0U) |
+                                         (symbol->is_undefined ? FLAG_UNDEFINED : 0U) |
+                                         (symbol->is_weak ? FLAG_WEAK : 0U) | (symbol->is_common ? FLAG_COMMON : 0U) |
+                                         (symbol->is_used ? FLAG_USED : 0U) |
+                                         (symbol->can_be_omitted ? FLAG_MAY_OMIT : 0U));
+    if (has_extra) {
+        char *extra = add_entry(&t->extras, EXTRA_SIZE);
+        store_le32(extra, symbol->common_size);
+        set_text(t->strings, extra + EXTRA_SECTION, base->section);
+    }
+}
+
+/* Makes the header name a list of `count` entries, which are appended next. */
+static void begin_list(Buffer *table, size_t position, size_t count)
+{
+    set_range(table->data + position, table->size, count);
+}
+
+void symbol_table_write(const ModuleSummary *module, const IrModule *ir, IrGlobal *const *globals,
+                        const uint32_t *names, Buffer *table, Buffer *strings)
+{
+    char *header = add_entry(table, HEADER_SIZE);
+    store_le32(header, LAYOUT_VERSION);
+    set_text(strings, header + HEADER_PRODUCER, BYTES("pgokit"));
+    set_text(strings, header + HEADER_TRIPLE, ir->triple);
+    set_text(strings, header + HEADER_SOURCE, ir->source_filename);
+    begin_list(table, HEADER_MODULES, 1);
+    store_le32(add_entry(table, MODULE_SIZE) + MODULE_END_SYMBOL, (uint32_t)module->symbols.count);
+
+    begin_list(table, HEADER_COMDATS, ir->comdats.count);
+    ARRAY_EACH (comdat, &ir->comdats) {
+        char *entry = add_entry(table, COMDAT_SIZE);
+        const IrGlobal *namesake = ir_module_find(ir, (*comdat)->name);
+        if (namesake)
+            set_range(entry, names[namesake->value.id], namesake->name.size);
+        else
+            set_text(strings, entry, (*comdat)->name);
+        store_le32(entry + COMDAT_KIND, (*comdat)->kind);
+    }
+    const IrNamedMetadata *libraries = ir_find_named_metadata(ir, BYTES("llvm.dependent-libraries"));
+    begin_list(table, HEADER_LIBRARIES, libraries ? libraries->nodes.count : 0);
+    for (size_t i = 0; libraries && i < libraries->nodes.count; i++)
+        set_text(strings, add_entry(table, TEXT_SIZE), md_as_text(md_at(libraries->nodes.items[i], 0)));
+
+    TableWriter t = {strings};
+    ARRAY_EACH (symbol, &module->symbols)
+        write_symbol(&t, symbol, globals[symbol->value], names[symbol->value]);
+    begin_list(table, HEADER_SYMBOLS, module->symbols.count);
+    buffer_bytes(table, buffer_view(&t.symbols));
+    begin_list(table, HEADER_EXTRAS, t.extras.size / EXTRA_SIZE);
+    buffer_bytes(table, buffer_view(&t.extras));
+    buffer_free(&t.symbols);
+    buffer_free(&t.extras);
 }

@@ -3,8 +3,6 @@
 #include "pgo/memory/data_access.h"
 #include "pgo/names.h"
 
-enum { FLAG_WARNS_ON_CONFLICT = 2 };
-
 /* The names of string literals do not last from one build to the next. */
 static bool may_move(const IrGlobal *variable)
 {
@@ -35,8 +33,7 @@ bool static_data_annotate(IrModule *module, const AppliedMemory *memory, const D
     if (module->variables.count == 0)
         return true;
     Bytes stored = memory->section.data_accesses;
-    ir_module_set_flag(module, FLAG_WARNS_ON_CONFLICT, BYTES("EnableDataAccessProf"),
-                       md_int_field(module, 32, stored.size > 0));
+    ir_module_set_flag(module, FLAG_WARNING, BYTES("EnableDataAccessProf"), md_int_field(module, 32, stored.size > 0));
     if (stored.size == 0) {
         diagnostics_printf(
             diagnostics, SEVERITY_WARNING,

@@ -147,6 +147,14 @@ class BitcodeTest(DifferentialTest):
                     self.assert_reads_like_llvm(path, release, "-passes=pgo-instr-gen")
                     self.assertEqual(self.printed(path, "-j1"), self.printed(path, "-j4"))
 
+    def test_casts_between_address_spaces_are_upgraded(self) -> None:
+        source = self.write("vtable.cpp", "struct B { virtual int f(); }; int B::f() { return 1; }")
+        path, flags = self.scratch / "gpu.bc", ("--target=amdgcn-amd-amdhsa", "-nogpulib", "-c", "-emit-llvm")
+        for release in RELEASES:
+            with self.subTest(release=release):
+                run(llvm("clang", release), *flags, source, "-o", path)
+                self.assert_reads_like_llvm(path, release)
+
     def test_wrapper_and_lz4_frame(self) -> None:
         path = self.assemble(for_release("instructions", 22), 22)
         expected, bitcode = self.printed(path), path.read_bytes()

@@ -3,6 +3,7 @@
 import os
 import pty
 import random
+import re
 import subprocess
 from pathlib import Path
 
@@ -23,6 +24,21 @@ TOO_NEW = (
     (20, "!n = !{!0} !0 = !DIBasicType(size: !{})", "this value of 'size' in a DIBasicType"),
     (20, "!n = !{!0} !0 = !DISubrangeType(baseType: null)", "DISubrangeType"),
 )
+
+SUMMARY_LIST = re.compile(r"(refs|calls): \((.*?)\)(?=, refs|\)\)+(?: ;|$))", re.M)
+
+SHAPES = """
+struct Shape { virtual int area() const = 0; virtual int sides() const { return 4; } };
+Shape *make(int size);
+"""
+MAKER = """
+static int made;
+struct Square : Shape { int size; int area() const override { return size * size + made; } };
+Shape *make(int size) { static Square one; made++; one.size = size; return &one; }
+"""
+USER = """
+int main() { int total = 0; for (int i = 0; i < 1000; i++) total += make(i % 7)->area() & 1; return total != 500; }
+"""
 
 
 class BitcodeWriterTest(DifferentialTest):
@@ -82,7 +98,7 @@ class BitcodeWriterTest(DifferentialTest):
                 use = ("-passes=pgo-instr-use", f"-pgo-test-profile-file={profile}")
                 self.assert_writes_like_llvm(release, self.written(llvm("llvm-as", release), source), *use)
 
-    def test_objects_from_clang(self) -> None:
+    def test_objects_from_clang_on_any_number_of_threads(self) -> None:
         source, path = self.write("program.cpp", PROGRAM), self.scratch / "program.o"
         for release in RELEASES:
             with self.subTest(release=release):
@@ -98,8 +114,66 @@ class BitcodeWriterTest(DifferentialTest):
         self.assert_same_module(self.shown(inlined, RELEASES[-1]), run(ours("opt"), path, inline, "-S").stdout)
         self.assertEqual(inlined.read_bytes(), self.written(ours("opt"), path, inline, "-j4").read_bytes())
 
+    def compile(self, name: str, text: str, release: int = 22) -> Path:
+        flags = ["-g", "-O2", "-flto=thin", "-Xclang", "-disable-llvm-passes", "-fno-rtti", "-c"]
+        run(llvm("clang++", release), *flags, self.write(f"{name}.cpp", text), "-o", self.scratch / f"{name}.o")
+        return self.scratch / f"{name}.o"
+
+    def summary(self, path: Path, release: int) -> str:
+        """Without the module's path and hash, and with references in one order."""
+        lines = re.findall(r"^\^[1-9].*", run(llvm("llvm-dis", release), path, "-o", "-").stdout, re.M)
+        text = "\n".join(line for line in lines if "blockcount: 0" not in line)
+        return SUMMARY_LIST.sub(lambda found: f"{found[1]}: {sorted(found[2].split(', '))}", text)
+
+    def test_summaries(self) -> None:
+        for release in RELEASES:
+            path = self.compile("maker", SHAPES + MAKER + USER, release)
+            for flags in (["-thinlto-bc"], ["-module-summary", "-module-hash"]):
+                with self.subTest(release=release, flags=flags):
+                    # opt adds this flag even if the module has it.
+                    text = run(llvm("opt", release), "-S", path).stdout.replace("EnableSplitLTOUnit", "Other")
+                    source = self.write("module.ll", text)
+                    actual = self.assert_writes_like_llvm(release, source, *flags)
+                    self.assertIn("vTableFuncs", self.summary(actual, release))
+                    self.assert_same_text(self.summary(actual, release), self.summary(self.scratch / "opt.bc", release))
+                    self.assertRegex(run(llvm("llvm-bcanalyzer", release), "-dump", actual).stdout, "<HASH op0")
+
+    def test_a_program_is_trained_and_linked_in_bitcode(self) -> None:
+        modules = [self.compile("maker", SHAPES + MAKER), self.compile("user", SHAPES + USER)]
+        clang, program, profile = llvm("clang++"), self.scratch / "program", self.scratch / "program.profdata"
+        for module in modules:
+            lowered = self.written(ours("opt"), module, "-passes=pgo-instr-gen,instrprof")
+            run(llvm("llc"), "-filetype=obj", "-relocation-model=pic", lowered, "-o", module.with_suffix(".gen"))
+        run(clang, "-fprofile-instr-generate", *(module.with_suffix(".gen") for module in modules), "-o", program)
+        run(program, env={"LLVM_PROFILE_FILE": str(self.scratch / "run.profraw")})
+        run(ours("profdata"), "merge", self.scratch / "run.profraw", "-o", profile)
+        for module in modules:
+            use = ("-passes=pgo-instr-use", f"-pgo-test-profile-file={profile}")
+            run(ours("opt"), module, *use, "-thinlto-bc", "-o", module)
+        self.assertIn("hotness: hot", self.summary(modules[1], 22))
+
+        link = ("-O2", "-flto=thin", "-fuse-ld=lld", "-Wl,-mllvm,-print-imports", *modules, "-o", program)
+        self.assertRegex(run(clang, *link).stderr, "Import _ZNK6Square4areaEv")
+        run(program)
+        backends = run(ours("lto"), "run", "-whole-program", "-print-imports", "-emit-bitcode", *modules, "-o", program)
+        self.assertRegex(backends.stderr, "Import _ZNK6Square4areaEv")
+        run(ours("lto"), "run", "-whole-program", *modules, "-o", program)
+        for number in (1, 2):
+            text = program.with_suffix(f".{number}.ll").read_text()
+            self.assert_same_module(self.shown(program.with_suffix(f".{number}.bc"), 22), text)
+        run(clang, *(program.with_suffix(f".{number}.bc") for number in (1, 2)), "-o", program)
+        run(program)
+
+    def test_summaries_that_would_mislead_are_refused(self) -> None:
+        tests = "declare i1 @llvm.type.test(ptr, metadata)"
+        split = '@v = constant i8 0, !type !{i64 0, !"t"} !llvm.module.flags = !{!0} '
+        split += '!0 = !{i32 1, !"EnableSplitLTOUnit", i32 1}'
+        for text, flag, cause in ((tests, "-f", "tests types"), (split, "-f", "split LTO unit"), ("", "-S", "-S")):
+            self.assertIn(cause, run(ours("opt"), "-thinlto-bc", flag, stdin=text, status=1).stderr)
+
     def test_apple_targets_get_a_wrapper(self) -> None:
-        source = self.write("module.ll", 'target datalayout = "m:o" target triple = "x86_64-apple-ios" @g = global i8 0')
+        text = 'target datalayout = "m:o" target triple = "x86_64-apple-ios" @g = global i8 0'
+        source = self.write("module.ll", text)
         actual, expected = (self.written(tool, source).read_bytes() for tool in (ours("opt"), llvm("opt")))
         self.assertEqual((actual[:12], actual[16:24], len(actual) % 16), (expected[:12], expected[16:24], 0))
         self.assertIn("D _g", run(llvm("llvm-nm"), self.scratch / "pgo-opt.bc").stdout)

@@ -14,6 +14,7 @@ typedef struct {
 
 static const Option run_options[] = {
     {"o", NULL, OPTION_STRING, AT(backend.output), "module N becomes this name with .N.ll; with --ninja, the program"},
+    {"emit-bitcode", NULL, OPTION_FLAG, AT(backend.emit_bitcode), "write the modules as bitcode, with .N.bc"},
     {"O", "O", OPTION_U32, AT(link.level), "0 to 3; -O0 imports and inlines nothing"},
     {"thinlto-threads", "j", OPTION_STRING, offsetof(RunArgs, threads), "workers; 0 or all means one per core"},
     {"llvm-version", NULL, OPTION_U32, AT(link.load.release), "the release to match, in place of that of the inputs"},
@@ -47,7 +48,7 @@ static const Option run_options[] = {
      "one more argument for its final link; symbols are resolved against these"},
     {"cache-dir", NULL, OPTION_REFUSED, 0, "--ninja rebuilds only what has changed"},
     {"opt-pipeline", NULL, OPTION_REFUSED, 0, "run pgo-opt or opt on the outputs"},
-    {"filetype", NULL, OPTION_REFUSED, 0, "the outputs are text IR; --ninja makes objects"},
+    {"filetype", NULL, OPTION_REFUSED, 0, "the outputs are IR; --ninja makes objects"},
     {"cg-opt-level", NULL, OPTION_REFUSED, 0, "give clang its flags with -ninja-compile-arg"},
     {"relocation-model", NULL, OPTION_REFUSED, 0, "give clang its flags with -ninja-compile-arg"},
     {"lto-sample-profile-file", NULL, OPTION_REFUSED, 0, "give clang its flags with -ninja-compile-arg"},

@@ -1,11 +1,13 @@
 #include "ir/read.h"
 #include "ir/triple.h"
 #include "ir/write.h"
+#include "lto/summary/encode.h"
 #include "passes/sweep.h"
 #include "passes/verify.h"
 #include "support/parallel.h"
 #include "support/run_files.h"
 #include "tools/common/tool.h"
+#include "tools/flags/summary_flags.h"
 #include "tools/opt/heap.h"
 #include "tools/opt/pipeline.h"
 
@@ -16,16 +18,22 @@ typedef struct {
     IrReadOptions read;
     bool text, no_output, reprint, verify, verify_each, no_verify, on_terminal;
     bool replaces_input;
+    bool summary, hash, thin_object;
+    SummaryOptions hotness;
 } Args;
 
 #define AT(field) offsetof(Args, field)
 #define NO_LEVELS "name the profile passes with -passes=, and let clang optimise the result"
+#define SPLIT_FLAG BYTES("EnableSplitLTOUnit")
 #define NAME_THE_PASS "name the pass with -passes="
 
 static const Option general_options[] = {
     {"passes", "p", OPTION_STRING, AT(passes), "the passes to run, separated by commas"},
     {"o", NULL, OPTION_STRING, AT(output), "where to write the module; standard output by default"},
     {"S", NULL, OPTION_FLAG, AT(text), "write textual IR instead of bitcode"},
+    {"module-summary", NULL, OPTION_FLAG, AT(summary), "add the summary that LTO reads to the bitcode"},
+    {"module-hash", NULL, OPTION_FLAG, AT(hash), "add a hash of the module to that summary"},
+    {"thinlto-bc", NULL, OPTION_FLAG, AT(thin_object), "write a ThinLTO object, which has both"},
     {"disable-output", NULL, OPTION_FLAG, AT(no_output), "write no module"},
     {"llvm-version", NULL, OPTION_U32, AT(read.release),
      "behave as this release; by default the IR's own, else the newest"},
@@ -74,6 +82,10 @@ static bool check_args(const Args *args, const StringArray *inputs, Error *err)
                          inputs->items[1]);
     if (args->read.release && !release_is_supported(args->read.release))
         return error_set(err, "--llvm-version must be from %d to %d", OLDEST_RELEASE, NEWEST_RELEASE);
+    if (args->text && args->summary)
+        return error_set(err, "only bitcode can hold a summary; leave out -S");
+    if (args->hash && !args->summary)
+        return error_set(err, "-module-hash needs -module-summary");
     bool is_shown = !args->no_output && strcmp(args->output, "-") == 0 && isatty(STDOUT_FILENO);
     return !is_shown || args->text || args->on_terminal ||
            error_set(err, "bitcode is not written to a terminal; add -S for text, -o FILE, or -f to write it anyway");
@@ -97,18 +109,21 @@ static bool transform(const Args *args, const char *path, const Pipeline *pipeli
         module->triple = triple_complete(bytes_of(args->triple), &module->arena);
     if (!args->no_output)
         ir_choose_writer(module, args->text ? IR_FORMAT_TEXT : IR_FORMAT_BITCODE);
+    if (args->thin_object && ir_module_flag(module, SPLIT_FLAG).kind == MD_NULL)
+        ir_module_set_flag(module, FLAG_ERROR, SPLIT_FLAG, md_int_field(module, 32, 0));
     module->spans_stale |= args->reprint;
     for (size_t i = 0; i < pipeline->count; i++) {
         context->pass_file = pipeline->items[i].file;
         context->walk_continues = pipeline->items[i].walk_continues;
-        context->may_retire = i + 1 == pipeline->count && !args->verify;
+        context->may_retire = i + 1 == pipeline->count && !args->verify && !args->summary;
         if (!pipeline->items[i].entry->run(pipeline->items[i].state, module, context, err))
             return false;
         if ((args->verify_each || (args->verify && i + 1 == pipeline->count)) && !verify_module(module, err))
             return false;
     }
     if (!args->no_output)
-        return write_module(module, args, err);
+        return (!args->summary || summary_add_to_bitcode(module, &args->hotness, args->hash, err)) &&
+               write_module(module, args, err);
     return (pipeline->count || sweep_bodies(module, &(BodySweep){.then = THEN_RELEASE}, NULL, err)) &&
            ir_module_check_metadata(module, err);
 }
@@ -116,13 +131,15 @@ static bool transform(const Args *args, const char *path, const Pipeline *pipeli
 static int run(const CommandLine *line)
 {
     Arena arena = {0};
-    Args args = {.output = "-", .passes = ""};
+    Args args = {.output = "-", .passes = "", .hotness = summary_default_options()};
     Family families[] = {{&instr_family}, {&inline_family}, {&sample_family}, {&memprof_family}, {&general_family}};
     OptionGroups groups = {0};
     ARRAY_PUSH(&arena, &groups, (OptionGroup){"Options", general_options, &args});
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (families[i].family->create)
             families[i].state = families[i].family->create(&arena, &groups);
+
+    ARRAY_PUSH(&arena, &groups, summary_flags(&args.hotness));
 
     Buffer summary = {0};
     Command command = {
@@ -133,6 +150,8 @@ static int run(const CommandLine *line)
         "  pgo-opt -passes=sample-profile -sample-profile-file=p.prof x.ll -S -o use.ll\n"};
     StringArray inputs = {0};
     tool_parse(&command, groups.items, groups.count, line->argc, line->argv, &arena, &inputs);
+    args.summary |= args.thin_object;
+    args.hash |= args.thin_object;
     args.verify_each &= !args.no_verify;
     args.verify = (args.verify && !args.no_verify) || args.verify_each;
 

@@ -114,6 +114,18 @@ TEST_F(Library, SavesAndMergesWithWeights)
     EXPECT_EQ(thresholds.cold, 70U);
 }
 
+TEST_F(Library, AnnotatesToBitcode)
+{
+    size_t size = 0;
+    void *bits = pgokit_annotate_to_bitcode(context, open(gate_profile).get(), gate_module, strlen(gate_module), &size);
+    ASSERT_TRUE(bits) << pgokit_error(context);
+    std::string bitcode(static_cast<char *>(bits), size);
+    free(bits);
+    EXPECT_EQ(bitcode.substr(0, 2), "BC");
+    EXPECT_TRUE(
+        contains(annotate(context, open(":ir\nother\n1\n1\n1\n"), bitcode), "!\"branch_weights\", i32 93, i32 7"));
+}
+
 TEST_F(Library, ThreadsShareAProfile)
 {
     Profile profile = open(gate_profile);
