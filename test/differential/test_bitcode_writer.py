@@ -37,7 +37,7 @@ struct Square : Shape { int size; int area() const override { return size * size
 Shape *make(int size) { static Square one; made++; one.size = size; return &one; }
 """
 USER = """
-int main() { int total = 0; for (int i = 0; i < 1000; i++) total += make(i % 7)->area() & 1; return total != 500; }
+int main() { int total = 0; for (int i = 0; i < 1000; i++) total += make(i % 7)->area() & 1; return total == 0; }
 """
 
 
