@@ -7,6 +7,9 @@
 /* In bytes of their files. Past this, a source is opened anew for each importer. */
 enum { MOST_KEPT_OPEN = 64 << 20 };
 
+/* However small its file, an open module has tables and arenas. */
+enum { OVERHEAD_OF_A_MODULE = 64 << 10 };
+
 typedef struct {
     pthread_mutex_t lock; /* for the fields below, and for loading bodies */
     IrModule *ir;
@@ -31,11 +34,16 @@ ImportSources *import_sources_create(const LinkIndex *index)
     return sources;
 }
 
+static size_t cost_of_keeping(const IrModule *ir)
+{
+    return ir ? ir->input.contents.size + OVERHEAD_OF_A_MODULE : 0;
+}
+
 static void close_source(ImportSources *sources, ImportSource *source)
 {
     if (!source->ir)
         return;
-    __atomic_fetch_sub(&sources->open_size, source->ir->input.contents.size, __ATOMIC_RELAXED);
+    __atomic_fetch_sub(&sources->open_size, cost_of_keeping(source->ir), __ATOMIC_RELAXED);
     ir_module_destroy(source->ir);
     source->ir = NULL;
 }
@@ -66,7 +74,7 @@ const IrModule *import_sources_acquire(ImportSources *sources, const Definition 
     pthread_mutex_lock(&source->lock);
     if (!source->ir) {
         source->ir = summary_open_module(&sources->index->modules[definitions[0]->module].summary, err);
-        __atomic_fetch_add(&sources->open_size, source->ir ? source->ir->input.contents.size : 0, __ATOMIC_RELAXED);
+        __atomic_fetch_add(&sources->open_size, cost_of_keeping(source->ir), __ATOMIC_RELAXED);
     }
     const IrModule *ir = source->ir;
     for (size_t i = 0; ir && i < count; i++) {
