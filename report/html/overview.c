@@ -117,7 +117,7 @@ static void add_carried(JsonWriter *json, const Contents *contents, Arena *scrat
     ARRAY_EACH (function, &functions) {
         json_put_signed(json, NULL, contents_function_number(contents, *function));
         json_put_string(json, NULL, carried_how_name((*function)->carried.how));
-        json_put_real(json, NULL, (*function)->carried.share);
+        json_put_real(json, NULL, 100.0 * (*function)->carried.share);
         json_put_number(json, NULL, (*function)->carried.weight);
     }
     arena_reset(scratch);

@@ -196,8 +196,10 @@ static bool fill(Survey *survey, const StringArray *paths, const Diagnostics *di
         return false;
     settle_placements(survey);
     gather(survey);
+    if (!find_causes(survey, err))
+        return false;
     training_judge(survey);
-    return find_causes(survey, err);
+    return true;
 }
 
 Survey *survey_open(const SurveyOptions *options, const StringArray *paths, const Diagnostics *diagnostics, Error *err)

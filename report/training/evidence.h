@@ -12,7 +12,8 @@ typedef enum {
     UPSET_BY_FORK = 2, /* only training_judge sets this, from the counts */
     UPSET_BY_JUMPS = 4,
     UPSET_BY_EXCEPTIONS = 8,
-    UPSET_FORK_IS_MENDED = 16, /* it resets its counters */
+    UPSET_BY_EDITS = 16,       /* likewise: some functions have changed */
+    UPSET_FORK_IS_MENDED = 32, /* it resets its counters */
 } Upset;
 
 /* An indirect call or a memory operation whose values do not account for all its runs. */

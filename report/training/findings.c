@@ -30,24 +30,26 @@ static const char *const remedies[FINDING_KIND_COUNT] = {
         "which leaves it neither hot nor cold.",
 };
 
-static const char *balance_remedy(unsigned upsets, Page *page)
+static const char *balance_remedy(const Survey *survey, Page *page)
 {
-    const char *text =
-        arena_printf(
-            &page->arena, "%s%s%s%s",
-            upsets & UPSET_BY_THREADS ? " Threads lose increments: build for training with -fprofile-update=atomic."
-                                      : "",
-            upsets & UPSET_BY_FORK
-                ? " A child repeats the counts from before its fork: have it call __llvm_profile_reset_counters()."
-                : "",
-            upsets & UPSET_BY_JUMPS
-                ? " longjmp leaves functions uncounted: train with no more such jumps than real use has."
-                : "",
-            upsets & UPSET_BY_EXCEPTIONS
-                ? " Exceptions leave functions uncounted: train with no more than real use has."
-                : "")
-            .data;
-    return *text ? text + 1
+    static const struct {
+        Upset upset;
+        const char *remedy;
+    } causes[] = {
+        {UPSET_BY_THREADS, "Threads lose increments: build for training with -fprofile-update=atomic."},
+        {UPSET_BY_FORK,
+         "A child repeats the counts from before its fork: have it call __llvm_profile_reset_counters()."},
+        {UPSET_BY_JUMPS, "longjmp leaves functions uncounted: train with no more such jumps than real use has."},
+        {UPSET_BY_EXCEPTIONS, "Exceptions leave functions uncounted: train with no more than real use has."},
+        {UPSET_BY_EDITS, "An edit can keep a function's hash and move its counters: carrying with shapes finds those."},
+    };
+    /* With shapes, such functions have been set aside already. */
+    unsigned upsets = survey->upsets & (profile_has_shapes(&survey->profile) ? ~UPSET_BY_EDITS : ~0);
+    const char *text = "";
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (upsets & causes[i].upset)
+            text = arena_printf(&page->arena, "%s%s%s", text, *text ? " " : "", causes[i].remedy).data;
+    return *text ? text
                  : "Threads, fork or longjmp do that, and so do edits that keep a function's hash. With threads, build "
                    "for training with -fprofile-update=atomic.";
 }
@@ -122,7 +124,7 @@ static const char *describe_missing_values(const Survey *survey, Finding *findin
 static const char *describe_imbalance(const Survey *survey, Finding *finding, Page *page)
 {
     uint64_t weight = list_concerned(survey, finding, &page->arena);
-    finding->remedy = balance_remedy(survey->upsets, page);
+    finding->remedy = balance_remedy(survey, page);
     return weight ? arena_printf(&page->arena, "Counts do not balance in %s, with %s of the profile",
                                  page_counted(page, finding->functions.count, "function"),
                                  page_share(page, weight, survey->profile.total))
@@ -211,7 +213,7 @@ void training_print_function(const Survey *survey, const SurveyFunction *functio
     if (function->training.imbalance) {
         page_line(page, STYLE_WARN, "Its counts do not balance, by %s.",
                   page_count(page, function->training.imbalance));
-        page_paragraph(page, STYLE_PLAIN, 2, balance_remedy(survey->upsets, page));
+        page_paragraph(page, STYLE_PLAIN, 2, balance_remedy(survey, page));
     }
     if (function_never_ran(function) && !survey->profile.is_sampled)
         page_paragraph(page, STYLE_PLAIN, 0, remedies[FINDING_NEVER_RAN]);

@@ -74,14 +74,6 @@ static IntMap count_direct_calls(const Survey *survey, Arena *arena)
     return sums;
 }
 
-static bool code_has_changed(const ProfileRecords *profile)
-{
-    ARRAY_EACH (record, &profile->records)
-        if (record->fate == FATE_CHANGED)
-            return true;
-    return false;
-}
-
 /* How far a function's entry count is from the calls of it. Calls from outside may add to the first. */
 static uint64_t distance_from_calls(const SurveyFunction *function, uint64_t calls)
 {
@@ -95,7 +87,7 @@ static uint64_t distance_from_calls(const SurveyFunction *function, uint64_t cal
  * give it away, unless an edit may have added calls. */
 static void judge_balance(Survey *survey, const IntMap *direct_calls, Arena *arena)
 {
-    bool compares_calls = (survey->upsets & (UPSET_BY_THREADS | UPSET_BY_JUMPS)) && !code_has_changed(&survey->profile);
+    bool compares_calls = (survey->upsets & (UPSET_BY_THREADS | UPSET_BY_JUMPS)) && !(survey->upsets & UPSET_BY_EDITS);
     IntMap definitions = {0};
     ARRAY_EACH (function, &survey->functions)
         add_to(&definitions, (*function)->training.link_key, !(*function)->is_copy, arena);
@@ -107,7 +99,7 @@ static void judge_balance(Survey *survey, const IntMap *direct_calls, Arena *are
                 MAX(evidence->imbalance, distance_from_calls(function, sum_of(direct_calls, evidence->link_key)));
         /* A call of exit leaves its callers one short. */
         uint64_t tolerated = MAX(saturating_mul_div(function->counts.largest, TOLERATED_IMBALANCE_PER_MILLE, 1000), 1);
-        if (!has_sound_counts(function) || evidence->imbalance <= tolerated)
+        if (!has_sound_counts(function) || function->carried.how > CARRIED_EXACT || evidence->imbalance <= tolerated)
             evidence->imbalance = 0;
         if (evidence->counted_forks && !(survey->upsets & UPSET_FORK_IS_MENDED)) {
             evidence->imbalance = MAX(evidence->imbalance, evidence->counted_forks);
@@ -161,6 +153,8 @@ void training_judge(Survey *survey)
     Arena arena = {0};
     for (size_t i = 0; i < survey->module_count; i++)
         survey->upsets |= survey->modules[i].upsets;
+    ARRAY_EACH (record, &survey->profile.records)
+        survey->upsets |= record->fate == FATE_CHANGED ? UPSET_BY_EDITS : 0;
     find_inlined_functions(survey, &arena);
     IntMap direct_calls = count_direct_calls(survey, &arena);
     judge_balance(survey, &direct_calls, &arena);

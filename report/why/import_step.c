@@ -15,10 +15,8 @@ static const char *const failures[] = {
 
 /* Of the module's hottest call of the callee as the link sees it: before it promotes or inlines anything. */
 static const char *const hotness_words[] = {
-    [CALL_UNKNOWN] = "a call that had no count then",
-    [CALL_COLD] = "a call that was cold then",
-    [CALL_NONE] = "a call that was not hot then",
-    [CALL_HOT] = "a hot call",
+    [CALL_UNKNOWN] = "a call whose count the link does not see", [CALL_COLD] = "a call that looks cold to the link",
+    [CALL_NONE] = "a call that does not look hot to the link",   [CALL_HOT] = "a hot call",
     [CALL_CRITICAL] = "a call that was inlined when sampled",
 };
 

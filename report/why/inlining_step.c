@@ -112,6 +112,16 @@ static const char *threshold_text(const char *about, int32_t cost, const char *q
         .data;
 }
 
+/* Each inlining takes its count away from the callee's entry, and so from all that is in the callee. */
+static const char *rule_words(ThresholdRule rule, const StepContext *context)
+{
+    if (context->call_is_warm && rule == THRESHOLD_COLD_CALLEE)
+        return "inlining elsewhere has used up the callee's count";
+    if (context->call_is_warm && rule == THRESHOLD_COLD_CALL)
+        return "earlier inlining has used up the call's count";
+    return threshold_rule_text(rule);
+}
+
 static CallStep by_threshold(const InlineDecision *decision, const StepContext *context, Remedy *remedy)
 {
     const InlineCost *cost = &decision->cost;
@@ -124,7 +134,7 @@ static CallStep by_threshold(const InlineDecision *decision, const StepContext *
         lower_threshold(cost, &context->options->inliner.cost, remedy);
     const char *reason = threshold_text(context->is_rough ? "about " : "", cost->cost,
                                         cost->last_call_bonus ? " as the callee's last use" : "", cost->threshold,
-                                        threshold_rule_text(cost->rule), context->arena);
+                                        rule_words(cost->rule, context), context->arena);
     return (CallStep){decision->inlined, reason, .has_amounts = true, cost->cost, cost->threshold};
 }
 
@@ -202,7 +212,8 @@ static bool model_explains(const InlineDecision *model, const Decision *recorded
 }
 
 /* `model` may be NULL. */
-static void take_recorded_cost(CallStep *step, const Decision *recorded, const InlineDecision *model, Arena *arena)
+static void take_recorded_cost(CallStep *step, const Decision *recorded, const InlineDecision *model,
+                               const StepContext *context)
 {
     bool has_rule = model && model->cost.kind == COST_VARIABLE && recorded->threshold >= model->cost.base_threshold &&
                     recorded->threshold <= 3 * (int64_t)model->cost.base_threshold;
@@ -210,7 +221,7 @@ static void take_recorded_cost(CallStep *step, const Decision *recorded, const I
                             : recorded->cost < -LAST_CALL_BONUS / 2 ? " as the callee's last use"
                                                                     : "";
     step->reason = threshold_text("", recorded->cost, qualifier, recorded->threshold,
-                                  has_rule ? threshold_rule_text(model->cost.rule) : NULL, arena);
+                                  has_rule ? rule_words(model->cost.rule, context) : NULL, context->arena);
     step->has_amounts = true;
     step->amount = recorded->cost;
     step->limit = recorded->threshold;
@@ -224,7 +235,7 @@ static CallStep by_record(const Decision *recorded, const InlineDecision *model,
     CallStep step = {inlined, inlined ? "the finished code has no such call"
                                       : "the finished code has the call; the model would inline it"};
     if (recorded->has_cost) {
-        take_recorded_cost(&step, recorded, model, context->arena);
+        take_recorded_cost(&step, recorded, model, context);
         const char *flag = model ? threshold_rule_flag(model->cost.rule) : NULL;
         if (!inlined && flag && model->cost.kind == COST_VARIABLE)
             remedy_set_number(remedy, flag,
@@ -265,7 +276,7 @@ CallStep *inlining_step(const InlineDecision *model, const Decision *recorded, c
         step = by_model(model, context, &remedy);
         step.needs_trial = remedy.count && (model->inlined || may_grow(model->callee));
         if (recorded && recorded->has_cost && step.has_amounts)
-            take_recorded_cost(&step, recorded, model, context->arena);
+            take_recorded_cost(&step, recorded, model, context);
     }
     step.is_recorded = recorded != NULL;
     return step_create(step, &remedy, context->arena);

@@ -124,6 +124,7 @@ static Answer has_body(Fact fact)
 static void set_inlining(Recorder *recorder, Call *call, const InlineDecision *model, Fact fact)
 {
     StepContext context = step_context(recorder);
+    context.call_is_warm = call->has_count && !count_is_cold(context.thresholds, call->count);
     set_step(recorder, call, STEP_IMPORT,
              explain_import(recorder, call->callee, model ? model->callee : NULL, has_body(fact)));
     set_step(recorder, call, STEP_INLINING, inlining_step(model, fact.decision, &context));

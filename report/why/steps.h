@@ -12,6 +12,7 @@ typedef struct {
     bool is_rough; /* the real amounts differ from the model's, so a remedy leaves a margin */
     Arena *arena;
     bool follows_compile; /* which has taken the targets that it promoted out of their calls */
+    bool call_is_warm;    /* the count that is shown beside the call is above the cold threshold */
 } StepContext;
 
 /* Each takes the model's decision, and what the build recorded. The record wins. */

@@ -1,5 +1,6 @@
 """The page of pgo-report html in daily use, in both Chromium and Firefox."""
 
+import re
 import tempfile
 import unittest
 from pathlib import Path
@@ -98,7 +99,7 @@ class InChromium(unittest.TestCase):
         self.assertEqual(self.sight(), before)
 
     def test_one_search_after_another(self) -> None:
-        self.browser.press(f"/spins{ENTER}/guarded{ENTER}")
+        self.browser.press(f"/spins{ENTER}/nothing{ENTER}/guarded{ENTER}")
         self.assertEqual(self.browser.texts("h1"), ["guarded(int)"])
 
     def test_search_finds_what_was_meant(self) -> None:
@@ -204,7 +205,7 @@ class InChromium(unittest.TestCase):
         self.assertEqual(len([row for row in rows if row.startswith("50,000rematch")]), 2)
         (guarded,) = (row for row in rows if row.startswith("100guarded"))
         self.assertIn("setjmp", guarded)
-        self.assertEqual([row for row in rows if "exposes" in row or "without a count" in row], [])
+        self.assertEqual([row for row in rows if re.search("exposes|without a count|is cold", row)], [])
         self.assertIn("that the build recorded", self.browser.texts(".note")[1])
         self.assertNotIn("predicted", guarded)
 

@@ -48,7 +48,7 @@ const lostRecords = report.lost.map(([name, id, fate, weight]) => (
   { name: name ?? "", now: functions[id], fate: report.fates[fate], weight }
 ));
 
-// What merge --rekey-to would do. `sure` is the share of a function's new counts that rests on old ones.
+// What merge --rekey-to would do. `sure` is the percentage of a function's new counts that rests on old ones.
 const carriedFunctions = rowsOf(report.carried, 4).map(([id, how, sure, weight]) => (
   (functions[id].carried = { fn: functions[id], how, sure, weight })
 ));

@@ -38,7 +38,8 @@ function functionsView() {
     choose({ heat });
     show(heat);
   });
-  return card(query ? `Functions matching ${query}` : "Functions", filter, body);
+  return card(query ? `Functions matching ${query}` : "Functions", filter, body,
+    !found.length && note("A function that was inlined everywhere before the profile applies has only its lines, under Sources."));
 }
 
 function heatVerdict(fn) {
@@ -62,7 +63,7 @@ function heatVerdict(fn) {
 function carryingVerdict(fn) {
   if (!fn.carried) return null;
   const done = { moved: "moves its counts unchanged", fitted: "fits its counts to the new code", inferred: "infers its counts" };
-  return ` ${isProfiled(fn) ? "It has changed under the same hash. " : ""}Carrying ${done[fn.carried.how]}, and is ${share(fn.carried.sure, 1)} sure.`;
+  return ` ${isProfiled(fn) ? "It has changed under the same hash. " : ""}Carrying ${done[fn.carried.how]}, and is ${share(fn.carried.sure, 100)} sure.`;
 }
 
 function countsOverAllCopies(fn) {

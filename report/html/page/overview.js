@@ -46,7 +46,7 @@ function carryingCard() {
     shareColumn(carriedFunctions),
     { title: "Function", cell: (each) => functionLink(each.fn) },
     { title: "How", width: "7em", rank: 2, cell: (each) => each.how },
-    { title: "Sure", width: "6em", numeric: true, cell: (each) => share(each.sure, 1) },
+    { title: "Sure", width: "6em", numeric: true, cell: (each) => share(each.sure, 100) },
   ];
   const verdict = carrying.has_shapes
     ? [el(carrying.retraining_is_due ? "span.outcome.bad" : "span.outcome.good", `Retraining is ${carrying.retraining_is_due ? "" : "not "}due`),

@@ -32,11 +32,9 @@ searchBox.addEventListener("keydown", (event) => {
     event.preventDefault();
     moveAmongMatches(step);
   }
-  const match = document.querySelector("main tr.current a.name");
-  if (event.key === "Enter" && match) {
-    searchBox.blur();
-    match.click();
-  }
+  if (event.key !== "Enter") return;
+  searchBox.blur();
+  document.querySelector("main tr.current a.name")?.click();
 });
 
 // Keys that work wherever no text is being typed. A button takes part by its aria-keyshortcuts.
