@@ -74,10 +74,5 @@ static inline double diff_percent(const ProfileDiff *diff, int side, const DiffS
     return function && total ? 100 * (double)function->weight / (double)total : 0;
 }
 
-static inline Bytes diff_newest_name(const DiffFunction *function)
-{
-    return function->side[function->side[SIDE_AFTER] ? SIDE_AFTER : SIDE_BEFORE]->name;
-}
-
 /* A step of diff_open. */
 bool diff_find_flips(ProfileDiff *diff, const StringArray *files, const SurveyOptions *options, Error *err);

@@ -99,6 +99,7 @@ typedef struct {
     int side;
     uint64_t stem; /* a hash of its symbol without Rust's hashes */
     Bytes file;
+    uint64_t key; /* in the current round */
 } Unmatched;
 
 typedef ARRAY(Unmatched) UnmatchedArray;
@@ -130,12 +131,15 @@ static void match_moved(ProfileDiff *diff, const UnmatchedArray *unmatched, uint
     IntMap numbers = {0};
     ARRAY(Namesakes) groups = {0};
     int_map_reserve(NULL, &numbers, unmatched->count);
+    ARRAY_EACH (each, unmatched)
+        each->key = hash_mix(each->stem, hash_bytes(path_tail(each->file, path_components)));
     ARRAY_EACH (each, unmatched) {
+        if ((size_t)(each - unmatched->items) + LOOKAHEAD < unmatched->count)
+            int_map_prefetch(&numbers, each[LOOKAHEAD].key);
         if (each->function->is_matched)
             continue;
         bool is_new;
-        uint64_t key = hash_mix(each->stem, hash_bytes(path_tail(each->file, path_components)));
-        MapValue *number = int_map_put(NULL, &numbers, key, &is_new);
+        MapValue *number = int_map_put(NULL, &numbers, each->key, &is_new);
         if (is_new) {
             number->number = groups.count;
             ARRAY_PUSH(NULL, &groups, (Namesakes){0});
@@ -152,9 +156,7 @@ static void match_moved(ProfileDiff *diff, const UnmatchedArray *unmatched, uint
 
 static bool shifts_more(const DiffFunction *a, const DiffFunction *b)
 {
-    if (fabs(a->shift) != fabs(b->shift))
-        return fabs(a->shift) > fabs(b->shift);
-    return bytes_compare(diff_newest_name(a), diff_newest_name(b)) < 0;
+    return fabs(a->shift) > fabs(b->shift);
 }
 
 DEFINE_STABLE_SORT(sort_by_shift, DiffFunction, shifts_more)

@@ -18,6 +18,11 @@ static const struct {
 
 static const char *const side_keys[SIDE_COUNT] = {"before", "after"};
 
+static Bytes newest_name(const DiffFunction *function)
+{
+    return function->side[function->side[SIDE_AFTER] ? SIDE_AFTER : SIDE_BEFORE]->name;
+}
+
 static void print_headline(const ProfileDiff *diff, Page *page)
 {
     if (diff->common_functions)
@@ -56,8 +61,8 @@ static void print_change(const ProfileDiff *diff, Change change, size_t top, Pag
             table_cell(&table, STYLE_PLAIN, "%+.1f", function->shift);
         else
             table_cell(&table, STYLE_DIM, "0.0");
-        table_cell(&table, changes[change].style, "%s", page_name(page, diff_newest_name(function)));
-        Bytes file = name_parts(diff_newest_name(function)).file;
+        table_cell(&table, changes[change].style, "%s", page_name(page, newest_name(function)));
+        Bytes file = name_parts(newest_name(function)).file;
         table_cell(&table, STYLE_DIM, "%s", file_is_rust_unit(file) ? "" : page_place(page, path_tail(file, 1), 0));
     }
     table_end(&table);
@@ -106,7 +111,7 @@ void diff_print(const ProfileDiff *diff, size_t top, Page *page)
 
 static void describe_function(JsonWriter *json, const ProfileDiff *diff, const DiffFunction *function, Arena *scratch)
 {
-    describe_name(json, diff_newest_name(function), scratch);
+    describe_name(json, newest_name(function), scratch);
     json_put_real(json, "shift", function->shift);
     for (int side = 0; side < SIDE_COUNT; side++) {
         const DiffSide *own = function->side[side];
