@@ -4,6 +4,7 @@ import json
 
 from corpus import LLVM, Word, run
 from harness import Bench, Case, Table
+from suites.carrying import pair, small_modules
 
 
 def tables(bench: Bench) -> list[Table]:
@@ -18,4 +19,6 @@ def tables(bench: Bench) -> list[Table]:
         for name, function in ("hottest function", hottest), ("main", "main"):
             why.append(Case(f"{program}, {name}", [report, "why", function, "--profile", profile, module], opt))
         html.append(Case(program, [report, "html", "--profile", profile, module, "-o", out], opt))
+    many = pair(bench, "modules-10000", small_modules(10000))
+    html.append(Case("10,000 modules", [report, "html", "--profile", many / "plain", many / "old", "-o", out]))
     return [Table("pgo-report why, beside one opt run", why, each_goal=1), Table("pgo-report html", html)]

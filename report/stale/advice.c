@@ -59,6 +59,8 @@ static const char *advise_on_release(const Survey *survey, const StaleTally *tal
                             "It has the format of LLVM %u, and this code is from LLVM %u.",
                             writer, module->release.number)
             .data;
+    if (profile_has_shapes(&survey->profile) || tally->by_fate[FATE_CHANGED].weight < tally->total.weight / 100)
+        return NULL;
     return arena_printf(arena,
                         "Another compiler release changes control flow as an edit does. This code is from LLVM %u; "
                         "the profile may be from any release since %u.",
