@@ -3,8 +3,8 @@
 import json
 
 from corpus import LLVM, Word, run
+from edited_programs import pair, small_modules
 from harness import Bench, Case, Table
-from suites.carrying import pair, small_modules
 
 
 def tables(bench: Bench) -> list[Table]:
