@@ -16,8 +16,9 @@ def comparison(bench: Bench, program: str, *flags: str) -> Comparison:
         Case("with the compiler's own dump", [*clang, *dump]),
         Case(CAPTURED, [bench.ours("capture"), "--dir", scratch / "ir", *clang]),
     ]
-    return Comparison(f"Compiling {program} with {' '.join(['-O2', *flags])}", cases, {CAPTURED: 1.15})
+    return Comparison(f"Compiling {program} with {' '.join(['-O2', *flags])}", cases, {CAPTURED: 1.05})
 
 
 def tables(bench: Bench) -> list[Comparison]:
-    return [comparison(bench, "stb", "-g")]  # debug info makes the dump several times as large
+    # Debug info makes the dump several times as large. Without LTO the finished IR is dumped too.
+    return [comparison(bench, "stb", "-g", *lto) for lto in ([], ["-flto=thin"])]

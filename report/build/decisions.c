@@ -20,9 +20,9 @@ Bytes symbol_before_link(Bytes symbol)
     if (size == symbol.size || !size || symbol.data[size - 1] != '.')
         return symbol;
     symbol.size = size - 1;
-    return bytes_ends_with(symbol, BYTES(".llvm"))
-               ? symbol_before_link(bytes_first(symbol, symbol.size - strlen(".llvm")))
-               : symbol;
+    Bytes tag = bytes_after(symbol, bytes_find_last(symbol, BYTES(".")));
+    return bytes_in_list(tag, ".llvm .specialized") ? symbol_before_link(bytes_first(symbol, symbol.size - tag.size))
+                                                    : symbol;
 }
 
 /* Leaves `text` alone unless it has `end`. */

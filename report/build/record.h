@@ -38,7 +38,7 @@ typedef struct {
     StringArray flags;     /* for LLVM */
     const char *crate;     /* the same for all that one run of rustc made; else NULL */
     const char *decisions; /* may be NULL; a link's are those that belong to no one member */
-    const char *remaining; /* may be NULL; the calls that rustc left in the end, as it says nothing of its LTO */
+    const char *remaining; /* may be NULL; the calls in the finished code: see remaining.h */
 
     /* Of a unit. */
     uint64_t profile;    /* the fingerprint of the one that it was compiled with, or 0 */

@@ -4,30 +4,72 @@
 #include "object/archive.h"
 #include "object/elf_references.h"
 #include "object/elf_symbols.h"
+#include "passes/inline/call_site.h"
+#include "support/map.h"
+
+static void add_line(Buffer *decisions, RemainingKind kind, Bytes caller, Bytes callee, const MdNode *location)
+{
+    buffer_printf(decisions, "%d:0 '%.*s' remains in '%.*s'", kind, BYTES_ARG(callee), BYTES_ARG(caller));
+    if (ir_location(location).line) {
+        BUFFER_LITERAL(decisions, " at callsite ");
+        call_site_text(location, SITE_LINE_COLUMN, decisions);
+        buffer_char(decisions, ';');
+    }
+    buffer_char(decisions, '\n');
+}
 
 static void add_remaining(Buffer *decisions, Bytes caller, Bytes callee)
 {
-    buffer_printf(decisions, "0:0 '%.*s' remains in '%.*s'\n", BYTES_ARG(callee), BYTES_ARG(caller));
+    add_line(decisions, REMAINS_IN_FUNCTION, caller, callee, NULL);
+}
+
+typedef struct {
+    Buffer *decisions;
+    IntMap seen; /* locations, and pairs of names */
+    Arena arena;
+} Lister;
+
+/* Says it once of each function whose inlined code `location` is in. */
+static void add_to_copies(Lister *lister, const MdNode *location, Bytes callee)
+{
+    while (ir_location(location).inlined_at &&
+           int_set_add(&lister->arena, &lister->seen, hash_mix_pointer(hash_bytes(callee), location))) {
+        IrLocation place = ir_location(location);
+        Bytes caller = ir_subprogram_symbol(ir_scope_subprogram(place.scope));
+        if (int_set_add(&lister->arena, &lister->seen, hash_mix(hash_bytes(caller) * 3, hash_bytes(callee))))
+            add_line(lister->decisions, REMAINS_IN_COPY, caller, callee, NULL);
+        location = place.inlined_at;
+    }
+}
+
+static void list_body(Lister *lister, const IrFunction *function)
+{
+    add_remaining(lister->decisions, function->global.name, BYTES(""));
+    IR_EACH_BLOCK (block, function) {
+        IR_EACH_INST (inst, block) {
+            add_to_copies(lister, inst->location, BYTES(""));
+            const IrFunction *callee = ir_is_call(inst) ? ir_called_function(inst) : NULL;
+            if (!callee || bytes_starts_with(callee->global.name, BYTES("llvm.")))
+                continue;
+            add_line(lister->decisions, REMAINS_IN_FUNCTION, function->global.name, callee->global.name,
+                     inst->location);
+            add_to_copies(lister, inst->location, callee->global.name);
+        }
+    }
 }
 
 bool remaining_in_module(IrModule *module, Buffer *decisions, Error *err)
 {
-    ARRAY_EACH (function, &module->functions) {
-        if (!ir_has_body(*function) || (*function)->global.linkage == LINKAGE_AVAILABLE_EXTERNALLY)
-            continue;
-        if (!ir_body_load(*function, err))
-            return false;
-        Bytes caller = (*function)->global.name;
-        add_remaining(decisions, caller, BYTES(""));
-        IR_EACH_BLOCK (block, *function) {
-            IR_EACH_INST (inst, block) {
-                const IrFunction *callee = ir_is_call(inst) ? ir_called_function(inst) : NULL;
-                if (callee && !bytes_starts_with(callee->global.name, BYTES("llvm.")))
-                    add_remaining(decisions, caller, callee->global.name);
-            }
-        }
+    Lister lister = {decisions};
+    bool ok = true;
+    for (size_t i = 0; ok && i < module->functions.count; i++) {
+        IrFunction *function = module->functions.items[i];
+        if (ir_has_body(function) && function->global.linkage != LINKAGE_AVAILABLE_EXTERNALLY &&
+            (ok = ir_body_load(function, err)))
+            list_body(&lister, function);
     }
-    return true;
+    arena_free(&lister.arena);
+    return ok;
 }
 
 static bool remaining_in_object(ElfFile *file, Buffer *decisions, Error *err)

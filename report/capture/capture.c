@@ -7,15 +7,11 @@
 
 #include <sys/wait.h>
 
-/* A wrapper or a configuration file may have made our flags matter after all, which the IR then shows: it has the
- * command line, or source lines that only our remarks asked for. */
-static bool shows_flags(const Recording *recording, const BytesArray *modules)
+/* A wrapper or a configuration file may have asked for the command line to be kept, which the IR then shows. */
+static bool shows_flags(const BytesArray *modules, const char *workspace)
 {
-    const Compilation *c = recording->compilation;
-    bool may_add_lines = recording->remark_pipe && strcmp(c->command.passes, SAMPLE_LOADER_PASS) != 0;
     ARRAY_EACH (module, modules)
-        if (bytes_contains(*module, bytes_of(c->workspace)) || bytes_contains(*module, BYTES("!\"CodeView\"")) ||
-            (may_add_lines && bytes_contains(*module, BYTES("emissionKind: NoDebug"))))
+        if (bytes_contains(*module, bytes_of(workspace)) || bytes_contains(*module, BYTES("!\"CodeView\"")))
             return true;
     return false;
 }
@@ -34,8 +30,8 @@ static bool keep(Recording *recording, const char *folder, BytesArray modules, b
 {
     Compilation *c = recording->compilation;
     KeptModules kept = {0};
-    if (has_dumped &&
-        (!early_ir_collect(c, &modules, err) || (shows_flags(recording, &modules) && !compile_again(c, status, err))))
+    if (has_dumped && (!early_ir_collect(c, &modules, err) ||
+                       (shows_flags(&modules, c->workspace) && !compile_again(c, status, err))))
         return false;
     if (c->command.units.count && !((modules.count || early_ir_dump(c, &modules, err)) &&
                                     dumps_keep(&c->command, &modules, folder, &kept, &c->arena, err)))

@@ -142,10 +142,7 @@ static void read_switch(Reader *reader, Bytes flag)
                         bytes_starts_with(flag, BYTES("-fthinlto-index"));
     reader->stops_early |= bytes_in_list(flag, "-c -S --compile --assemble");
     command->has_own_remarks |= bytes_starts_with(flag, BYTES("-opt-record-"));
-    if (bytes_in_list(flag, "-g -g1 -g2 -g3 -ggdb -ggdb1 -ggdb2 -ggdb3 -glldb -gmlt -gline-tables-only -gdwarf "
-                            "-gdwarf-2 -gdwarf-3 -gdwarf-4 -gdwarf-5 -g0 -ggdb0"))
-        command->has_lines = !bytes_ends_with(flag, BYTES("0"));
-    else if (bytes_consume(&flag, BYTES("-f")))
+    if (bytes_consume(&flag, BYTES("-f")))
         read_feature(reader, flag);
     else if (!bytes_starts_with(flag, BYTES("-ObjC")) && bytes_consume(&flag, BYTES("-O")))
         read_level(command, flag);
@@ -234,7 +231,6 @@ void clang_command_read(CompileCommand *command, Bytes folder, Arena *arena)
     if (reader.linker_path.size)
         command->uses_lld = bytes_starts_with(word_base_name(reader.linker_path), BYTES("ld.lld"));
     command->shows_flags |= command->is_clang_cl;
-    command->has_lines |= command->passes && strcmp(command->passes, SAMPLE_LOADER_PASS) == 0;
     if (reader.filters_record)
         command->record_format.size = 0;
     Bytes output = command->output.size ? command->output : BYTES("a.out");

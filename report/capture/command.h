@@ -33,7 +33,6 @@ typedef struct {
 
     /* Of clang. Each text may be empty. */
     Bytes output, target;
-    bool has_lines;                   /* its IR has source lines anyway */
     Bytes record_format, record_file; /* of -fsave-optimization-record */
     CommandUnit link;
     char link_level;

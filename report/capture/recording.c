@@ -9,45 +9,12 @@
 #include "support/input.h"
 #include "support/output.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { PIPE_SIZE = 1 << 20 };
 
 /* It runs once, after the last inlining, with LTO or without. */
 #define LATE_PASS "cg-profile"
 #define LATE_DUMP_ENDING "-CGProfilePass" DUMP_ENDING
-
-static bool drain_remark_pipe(void *context)
-{
-    Recording *recording = context;
-    Buffer *received = &recording->received;
-    for (ssize_t got; (got = read(recording->remark_pipe, buffer_reserve(received, PIPE_SIZE), PIPE_SIZE)) > 0;)
-        received->size += (size_t)got;
-    return true;
-}
-
-static void ask_clang(Recording *recording, StringArray *flags, Process *process)
-{
-    Compilation *c = recording->compilation;
-    const char *path = arena_printf(&c->arena, "%s/remarks", c->workspace).data;
-    int fd = mkfifo(path, 0600) == 0 ? open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
-    if (fd <= 0)
-        return;
-    fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
-    const char *const asked[] = {"-opt-record-file",   path,
-                                 "-opt-record-passes", DECIDING_PASSES,
-                                 "-opt-record-format", compilation_remark_format(c)};
-    for (size_t i = 0; i < COUNT_OF(asked); i++) {
-        ARRAY_PUSH(&c->arena, flags, "-Xclang");
-        ARRAY_PUSH(&c->arena, flags, asked[i]);
-    }
-    words_add_list(flags, "-mllvm " NO_REMARK_SECTION, &c->arena);
-    process->event = recording->remark_pipe = fd;
-    process->keep_going = drain_remark_pipe;
-    recording->has_decisions = true;
-}
 
 static void show(int fd, Bytes text)
 {
@@ -74,35 +41,31 @@ void recording_start(Recording *recording, Compilation *c, bool dumps, StringArr
     const CompileCommand *command = &c->command;
     *recording = (Recording){c};
     process->context = recording;
-    bool asks = command->units.count && command->profile.size && !command->has_own_remarks;
-    if (command->is_rustc) {
-        if (dumps && command->profile.size)
-            ARRAY_PUSH(&c->arena, flags, "-Cllvm-args=-print-before=" LATE_PASS);
-        /* On a terminal, rustc would notice the pipe. */
-        if (!asks || command->shows_flags || (!command->has_json_messages && isatty(STDERR_FILENO)))
-            return;
-        words_add_list(flags, "-Cremark=inline -Cremark=pgo-icall-prom", &c->arena);
-        process->messages = &recording->received;
-        process->keep_going = sift_messages;
-        recording->has_decisions = true;
+    /* What clang compiles for LTO is in its output. */
+    if (dumps && command->profile.size && (command->is_rustc || command->settings.lto == LTO_NONE))
+        compilation_add_llvm_flag(c, flags, "-print-before=" LATE_PASS);
+    if (!command->is_rustc) {
+        recording->is_traced = link_add_flags(c, flags);
+        process->output = recording->is_traced ? &recording->trace : NULL;
         return;
     }
-    if (asks && command->has_lines && !command->shows_flags && c->release.dumps_to_folder)
-        ask_clang(recording, flags, process);
-    recording->is_traced = link_add_flags(c, flags);
-    process->output = recording->is_traced ? &recording->trace : NULL;
+    /* On a terminal, rustc would notice the pipe. */
+    if (!command->units.count || !command->profile.size || command->has_own_remarks || command->shows_flags ||
+        (!command->has_json_messages && isatty(STDERR_FILENO)))
+        return;
+    words_add_list(flags, "-Cremark=inline -Cremark=pgo-icall-prom", &c->arena);
+    process->messages = &recording->received;
+    process->keep_going = sift_messages;
+    recording->has_decisions = true;
 }
 
 void recording_stop(Recording *recording)
 {
     Compilation *c = recording->compilation;
     Error unreadable;
-    if (c->command.is_rustc && c->workspace &&
-        !compilation_take_files(c, LATE_DUMP_ENDING, &recording->finished, &unreadable))
+    if (c->workspace && !compilation_take_files(c, LATE_DUMP_ENDING, &recording->finished, &unreadable))
         recording->finished.count = 0;
-    if (recording->remark_pipe) {
-        drain_remark_pipe(recording);
-    } else if (recording->has_decisions) {
+    if (recording->has_decisions) {
         sift_messages(recording);
         show(STDERR_FILENO, buffer_view(&recording->received));
     }
@@ -121,14 +84,10 @@ static Bytes object_path(const CompileCommand *command, const CommandUnit *unit,
     return arena_printf(arena, "%.*s.o", BYTES_ARG(word_without_extension(word_base_name(unit->source))));
 }
 
-static void read_clang_remarks(Recording *recording)
+static void read_own_record(Recording *recording)
 {
     Compilation *c = recording->compilation;
     const CompileCommand *command = &c->command;
-    if (recording->remark_pipe) {
-        memset(buffer_reserve(&recording->received, INPUT_PADDING), 0, INPUT_PADDING);
-        remarks_read_record(buffer_view(&recording->received), &recording->decisions);
-    }
     if (!command->record_format.size || command->links || command->units.count != 1)
         return;
     Bytes stem = word_without_extension(object_path(command, command->units.items, &c->arena));
@@ -166,7 +125,7 @@ static uint64_t profile_fingerprint(const CompileCommand *command, Arena *arena)
                              arena_printf(arena, "%.*s/default.profdata", BYTES_ARG(command->profile)).data);
 }
 
-/* Leaves `remaining` empty if the code cannot be read, as from a newer rustc: the reports then predict. */
+/* Leaves `remaining` empty if the code cannot be read, as from a newer compiler: the reports then predict. */
 static void list_remaining_calls(const Recording *recording, Buffer *remaining)
 {
     Compilation *c = recording->compilation;
@@ -180,7 +139,8 @@ static void list_remaining_calls(const Recording *recording, Buffer *remaining)
         if (ir)
             ir_module_destroy(ir);
     }
-    if (!c->command.links && input_peek(&input, arena_bytes(&c->arena, c->command.library).data)) {
+    if (c->command.is_rustc && !c->command.links &&
+        input_peek(&input, arena_bytes(&c->arena, c->command.library).data)) {
         ok = remaining_in_archive(input.contents, remaining, &unreadable);
         input_close(&input);
     }
@@ -208,8 +168,8 @@ static bool keep_units(Recording *recording, const KeptModules *modules, const c
     shared->profile = profile_fingerprint(&c->command, &c->arena);
     Buffer remaining = {0};
     if (!c->command.is_rustc)
-        read_clang_remarks(recording);
-    else if (shared->profile)
+        read_own_record(recording);
+    if (shared->profile)
         list_remaining_calls(recording, &remaining);
     bool has_decisions = recording->has_decisions && shared->profile;
     bool ok = keep_decisions(c, folder, owner, has_decisions ? &recording->decisions : NULL, &shared->decisions, err) &&
@@ -247,8 +207,6 @@ bool recording_keep(Recording *recording, const KeptModules *modules, const char
 
 void recording_free(Recording *recording)
 {
-    if (recording->remark_pipe)
-        close(recording->remark_pipe);
     buffer_free(&recording->decisions);
     buffer_free(&recording->received);
     buffer_free(&recording->trace);

@@ -1,5 +1,6 @@
 /* Hearing what the real run of a command decides, and keeping that beside its IR. Nothing is asked for that would
- * change an output: clang's remarks add source lines to a build that has none, so there they are done without. */
+ * change an output. That rules out clang's remarks: they add source lines to a build that has none, and with a profile
+ * they put counts into its warnings and can take half as long again. The calls that remain stand in for them. */
 #pragma once
 
 #include "report/capture/compilation.h"
@@ -10,10 +11,9 @@ typedef struct {
     Buffer decisions;
     bool has_decisions;
 
-    int remark_pipe; /* clang's optimisation records come through it, one for each source; or 0 */
-    Buffer received; /* from there, or from rustc's standard error */
+    Buffer received; /* from rustc's standard error */
     bool follows_remark;
-    BytesArray finished; /* the modules that rustc printed at the end of its passes */
+    BytesArray finished; /* the modules that the compiler printed at the end of its passes */
     Buffer trace;        /* the linker's standard output */
     bool is_traced;
 } Recording;

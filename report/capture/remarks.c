@@ -99,8 +99,8 @@ static void read_strings(const BitStream *stream, BitBlock block, BytesArray *st
             ARRAY_PUSH(arena, strings, bytes_split(&rest, '\0'));
 }
 
-/* Its strings come last. Returns what follows them. */
-static Bytes read_bitstream(Bytes bytes, Remark *remark, Arena *arena)
+/* Its strings come last. */
+static void read_bitstream(Bytes bytes, Remark *remark, Arena *arena)
 {
     BitStream stream = {bytes};
     ARRAY(BitBlock) blocks = {0};
@@ -108,11 +108,10 @@ static Bytes read_bitstream(Bytes bytes, Remark *remark, Arena *arena)
     BitReader top, r;
     Error damage;
     bit_open(&top, &stream, bit_top_level(&stream), arena);
-    while (!strings.count && top.at < top.block.end &&
-           !bytes_starts_with(bytes_after(bytes, top.at / 8), BYTES(REMARKS_MAGIC))) {
+    while (!strings.count && top.at < top.block.end) {
         if (bit_next(&top) != BIT_INNER_BLOCK ||
             (top.inner.id == BLOCK_INFO && !bit_read_block_info(&stream, top.inner, arena, &damage)))
-            return BYTES("");
+            return;
         if (top.inner.id == REMARK_META_BLOCK)
             read_strings(&stream, top.inner, &strings, arena);
         else if (top.inner.id == REMARK_BLOCK)
@@ -124,16 +123,16 @@ static Bytes read_bitstream(Bytes bytes, Remark *remark, Arena *arena)
         read_remark_block(&r, &strings, remark);
         arena_rewind(arena, mark);
     }
-    return bytes_after(bytes, top.at / 8);
 }
 
 void remarks_read_record(Bytes record, Buffer *decisions)
 {
     Remark remark = {decisions};
     Arena arena = {0};
-    while (bytes_starts_with(record, BYTES(REMARKS_MAGIC)))
-        record = read_bitstream(record, &remark, &arena);
-    read_yaml(record, &remark);
+    if (bytes_starts_with(record, BYTES(REMARKS_MAGIC)))
+        read_bitstream(record, &remark, &arena);
+    else
+        read_yaml(record, &remark);
     arena_free(&arena);
     buffer_free(&remark.message);
 }

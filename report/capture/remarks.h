@@ -9,7 +9,7 @@
 /* Without this flag, LLVM warns that it cannot point to a bitstream record from an ELF object. */
 #define NO_REMARK_SECTION "-remarks-section=false"
 
-/* `record` is one or more optimisation records, YAML or bitstream, followed by INPUT_PADDING readable bytes. What
+/* `record` is an optimisation record, YAML or bitstream, followed by INPUT_PADDING readable bytes. What
  * cannot be read is left out. */
 void remarks_read_record(Bytes record, Buffer *decisions);
 

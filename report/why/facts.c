@@ -198,34 +198,68 @@ bool facts_lack_call(const Facts *facts, Bytes caller, Bytes callee)
            !remarks_at(facts, call_key(caller, callee, 0, 0));
 }
 
-/* Stops counting above `limit`. */
-static size_t count_calls(const IrFunction *caller, const IrFunction *callee, size_t limit)
+/* At `location`, unless that is NULL. Stops counting above `limit`. */
+static size_t count_calls(const IrFunction *caller, const IrFunction *callee, const MdNode *location, size_t limit)
 {
     size_t count = 0;
     for (const IrBlock *block = caller->first; block && count <= limit; block = block->next)
         IR_EACH_INST (inst, block)
-            count += ir_is_call(inst) && ir_called_function(inst) == callee;
+            count +=
+                ir_is_call(inst) && ir_called_function(inst) == callee && (!location || inst->location == location);
     return count;
 }
 
-/* The calls that remain are taken to be those that the model refuses, as long as there are enough of them. */
+static const Decision gone = {DECIDED_INLINED};
+
+/* Of a caller that was inlined everywhere, the copies can bear the model out. They cannot refute it: a call may have
+ * been left in the caller, and then inlined into its copies. */
+static Fact answer_by_copies(const Facts *facts, const InlineDecision *model)
+{
+    Bytes caller = model->caller->global.name;
+    if (!remarks_at(facts, call_key(caller, BYTES(""), REMAINS_IN_COPY, 0)))
+        return (Fact){0};
+    const Decisions *remaining = remarks_at(facts, call_key(caller, model->callee->global.name, REMAINS_IN_COPY, 0));
+    if (inline_cost_allows(&model->cost))
+        return (Fact){remaining ? NULL : &gone};
+    return (Fact){remaining ? remaining->items : NULL};
+}
+
+/* NULL unless the call and all that remain have places. */
+static const Decision *answer_by_place(Facts *facts, const Decisions *remaining, const InlineDecision *model)
+{
+    if (!ir_location(model->location).line)
+        return NULL;
+    uint64_t chain = location_chain_hash(model->location, &facts->text);
+    bool all_have_places = true;
+    ARRAY_EACH (call, remaining) {
+        if (call->chain == chain)
+            return call;
+        all_have_places &= call->chain != 0;
+    }
+    return all_have_places && ir_has_body(model->callee) ? &gone : NULL;
+}
+
+/* Without places, the calls that remain are taken to be those that the model refuses, as long as there are enough. */
 static Fact answer_by_result(Facts *facts, const void *call, const InlineDecision *model)
 {
-    static const Decision gone = {DECIDED_INLINED};
     Bytes caller = model->caller->global.name, callee = model->callee->global.name;
-    if (facts_lack_call(facts, caller, callee)) {
+    if (!remarks_at(facts, call_key(caller, BYTES(""), REMAINS_IN_FUNCTION, 0)))
+        return answer_by_copies(facts, model);
+    Question question = {call, call_key(caller, callee, REMAINS_IN_FUNCTION, 0)};
+    const Decisions *remaining = remarks_at(facts, question.key);
+    const Decision *known = remaining ? answer_by_place(facts, remaining, model) : &gone;
+    if (known == &gone) {
         bool is_ruled_out =
             model->cost.kind == COST_NEVER && !model->cost.by_cost_benefit && ir_has_body(model->callee);
-        return (Fact){is_ruled_out ? NULL : &gone};
+        return (Fact){is_ruled_out ? NULL : known};
     }
-    Question question = {call, call_key(caller, callee, 0, 0)};
-    const Decisions *remaining = remarks_at(facts, question.key);
-    if (!remaining)
+    /* The calls in one macro have one place, so even a place may leave a choice. */
+    bool has_choice = inline_cost_allows(&model->cost) &&
+                      (model->inlined || count_calls(model->caller, model->callee, known ? model->location : NULL,
+                                                     remaining->count) > (known ? 1 : remaining->count));
+    if (has_choice)
         return (Fact){0};
-    bool model_inlines = inline_cost_allows(&model->cost);
-    if (model_inlines &&
-        (model->inlined || count_calls(model->caller, model->callee, remaining->count) > remaining->count))
-        return (Fact){0};
+    question.chain = known ? known->chain : 0;
     Likes *likes = join_likes(facts, &question);
     likes->is_disputed |= likes->count > remaining->count;
     return (Fact){likes->is_disputed ? NULL : remaining->items, &likes->is_disputed};

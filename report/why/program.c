@@ -88,7 +88,7 @@ static void locate_decisions(const Program *program, const TargetMember *member,
         return;
     const BuildRecord *unit = build_unit(&program->build, member->module),
                       *link = place->target ? place->target->record : NULL;
-    place->compile_decisions = unit->decisions;
+    place->compile_decisions = unit->decisions || unit->lto != LTO_NONE ? unit->decisions : unit->remaining;
     if (place->group && place->group->lto == LTO_CRATE)
         place->link_decisions = unit->remaining;
     else if (place->group && link && link->crate)
@@ -210,14 +210,9 @@ const char *program_basis(const Program *program, const SurveyModule *module)
         return without_facts[relevance];
     const ModulePlace *place = program_place(program, module);
     if (place->group && !place->link_decisions && !build_unit(&program->build, module)->crate)
-        return place->compile_decisions
-                   ? "The compile's decisions are recorded. To record the link's, run lld through pgo-capture too."
-                   : "Decisions are mostly predicted. To record them, add -gline-tables-only and run lld through "
-                     "pgo-capture too.";
-    if (!place->compile_decisions && !build_unit(&program->build, module)->crate)
-        return place->link_decisions
-                   ? "The link's decisions are recorded. To record the compile's, add -gline-tables-only."
-                   : "All decisions are predicted: recording them needs -gline-tables-only, and a "
-                     "command that pgo-capture can add flags to.";
+        return "The link's decisions are predicted. To record them, link with lld through pgo-capture, without a "
+               "cache.";
+    if (!place->group && !place->compile_decisions)
+        return "All decisions are predicted: pgo-capture could not record them without changing this compile.";
     return "Decisions are those that the build recorded, unless they are marked as predicted.";
 }

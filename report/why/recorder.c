@@ -219,9 +219,11 @@ static Call *add_direct_call(Recorder *recorder, const InlineDecision *decision,
 /* The finished code lacks it, though the build had no body to inline. */
 static bool is_optimised_away(Recorder *recorder, const InlineDecision *decision)
 {
-    if (!recorder->link || ir_has_body(decision->callee) ||
+    if (ir_has_body(decision->callee) ||
         !facts_lack_call(&recorder->facts, decision->caller->global.name, decision->callee->global.name))
         return false;
+    if (!recorder->link)
+        return true;
     const SurveyFunction *callee = definition_of(recorder, decision->callee);
     /* rustc's LTO takes in the standard library too. */
     return callee ? why_out_of_reach(recorder, callee) != NULL
@@ -241,8 +243,6 @@ static void hear_inlining(void *context, const IrInst *inst, const IrInst *copie
     }
     Fact fact = recorder->judged == inst ? recorder->fact : facts_on_inlining(&recorder->facts, inst, decision);
     recorder->judged = NULL;
-    if (recorder->phase == PHASE_BEFORE_OBJECT && !ir_has_body(decision->callee) && has_body(fact) == ANSWER_YES)
-        fact = (Fact){0}; /* optimised away, or called by another name */
     set_inlining(recorder, call, decision, fact);
 }
 

@@ -70,6 +70,10 @@ class UnchangedTest(CaptureTest):
         self.files["flags.cfg"] = "-g -grecord-gcc-switches\n"
         self.assert_unchanged(llvm("clang"), f"-O2 {self.use} --config ./flags.cfg -c a.c")
 
+    def test_remarks_and_their_warnings(self) -> None:
+        self.files["a.c"] = "void g(void);\nvoid f(int n) {\n#pragma clang loop vectorize(enable)\nwhile (n--) g(); }\n"
+        self.assert_unchanged(llvm("clang"), f"-O2 -g {self.use} -Rpass-missed=. -c a.c")
+
     def test_second_run_writes_nothing(self) -> None:
         for release in 14, 22:
             for flags in (

@@ -157,7 +157,8 @@ class ClangTest(RecordedBuild):
             self.assertEqual((likeliest["program"], other["program"]), programs)
             self.assertEqual([Path(call["module"]).name[:6] for call in likeliest["callers"]], ["main.c"])
             self.assertEqual([Path(call["module"]).name[:7] for call in other["callers"]], ["other.c"])
-        refused = run(ours("report"), "why", "small", "--program=x", "-p", "p.profdata", "ir", cwd=self.folder, status=1)
+        words = "why", "small", "--program=x", "-p", "p.profdata", "ir"
+        refused = run(ours("report"), *words, cwd=self.folder, status=1)
         self.assertIn("there is no program 'x'; there are: app, other", refused.stderr)
 
 
