@@ -1,9 +1,9 @@
 #include "analysis/mass_shares.h"
 
 #include "analysis/probability.h"
+#include "support/llvm_order/table_order.h"
 #include "support/saturate.h"
 #include "support/sort.h"
-#include "support/table_order.h"
 
 /* Beyond this many shares LLVM merges them in a hash table, whose order then decides where rounding errors go. */
 enum { MOST_SHARES_SORTED = 128 };

@@ -4,8 +4,8 @@ import os
 import statistics
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import chdir
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,16 +69,24 @@ def peak_megabytes(command: Sequence[Word]) -> float:
     return int(run("time", "--format=\\n%M", *command).split()[-1]) / 1024
 
 
-def remove_output(words: list[str]) -> None:
-    """Otherwise each side would be charged for the file system freeing what the other side wrote."""
-    for flag, path in zip(words, words[1:]):
-        if flag == "-o" and os.path.isfile(path):
-            os.remove(path)
+@contextmanager
+def over_own_output(command: Sequence[Word], side: int) -> Iterator[None]:
+    """Each run replaces an old output, as a rebuild does: the one that the same side wrote, and not the other's."""
+    words = [str(word) for word in command]
+    outputs = [Path(path) for flag, path in zip(words, words[1:]) if flag == "-o"]
+    places = [(output, output.with_name(f".{output.name}.{side}")) for output in outputs]
+    for output, aside in places:
+        if aside.exists() and not output.exists():
+            aside.rename(output)
+    yield
+    for output, aside in places:
+        if output.is_file():
+            aside.unlink(missing_ok=True)
+            output.rename(aside)
 
 
 def time_once(command: Sequence[Word], cpu_time: bool) -> float:
     words = [str(word) for word in command]
-    remove_output(words)
     discard = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_WRONLY, 0) for descriptor in (1, 2)]
     environment = dict(os.environb)
     start = time.perf_counter()
@@ -94,7 +102,10 @@ def median_times(commands: list[Sequence[Word]], fewest: int, budget: float, cpu
     rounds: list[list[float]] = []
     deadline = time.monotonic() + budget
     while len(rounds) < fewest or (len(rounds) < MOST_ROUNDS and time.monotonic() < deadline):
-        rounds.append([time_once(command, cpu_time) for command in commands])
+        rounds.append([])
+        for side, command in enumerate(commands):
+            with over_own_output(command, side):
+                rounds[-1].append(time_once(command, cpu_time))
     return [statistics.median(times) for times in zip(*rounds)]
 
 
@@ -102,7 +113,10 @@ def measure(case: Case, budget: float, cpu_time: bool) -> list[Cost]:
     """Our cost, then LLVM's, then ours on the larger input."""
     commands = [command for command in (case.ours, case.llvm, case.larger) if command]
     with chdir(case.cwd or Path.cwd()):
-        memory = [peak_megabytes(command) for command in commands]  # also warms the page cache
+        memory = []
+        for side, command in enumerate(commands):
+            with over_own_output(command, side):
+                memory.append(peak_megabytes(command))  # also warms the page cache
         return list(map(Cost, median_times(commands, FEWEST_ROUNDS, budget, cpu_time), memory))
 
 

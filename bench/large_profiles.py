@@ -6,7 +6,7 @@ import struct
 import zlib
 from pathlib import Path
 
-from corpus import LLVM, Corpus, Word, run
+from corpus import LLVM, Corpus, Word, run, source_of
 
 PROFDATA = LLVM / "llvm-profdata"
 WORDS = ("llvm", "clang", "detail", "std", "vector", "allocator", "basic_string", "Parser", "visit", "iterator")
@@ -60,3 +60,17 @@ def raw_profile(corpus: Corpus, count: int = LARGE) -> Path:
 def converted_profile(corpus: Corpus, suffix: str) -> Path:
     merge: list[Word] = [PROFDATA, "merge", "--text" if suffix == "proftext" else "--binary", raw_profile(corpus)]
     return corpus.cached(f"profiles/{LARGE}.{suffix}", lambda path: run(*merge, "-o", path))
+
+
+def rust_profiles(corpus: Corpus) -> Path:
+    """A folder with {1,2}.profraw and {1,2}.profdata of a real program that has 44,000 functions with long names."""
+
+    def build(folder: Path) -> None:
+        folder.mkdir()
+        flags = ["--edition=2021", "-Csymbol-mangling-version=v0", "-Cprofile-generate=."]
+        run("rustc", *flags, source_of("generics"), "-o", "train", cwd=folder)
+        for scale in "12":
+            run("./train", scale, cwd=folder, profile=f"{scale}.profraw")
+            run(PROFDATA, "merge", f"{scale}.profraw", "-o", f"{scale}.profdata", cwd=folder)
+
+    return corpus.cached("profiles/rust", build)

@@ -1,6 +1,6 @@
 #include "carry/orphans.h"
 
-#include "support/heap.h"
+#include "support/llvm_order/heap.h"
 #include "support/sort.h"
 
 #include <math.h>

@@ -16,17 +16,42 @@ const SummaryEntry *summary_entry_at(const Summary *summary, uint64_t cutoff)
     return NULL;
 }
 
-void summary_add_count(SummaryBuilder *builder, uint64_t count)
+/* Small and large counts alternate at random, so the loop does not branch on that. */
+static inline void add_to_histogram(SummaryBuilder *builder, const uint64_t *counts, size_t count)
 {
+    ARRAY_RESERVE(NULL, &builder->large, builder->large.count + count);
+    uint64_t *next_large = builder->large.items + builder->large.count;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t value = *next_large = counts[i];
+        next_large += value >= SUMMARY_SMALL_COUNTS;
+        builder->small[value % SUMMARY_SMALL_COUNTS] += value < SUMMARY_SMALL_COUNTS;
+    }
+    builder->large.count = (size_t)(next_large - builder->large.items);
+}
+
+/* Returns the largest count but the first. */
+static inline uint64_t add_counts(SummaryBuilder *builder, const uint64_t *counts, size_t count)
+{
+    uint64_t sum = counts[0], largest = 0;
+    for (size_t i = 1; i < count; i++) {
+        sum += counts[i];
+        largest = MAX(largest, counts[i]);
+    }
+    if (!builder->only_totals && (largest || counts[0]))
+        add_to_histogram(builder, counts, count);
+    else
+        builder->small[0] += count;
     Summary *totals = &builder->totals;
     /* Wraps as LLVM's does: the sum is stored in files that must equal LLVM's. */
-    totals->total_count += count;
-    totals->max_count = MAX(totals->max_count, count);
-    totals->num_counts++;
-    if (count < SUMMARY_SMALL_COUNTS)
-        builder->small[count]++;
-    else
-        ARRAY_PUSH(NULL, &builder->large, count);
+    totals->total_count += sum;
+    totals->max_count = MAX(totals->max_count, MAX(largest, counts[0]));
+    totals->num_counts += (uint32_t)count;
+    return largest;
+}
+
+void summary_add_count(SummaryBuilder *builder, uint64_t count)
+{
+    add_counts(builder, &count, 1);
 }
 
 void summary_add_function(SummaryBuilder *builder, uint64_t head_count)
@@ -40,11 +65,8 @@ void summary_add_counters(SummaryBuilder *builder, const uint64_t *counters, siz
     if (count == 0)
         return;
     summary_add_function(builder, counters[0]);
-    summary_add_count(builder, counters[0]);
-    for (size_t i = 1; i < count; i++) {
-        summary_add_count(builder, counters[i]);
-        builder->totals.max_internal_count = MAX(builder->totals.max_internal_count, counters[i]);
-    }
+    uint64_t largest_internal = add_counts(builder, counters, count);
+    builder->totals.max_internal_count = MAX(builder->totals.max_internal_count, largest_internal);
 }
 
 /* A large profile has millions of counts with few significant bits, which suits a radix sort. */

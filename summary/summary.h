@@ -36,6 +36,7 @@ typedef struct {
     Summary totals;
     uint64_t small[SUMMARY_SMALL_COUNTS]; /* how often each of the commonest counts occurred */
     U64Array large;
+    bool only_totals; /* spares the histogram, for a summary without cutoffs */
 } SummaryBuilder;
 
 /* One line of a sample profile. */

@@ -25,21 +25,52 @@ void buffer_uleb(Buffer *buffer, uint64_t value)
     buffer->size += (size_t)(at - first);
 }
 
+enum { DECIMAL_ROOM = 20 };
+
+/* The eight digits of a number below 10^8, as values from 0 to 9, with the first in the lowest byte. Each step divides
+ * all parts of the word at once. */
+static uint64_t eight_digits(uint64_t value)
+{
+    uint64_t fours = value / 10000 | value % 10000 << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f, pairs = hundreds | (fours - hundreds * 100) << 16;
+    uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
+    return tens | (pairs - tens * 10) << 8;
+}
+
+/* The lengths of counts cannot be predicted, so up to eight digits take no branch. */
+static char *decimal_write(char *at, uint64_t value)
+{
+    enum { BASE = 100000000 };
+    bool is_long = value >= BASE;
+    if (is_long) {
+        at = decimal_write(at, value / BASE);
+        value %= BASE;
+    }
+    uint64_t digits = eight_digits(value);
+    unsigned zeros = is_long ? 0 : (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    store_le64(at, (digits | 0x3030303030303030) >> zeros * 8);
+    return at + 8 - zeros;
+}
+
 void buffer_decimal(Buffer *buffer, uint64_t value)
 {
-    enum { MOST_DIGITS = 20 };
-    /* The copy has a fixed size, which is faster than an exact one; the surplus is not kept. */
-    char digits[2 * MOST_DIGITS] = {0}, *end = digits + MOST_DIGITS, *first = end;
-    for (; value >= 100; value /= 100) {
-        unsigned pair = (unsigned)(value % 100);
-        *--first = (char)('0' + pair % 10);
-        *--first = (char)('0' + pair / 10);
+    buffer->size = (size_t)(decimal_write(buffer_reserve(buffer, DECIMAL_ROOM), value) - buffer->data);
+}
+
+void buffer_decimals(Buffer *buffer, const uint64_t *values, size_t count, const char *suffix)
+{
+    char padded[2] = {suffix[0], suffix[1]};
+    size_t suffix_size = 1 + (suffix[1] != 0);
+    char *at = buffer_reserve(buffer, count * (DECIMAL_ROOM + sizeof padded));
+    for (size_t i = 0; i < count; i++) {
+        if (values[i] < 10)
+            *at++ = (char)('0' + values[i]);
+        else
+            at = decimal_write(at, values[i]);
+        memcpy(at, padded, sizeof padded);
+        at += suffix_size;
     }
-    *--first = (char)('0' + (unsigned)value % 10);
-    if (value >= 10)
-        *--first = (char)('0' + (unsigned)value / 10);
-    memcpy(buffer_reserve(buffer, MOST_DIGITS), first, MOST_DIGITS);
-    buffer->size += (size_t)(end - first);
+    buffer->size = (size_t)(at - buffer->data);
 }
 
 void buffer_signed_decimal(Buffer *buffer, int64_t value)

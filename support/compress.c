@@ -4,6 +4,7 @@
 #include "support/memory.h"
 
 #include <inttypes.h>
+#include <libdeflate.h>
 #include <lz4frame.h>
 #include <zlib.h>
 
@@ -77,17 +78,41 @@ void zlib_pack(Bytes data, int level, Buffer *out)
     out->size += size;
 }
 
+void zlib_pack_quickly(Bytes data, Buffer *out)
+{
+    enum { LEVEL = 6 };
+    struct libdeflate_compressor *state = libdeflate_alloc_compressor(LEVEL);
+    if (!state)
+        out_of_memory();
+    size_t bound = libdeflate_zlib_compress_bound(state, data.size);
+    out->size += libdeflate_zlib_compress(state, data.data, data.size, buffer_reserve(out, bound), bound);
+    libdeflate_free_compressor(state);
+}
+
+bool zlib_check_claim(Bytes stream, uint64_t size, Error *err)
+{
+    return (size <= INPUT_SIZE_LIMIT && size / ZLIB_BEST_RATIO <= stream.size) ||
+           error_set(err, "%zu bytes of zlib data cannot hold the %" PRIu64 " bytes that they claim", stream.size,
+                     size);
+}
+
+bool zlib_unpack_into(Bytes stream, char *out, size_t size, Error *err)
+{
+    struct libdeflate_decompressor *state = libdeflate_alloc_decompressor();
+    if (!state)
+        out_of_memory();
+    enum libdeflate_result result = libdeflate_zlib_decompress(state, stream.data, stream.size, out, size, NULL);
+    libdeflate_free_decompressor(state);
+    return result == LIBDEFLATE_SUCCESS || error_set(err, "damaged zlib data: %s",
+                                                     result == LIBDEFLATE_BAD_DATA       ? "data error"
+                                                     : result == LIBDEFLATE_SHORT_OUTPUT ? "shorter than it claims"
+                                                                                         : "longer than it claims");
+}
+
 bool zlib_unpack(Bytes stream, uint64_t size, Buffer *out, Error *err)
 {
-    if (size > INPUT_SIZE_LIMIT || size / ZLIB_BEST_RATIO > stream.size)
-        return error_set(err, "%zu bytes of zlib data cannot hold the %" PRIu64 " bytes that they claim", stream.size,
-                         size);
-    uLongf produced = size;
-    int status = uncompress((Bytef *)buffer_reserve(out, size), &produced, (const Bytef *)stream.data, stream.size);
-    if (status == Z_MEM_ERROR)
-        out_of_memory();
-    if (status != Z_OK || produced != size)
-        return error_set(err, "damaged zlib data: %s", status != Z_OK ? zError(status) : "shorter than it claims");
+    if (!zlib_check_claim(stream, size, err) || !zlib_unpack_into(stream, buffer_reserve(out, size), size, err))
+        return false;
     out->size += size;
     return true;
 }

@@ -3,7 +3,8 @@
 
 #include "support/bytes.h"
 
-/* XXH3. Never stored in a file. */
+/* XXH3, whose values are fixed. This and hash_mix must keep theirs, for they reach files: docs/architecture.md says
+ * where. */
 uint64_t hash_bytes(Bytes bytes);
 
 /* Folds `value` into a running table hash. */

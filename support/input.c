@@ -103,6 +103,12 @@ bool input_peek(Input *input, const char *path)
            open_path(input, path, false, &ignored);
 }
 
+void input_allow_changes(const Input *input)
+{
+    if (input->mapped && mprotect((void *)input->contents.data, input->contents.size, PROT_READ | PROT_WRITE) != 0)
+        out_of_memory();
+}
+
 bool input_check(const Input *input, Error *err)
 {
     return !input->mapped || !file_stamp_is_stale(input->mapped) ||

@@ -29,6 +29,9 @@ void input_note_read(Input *input, size_t size);
 /* A padded, and if need be unpacked, copy of `contents`. */
 bool input_copy(Input *input, Bytes contents, Error *err);
 
+/* Lets the owner write to the contents, which never reaches the file. */
+void input_allow_changes(const Input *input);
+
 /* Fails if the file is mapped and has been written to, so that the contents are not what was opened. */
 bool input_check(const Input *input, Error *err);
 

@@ -13,7 +13,9 @@ static void *new_entries(Arena *arena, size_t *capacity, size_t count, size_t en
     *capacity = MAX(*capacity, (size_t)16);
     while (!has_room(*capacity, count))
         *capacity *= 2;
-    return arena ? arena_zeroed(arena, *capacity * entry_size) : checked_calloc(*capacity, entry_size);
+    /* Fresh pages from calloc would each fault twice: when a probe reads them, and when it writes. */
+    size_t size = *capacity * entry_size;
+    return arena ? arena_zeroed(arena, size) : memset(checked_malloc(size), 0, size);
 }
 
 static IntMapEntry *int_map_probe(const IntMap *map, uint64_t key)

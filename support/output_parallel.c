@@ -4,7 +4,7 @@
 #include "support/ordered.h"
 #include "support/parallel.h"
 
-enum { ITEMS_PER_PIECE = 2048 };
+enum { ITEMS_PER_PIECE = 512 };
 
 typedef struct {
     Output *output;
@@ -35,7 +35,7 @@ static bool write_piece(void *context, size_t index, size_t slot)
 void output_write_items(Output *output, size_t count, uint32_t threads, FormatItems *format, const void *context)
 {
     size_t piece_count = (count + ITEMS_PER_PIECE - 1) / ITEMS_PER_PIECE;
-    uint32_t workers = parallel_workers(threads, piece_count / 2);
+    uint32_t workers = parallel_workers(threads, piece_count / 8);
     size_t slot_count = ordered_slot_count(workers);
     Job job = {output, count, format, context, checked_calloc(slot_count, sizeof(Buffer))};
     ordered_run(piece_count, workers, &(OrderedWork){format_piece, write_piece, &job});

@@ -31,8 +31,9 @@ pgokit_tool(lto tools_flags)
 pgokit_tool(report tools_flags report)
 pgokit_tool(capture tools_common report)
 
-# On a small module, loading shared libraries would be a third of the whole run.
-option(PGOKIT_STATIC_OPT "Link pgo-opt statically" ON)
+# On a small input, loading shared libraries would be a third of the whole run.
+option(PGOKIT_STATIC_OPT "Link pgo-opt and pgo-profdata statically" ON)
 if(PGOKIT_STATIC_OPT AND NOT PGOKIT_SANITIZE)
   target_link_options(pgo-opt PRIVATE -static-pie)
+  target_link_options(pgo-profdata PRIVATE -static-pie)
 endif()

@@ -36,8 +36,8 @@ def tables(bench: Bench) -> list[Table]:
         for count in (2, 200)
     ]
     return [
-        Table("Converting a sample profile", merges, each_goal=3),
-        Table("Compressing a sample profile", compressions, each_goal=3),
-        Table("Merging copies of a sample profile", copies, each_goal=3, memory_goal=0.5),
-        Table("Showing a sample profile", shows, each_goal=3),
+        Table("Converting a sample profile", merges, each_goal=5),
+        Table("Compressing a sample profile", compressions, each_goal=5),
+        Table("Merging copies of a sample profile", copies, each_goal=5, memory_goal=0.5),
+        Table("Showing a sample profile", shows, each_goal=5),
     ]

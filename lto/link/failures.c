@@ -1,9 +1,9 @@
 #include "lto/link/failures.h"
 
 #include "support/buffer.h"
-#include "support/hash_city.h"
+#include "support/llvm_order/hash_city.h"
+#include "support/llvm_order/table_order.h"
 #include "support/sort.h"
-#include "support/table_order.h"
 
 const char *import_failure_name(ImportFailure failure)
 {

@@ -1,8 +1,8 @@
 #include "lto/link/import_plan.h"
 
+#include "support/llvm_order/table_order.h"
 #include "support/parallel.h"
 #include "support/sort.h"
-#include "support/table_order.h"
 
 /* What the module being planned has to do with an entity. */
 typedef struct {

@@ -2,7 +2,7 @@
  * The same order is kept here, but after the first sweep only blocks with a newly known edge are visited. */
 #include "passes/instr/counts.h"
 
-#include "support/heap.h"
+#include "support/llvm_order/heap.h"
 #include "support/saturate.h"
 
 /* A node's edges in one direction. Sums wrap, as they do in LLVM. */

@@ -9,8 +9,8 @@
 #include "passes/memprof/static_data.h"
 #include "passes/sweep.h"
 #include "passes/value_profile.h"
+#include "support/llvm_order/table_order.h"
 #include "support/memory.h"
-#include "support/table_order.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* A cheapest flow may circle in a loop that nothing enters. Such a loop gets one trip from the entry to an exit. */
 #include "passes/sample/flow_graph.h"
 #include "support/array.h"
-#include "support/heap.h"
+#include "support/llvm_order/heap.h"
 
 enum { LEAST_STEP = 10000 };
 

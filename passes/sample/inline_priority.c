@@ -2,7 +2,7 @@
 #include "ir/call.h"
 #include "passes/sample/early_inline.h"
 #include "passes/sample/probe.h"
-#include "support/heap.h"
+#include "support/llvm_order/heap.h"
 #include "support/saturate.h"
 
 static bool comes_later(const Candidate *a, const Candidate *b)

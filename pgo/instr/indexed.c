@@ -128,7 +128,7 @@ static Cursor records_from(const IndexedProfile *profile, uint64_t offset)
     return cursor;
 }
 
-static bool read_entry(const IndexedProfile *profile, Cursor *cursor, IndexedEntry *entry, Error *err)
+static inline bool read_entry(const IndexedProfile *profile, Cursor *cursor, IndexedEntry *entry, Error *err)
 {
     const char *start = (const char *)cursor->at;
     entry->name_hash = cursor_u64(cursor);
@@ -140,16 +140,14 @@ static bool read_entry(const IndexedProfile *profile, Cursor *cursor, IndexedEnt
 }
 
 /* A count of bytes, and then those bytes, `stride` apart and padded to a whole word. */
-static Bytes take_byte_list(Cursor *cursor, size_t stride)
+static inline Bytes take_byte_list(Cursor *cursor, size_t stride)
 {
     uint64_t count = cursor_u64(cursor);
-    const uint8_t *first = cursor_take(cursor, count, stride);
-    cursor_take(cursor, -(count * stride) % sizeof(uint64_t), 1);
     cursor->failed |= count > UINT32_MAX;
-    return bytes_make(first, count);
+    return bytes_make(cursor_take(cursor, (count * stride + 7) / sizeof(uint64_t), sizeof(uint64_t)), count);
 }
 
-static bool decode_record(uint32_t version, Cursor *cursor, Arena *arena, InstrRecord *record, Error *err)
+static inline bool decode_record(uint32_t version, Cursor *cursor, Arena *arena, InstrRecord *record, Error *err)
 {
     record->hash = cursor_u64(cursor);
     uint64_t count = version >= INDEXED_SINCE_COUNTER_COUNT ? cursor_u64(cursor) : cursor_left(cursor) / 8;
@@ -161,27 +159,36 @@ static bool decode_record(uint32_t version, Cursor *cursor, Arena *arena, InstrR
         return error_set(err, "its counters overrun the record");
     record->uniformity = uniform_bits.size ? uniformity_from_bits(uniform_bits, arena) : NULL;
     record->counter_count = (uint32_t)count;
-    record->counters = ARENA_ARRAY(arena, uint64_t, count);
-    for (size_t i = 0; i < count; i++)
-        record->counters[i] = load_le64(counters + i * sizeof(uint64_t));
+    record->counters = ARENA_COPY(arena, uint64_t, counters, count);
+    for (size_t i = 0; BYTE_ORDER == BIG_ENDIAN && i < count; i++)
+        record->counters[i] = le64toh(record->counters[i]);
     record->bitmap_size = (uint32_t)bitmap.size;
-    record->bitmap = arena_alloc(arena, bitmap.size);
+    record->bitmap = bitmap.size ? arena_alloc(arena, bitmap.size) : NULL;
     for (size_t i = 0; i < bitmap.size; i++)
         record->bitmap[i] = (uint8_t)bitmap.data[i * stride];
     return version < INDEXED_SINCE_VALUES || value_data_read(cursor, false, arena, record, err);
 }
 
-bool indexed_decode(const IndexedProfile *profile, const IndexedEntry *entry, Arena *arena, InstrRecordArray *out,
-                    Error *err)
+/* Appends the entry's records to `out`, which grows in `list_arena`. */
+static inline bool decode_entry(const IndexedProfile *profile, const IndexedEntry *entry, Arena *arena,
+                                Arena *list_arena, InstrRecordArray *out, Error *err)
 {
     Cursor cursor = cursor_over(entry->encoded_records);
     do {
-        InstrRecord record = {.name = entry->name, .name_hash = entry->name_hash};
-        if (!decode_record(profile->version, &cursor, arena, &record, err))
+        ARRAY_RESERVE(list_arena, out, out->count + 1);
+        InstrRecord *record = &out->items[out->count];
+        record_start(record, entry->name, entry->name_hash, 0);
+        if (!decode_record(profile->version, &cursor, arena, record, err))
             return error_prefix(err, "records: function '%.*s'", BYTES_ARG(bytes_first(entry->name, 1024)));
-        ARRAY_PUSH(arena, out, record);
+        out->count++;
     } while (cursor_left(&cursor));
     return true;
+}
+
+bool indexed_decode(const IndexedProfile *profile, const IndexedEntry *entry, Arena *arena, InstrRecordArray *out,
+                    Error *err)
+{
+    return decode_entry(profile, entry, arena, arena, out, err);
 }
 
 static bool find_exactly(const IndexedProfile *profile, Bytes name, Arena *arena, InstrRecordArray *out, Error *err)
@@ -283,13 +290,31 @@ bool indexed_next(IndexedWalk *walk, IndexedEntry *entry, Error *err)
     return !walk->failed;
 }
 
+/* Each entry says where the next one starts, so without this every step would wait for memory. */
+static inline void prefetch_entries(const uint8_t **loaded, const Cursor *cursor)
+{
+    enum { LINE = 64, DISTANCE = 2048 };
+    const uint8_t *goal = cursor->at + MIN(cursor_left(cursor), (size_t)DISTANCE);
+    for (; goal - *loaded >= LINE; *loaded += LINE)
+        __builtin_prefetch(*loaded);
+}
+
+__attribute__((flatten)) bool indexed_walk_records(IndexedWalk *walk, Arena *arena, Arena *list_arena,
+                                                   InstrRecordArray *out, Error *err)
+{
+    ARRAY_RESERVE(list_arena, out, out->count + walk->names_left + walk->names_left / 16);
+    const uint8_t *loaded = walk->cursor.at;
+    for (IndexedEntry entry; indexed_next(walk, &entry, err);) {
+        prefetch_entries(&loaded, &walk->cursor);
+        if (!decode_entry(walk->profile, &entry, arena, list_arena, out, err))
+            return false;
+    }
+    return !walk->failed;
+}
+
 bool indexed_all_records(const IndexedProfile *profile, Arena *arena, InstrRecordArray *out, Error *err)
 {
     *out = (InstrRecordArray){0};
-    ARRAY_RESERVE(arena, out, profile->name_count + profile->name_count / 8);
     IndexedWalk walk = indexed_walk(profile);
-    for (IndexedEntry entry; indexed_next(&walk, &entry, err);)
-        if (!indexed_decode(profile, &entry, arena, out, err))
-            return false;
-    return !walk.failed;
+    return indexed_walk_records(&walk, arena, arena, out, err);
 }

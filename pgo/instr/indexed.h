@@ -91,5 +91,9 @@ bool indexed_next(IndexedWalk *walk, IndexedEntry *entry, Error *err);
 bool indexed_decode(const IndexedProfile *profile, const IndexedEntry *entry, Arena *arena, InstrRecordArray *out,
                     Error *err);
 
+/* Appends the records of all entries that are left to `out`, which grows in `list_arena`. Their data go into `arena`.
+ */
+bool indexed_walk_records(IndexedWalk *walk, Arena *arena, Arena *list_arena, InstrRecordArray *out, Error *err);
+
 /* Sets `out` to every record of the profile. */
 bool indexed_all_records(const IndexedProfile *profile, Arena *arena, InstrRecordArray *out, Error *err);

@@ -9,20 +9,13 @@
 
 static bool read_records(const IndexedProfile *index, InstrProfile *profile, Error *err)
 {
-    ARRAY_RESERVE(NULL, &profile->records, index->name_count);
-    InstrRecordArray same_name = {0};
     IndexedWalk walk = indexed_walk(index);
-    for (IndexedEntry entry; indexed_next(&walk, &entry, err); same_name.count = 0) {
-        if (!indexed_decode(index, &entry, &profile->arena, &same_name, err))
-            return false;
-        ARRAY_EACH (record, &same_name) {
-            if (record->name.size == 0 || record->counter_count == 0)
-                return error_set(err, "records: a function has no %s", record->name.size ? "counters" : "name");
-            ARRAY_PUSH(NULL, &profile->records, *record);
-        }
-    }
-    if (walk.failed)
+    arena_reserve(&profile->arena, cursor_left(&walk.cursor) / 2);
+    if (!indexed_walk_records(&walk, &profile->arena, NULL, &profile->records, err))
         return false;
+    ARRAY_EACH (record, &profile->records)
+        if (record->name.size == 0 || record->counter_count == 0)
+            return error_set(err, "records: a function has no %s", record->name.size ? "counters" : "name");
     if (walk.left_in_bucket || cursor_left(&walk.cursor) >= sizeof(uint64_t))
         return error_set(err, "hash table: it counts %" PRIu64 " names, but there are more", index->name_count);
     return true;
@@ -32,7 +25,7 @@ static uint64_t identify_program(const InstrRecordArray *records)
 {
     uint64_t identity = 0;
     ARRAY_EACH (record, records)
-        identity = hash_mix(identity, record->name_hash) + hash_bytes(record->name);
+        identity += hash_mix(record->name_hash, hash_bytes(record->name) * 3);
     return identity;
 }
 

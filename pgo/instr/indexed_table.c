@@ -6,82 +6,10 @@
 
 #include "pgo/instr/list_order.h"
 #include "pgo/instr/name_sort.h"
-#include "support/map.h"
+#include "pgo/instr/record_index.h"
 #include "support/sort.h"
 
-enum { FIRST_BUCKET_COUNT = 64, FIRST_GROWTH = FIRST_BUCKET_COUNT * 3 / 4, ENTRY_HEADER_SIZE = 24 };
-
-typedef ARRAY(const InstrRecord *) RecordList;
-
-/* A record that is not the first of its name. */
-typedef struct {
-    uint32_t entry;
-    const InstrRecord *record;
-} Namesake;
-typedef ARRAY(Namesake) NamesakeArray;
-
-static bool comes_first_in_chain(const TableEntry *a, const TableEntry *b)
-{
-    if (a->inserted_in_reverse != b->inserted_in_reverse)
-        return b->inserted_in_reverse;
-    return (bytes_compare(a->record->name, b->record->name) < 0) == a->inserted_in_reverse;
-}
-
-/* A table that shrinks at the end joins its chains, the last one first. */
-static bool comes_first_after_shrinking(const TableEntry *a, const TableEntry *b)
-{
-    uint64_t from_a = a->name_hash % FIRST_BUCKET_COUNT, from_b = b->name_hash % FIRST_BUCKET_COUNT;
-    return from_a != from_b ? from_a > from_b : bytes_compare(a->record->name, b->record->name) < 0;
-}
-
-#define EARLIER_ENTRY(a, b) ((a)->entry < (b)->entry)
-DEFINE_STABLE_SORT(sort_namesakes, Namesake, EARLIER_ENTRY)
-DEFINE_STABLE_SORT(sort_chain, TableEntry, comes_first_in_chain)
-DEFINE_STABLE_SORT(sort_joined_chain, TableEntry, comes_first_after_shrinking)
-
-static void list_namesakes(IndexedTable *table, NamesakeArray *namesakes, const Release *release, Arena *arena)
-{
-    RecordList lists = {0};
-    ARRAY_PUSH(arena, &lists, NULL);
-    sort_namesakes(namesakes->items, namesakes->count);
-    for (size_t i = 0; i < namesakes->count;) {
-        uint32_t number = namesakes->items[i].entry;
-        TableEntry *entry = &table->entries[number];
-        size_t start = lists.count;
-        ARRAY_PUSH(arena, &lists, entry->record);
-        for (; i < namesakes->count && namesakes->items[i].entry == number; i++)
-            ARRAY_PUSH(arena, &lists, namesakes->items[i].record);
-        order_as_integer_map(lists.items + start, lists.count - start, release);
-        entry->record = lists.items[start];
-        entry->others = (uint32_t)start + 1;
-        ARRAY_PUSH(arena, &lists, NULL);
-    }
-    table->more_records = lists.items;
-}
-
-static void group_by_name(IndexedTable *table, const InstrRecordArray *records, const Release *release,
-                          RecordSize *record_size, Arena *arena)
-{
-    IntMap numbers = {0};
-    NamesakeArray namesakes = {0};
-    int_map_reserve(NULL, &numbers, records->count);
-    ARRAY_EACH (record, records) {
-        int_map_prefetch(&numbers, record_ahead(records, record)->name_hash);
-        bool is_new;
-        MapValue *number = int_map_put(NULL, &numbers, record->name_hash, &is_new);
-        if (is_new) {
-            number->number = table->entry_count++;
-            table->entries[number->number] =
-                (TableEntry){record->name_hash, record, ENTRY_HEADER_SIZE + record->name.size};
-        } else {
-            ARRAY_PUSH(NULL, &namesakes, (Namesake){(uint32_t)number->number, record});
-        }
-        table->entries[number->number].size += record_size(record, release->indexed_version);
-    }
-    list_namesakes(table, &namesakes, release, arena);
-    free(namesakes.items);
-    free(numbers.entries);
-}
+enum { FIRST_BUCKET_COUNT = 64, FIRST_GROWTH = FIRST_BUCKET_COUNT * 3 / 4, SHORT_CHAIN = 16 };
 
 /* How often the table has grown when the name of that rank goes in. */
 static unsigned growths_at(size_t rank)
@@ -95,15 +23,16 @@ static bool spans_a_growth(size_t first, size_t end)
     return growths_at(first) != growths_at(end - 1);
 }
 
-static void mark_reversals(IndexedTable *table)
+void indexed_table_rank_names(IndexedTable *table)
 {
-    size_t count = table->entry_count;
-    SortedName *names = checked_malloc(count * sizeof *names);
-    for (size_t i = 0; i < count; i++)
-        names[i] = (SortedName){.name = table->entries[i].record->name, .index = (uint32_t)i};
-    sort_names(names, count, spans_a_growth);
+    size_t count = 0;
+    SortedName *names = checked_malloc(table->name_count * sizeof *names);
+    for (uint32_t i = 0; i < table->records->count; i++)
+        if (table->firsts[i] == i)
+            names[count++] = (SortedName){.name = table->records->items[i].name, .index = i};
+    sort_names(names, count, spans_a_growth, 1);
     for (size_t rank = 0; rank < count; rank++)
-        table->entries[names[rank].index].inserted_in_reverse = (growths_at(count - 1) - growths_at(rank)) % 2;
+        table->is_reversed[names[rank].index] = (growths_at(count - 1) - growths_at(rank)) % 2;
     free(names);
 }
 
@@ -115,36 +44,76 @@ size_t table_final_bucket_count(size_t names)
     return count;
 }
 
-static void fill_buckets(IndexedTable *table, Arena *arena)
+IndexedTable indexed_table_create(const InstrRecordArray *records, Arena *arena)
 {
-    const TableEntry *unordered = table->entries;
-    size_t mask = table->bucket_count - 1;
-    uint32_t *ends = table->bucket_ends = ARENA_ZEROED(arena, uint32_t, table->bucket_count + 1);
-    for (size_t i = 0; i < table->entry_count; i++)
-        ends[(unordered[i].name_hash & mask) + 1]++;
-    for (size_t b = 1; b < table->bucket_count; b++)
-        ends[b] += ends[b - 1];
-    table->entries = ARENA_ARRAY(arena, TableEntry, table->entry_count);
-    for (size_t i = 0; i < table->entry_count; i++)
-        table->entries[ends[unordered[i].name_hash & mask]++] = unordered[i];
-    for (size_t b = 0; b < table->bucket_count; b++) {
-        size_t start = table_bucket_start(table, b), length = ends[b] - start;
-        if (length > 1 && table->bucket_count < FIRST_BUCKET_COUNT)
-            sort_joined_chain(table->entries + start, length);
-        else if (length > 1)
-            sort_chain(table->entries + start, length);
-    }
+    enum { MOST_BYTES_PER_RECORD = 40 };
+    arena_reserve(arena, records->count * MOST_BYTES_PER_RECORD);
+    IndexedTable table = {records, .firsts = ARENA_ARRAY(arena, uint32_t, records->count),
+                          .is_reversed = ARENA_ARRAY(arena, bool, records->count),
+                          .chains = ARENA_ARRAY(arena, uint32_t, records->count)};
+    ArenaMark before_index = arena_mark(arena);
+    RecordIndex index = record_index_create(records->count, true, arena);
+    record_index_add_all(&index, records, table.firsts);
+    arena_rewind(arena, before_index);
+    for (size_t i = 0; i < records->count; i++)
+        table.name_count += table.firsts[i] == i;
+    table.bucket_count = table_final_bucket_count(table.name_count);
+    table.bucket_starts = ARENA_ARRAY(arena, uint32_t, table.bucket_count + 1);
+    return table;
 }
 
-IndexedTable indexed_table_build(const InstrRecordArray *records, const Release *release, RecordSize *record_size,
-                                 Arena *arena)
+void indexed_table_fill_buckets(IndexedTable *table)
 {
-    TableEntry *unordered = checked_malloc(records->count * sizeof *unordered);
-    IndexedTable table = {.entries = unordered};
-    group_by_name(&table, records, release, record_size, arena);
-    mark_reversals(&table);
-    table.bucket_count = table_final_bucket_count(table.entry_count);
-    fill_buckets(&table, arena);
-    free(unordered);
-    return table;
+    uint32_t *starts = memset(table->bucket_starts, 0, (table->bucket_count + 1) * sizeof *starts);
+    ARRAY_EACH (record, table->records)
+        starts[table_bucket_of(table, record)]++;
+    for (size_t b = 0; b < table->bucket_count; b++)
+        starts[b + 1] += starts[b];
+    for (size_t i = table->records->count; i-- > 0;)
+        table->chains[--starts[table_bucket_of(table, &table->records->items[i])]] = (uint32_t)i;
+}
+
+typedef struct {
+    const InstrRecord *record;
+    int group; /* the lower comes first */
+    bool ascends;
+} Link;
+
+static bool comes_first(const Link *a, const Link *b)
+{
+    if (a->group != b->group || a->record->name_hash == b->record->name_hash)
+        return a->group < b->group;
+    return (bytes_compare(a->record->name, b->record->name) < 0) == a->ascends;
+}
+
+DEFINE_STABLE_SORT(sort_links, Link, comes_first)
+
+static Link link_for(const IndexedTable *table, uint32_t position)
+{
+    const InstrRecord *record = &table->records->items[position];
+    /* A table that shrinks at the end joins its chains, the last one first. */
+    if (table->bucket_count < FIRST_BUCKET_COUNT)
+        return (Link){record, -(int)(record->name_hash % FIRST_BUCKET_COUNT), true};
+    bool is_reversed = table->is_reversed[table->firsts[position]];
+    return (Link){record, is_reversed, is_reversed};
+}
+
+void indexed_table_order_bucket(const IndexedTable *table, size_t bucket, const Release *release)
+{
+    uint32_t *chain = table->chains + table->bucket_starts[bucket];
+    size_t length = table->bucket_starts[bucket + 1] - table->bucket_starts[bucket];
+    if (length < 2)
+        return;
+    Link few[SHORT_CHAIN], *links = length <= SHORT_CHAIN ? few : checked_malloc(length * sizeof *links);
+    for (size_t i = 0; i < length; i++)
+        links[i] = link_for(table, chain[i]);
+    sort_links(links, length);
+    for (size_t first = 0, end = 0; first < length; first = end) {
+        for (; end < length && links[end].record->name_hash == links[first].record->name_hash; end++)
+            chain[end] = (uint32_t)(links[end].record - table->records->items);
+        if (end - first > 1)
+            order_as_integer_map(table->records->items, chain + first, end - first, release);
+    }
+    if (links != few)
+        free(links);
 }

@@ -10,8 +10,9 @@
 #include "pgo/memory/section_write.h"
 #include "support/output_parallel.h"
 #include "support/parallel.h"
+#include "support/search.h"
 
-enum { WORD = sizeof(uint64_t), SUMMARY_FIELD_COUNT = 6, RECORDS_PER_WORKER = 4096 };
+enum { WORD = sizeof(uint64_t), SUMMARY_FIELD_COUNT = 6, ENTRY_HEADER_SIZE = 3 * WORD, RECORDS_PER_WORKER = 4096 };
 
 typedef struct {
     const InstrProfile *profile;
@@ -19,6 +20,7 @@ typedef struct {
     uint32_t version;
     IndexedTable table;
     Arena table_arena;
+    Buffer buckets; /* the hash table as it is stored, at first with each bucket's size in place of its offset */
     Buffer summaries;
 } Writer;
 
@@ -54,17 +56,18 @@ static void write_packed_list(Bytes bytes, Buffer *out)
     buffer_repeat(out, 0, -bytes.size % WORD);
 }
 
-static void write_words(const uint64_t *words, size_t count, Buffer *out)
+static inline void write_words(const uint64_t *words, size_t count, Buffer *out)
 {
     char *at = buffer_extend(out, count * WORD);
-    for (size_t i = 0; i < count; i++)
+    if (count)
+        memcpy(at, words, count * WORD);
+    for (size_t i = 0; BYTE_ORDER == BIG_ENDIAN && i < count; i++)
         store_le64(at + i * WORD, words[i]);
 }
 
 static void write_record(const InstrRecord *record, uint32_t version, Buffer *out)
 {
-    buffer_le64(out, record->hash);
-    buffer_le64(out, record->counter_count);
+    write_words((const uint64_t[]){record->hash, record->counter_count}, 2, out);
     write_words(record->counters, record->counter_count, out);
     if (version >= INDEXED_SINCE_UNIFORMITY) {
         write_packed_list(bytes_make(record->bitmap, record->bitmap_size), out);
@@ -77,27 +80,44 @@ static void write_record(const InstrRecord *record, uint32_t version, Buffer *ou
     value_data_write(record, out);
 }
 
-static void write_entries(const void *context, size_t first, size_t end, Buffer *out)
+/* A bucket is a count of entries and those entries: the name's hash, the sizes of the name and of its records, and
+ * both. */
+static void write_bucket(const Writer *writer, size_t bucket, Buffer *out)
+{
+    const IndexedTable *table = &writer->table;
+    indexed_table_order_bucket(table, bucket, writer->release);
+    const uint32_t *at = table->chains + table->bucket_starts[bucket],
+                   *end = table->chains + table->bucket_starts[bucket + 1];
+    size_t start = out->size;
+    uint16_t count = 0;
+    for (buffer_extend(out, sizeof count); at < end; count++) {
+        const InstrRecord *first = &table->records->items[*at];
+        write_words((const uint64_t[]){first->name_hash, first->name.size, 0}, 3, out);
+        buffer_bytes(out, first->name);
+        size_t records_start = out->size;
+        for (; at < end && table->records->items[*at].name_hash == first->name_hash; at++)
+            write_record(&table->records->items[*at], writer->version, out);
+        store_le64(out->data + records_start - first->name.size - WORD, out->size - records_start);
+    }
+    count = htole16(count);
+    memcpy(out->data + start, &count, sizeof count);
+}
+
+/* Those whose chains start from `first` to `end - 1`. Other threads are reordering the chains on either side. */
+static void write_buckets(const void *context, size_t first, size_t end, Buffer *out)
 {
     const Writer *writer = context;
     const IndexedTable *table = &writer->table;
-    for (size_t i = first; i < end; i++) {
-        if (i + 2 * RECORD_LOOKAHEAD < end)
-            record_prefetch(table->entries[i + 2 * RECORD_LOOKAHEAD].record,
-                            table->entries[i + RECORD_LOOKAHEAD].record);
-        const TableEntry *entry = &table->entries[i];
-        size_t bucket = entry->name_hash & (table->bucket_count - 1);
-        if (i == table_bucket_start(table, bucket)) {
-            uint16_t length = htole16((uint16_t)(table->bucket_ends[bucket] - i));
-            buffer_append(out, &length, sizeof length);
-        }
-        Bytes name = entry->record->name;
-        const uint64_t header[3] = {entry->name_hash, name.size, entry->size - name.size - sizeof header};
-        write_words(header, COUNT_OF(header), out);
-        buffer_bytes(out, name);
-        write_record(entry->record, writer->version, out);
-        for (const InstrRecord **other = table->more_records + entry->others; *other; other++)
-            write_record(*other, writer->version, out);
+    const InstrRecord *records = table->records->items;
+    LOWER_BOUND(first_bucket, table->bucket_count, table->bucket_starts[first_bucket] < first);
+    LOWER_BOUND(end_bucket, table->bucket_count, table->bucket_starts[end_bucket] < end);
+    end = table->bucket_starts[end_bucket];
+    for (size_t at = table->bucket_starts[first_bucket]; at < end;) {
+        size_t bucket = table_bucket_of(table, &records[table->chains[at]]);
+        for (; at < table->bucket_starts[bucket + 1]; at++)
+            record_prefetch(&records[table->chains[MIN(at + 2 * RECORD_LOOKAHEAD, end - 1)]],
+                            &records[table->chains[MIN(at + RECORD_LOOKAHEAD, end - 1)]]);
+        write_bucket(writer, bucket, out);
     }
 }
 
@@ -115,19 +135,40 @@ static void write_summary(const InstrProfile *profile, bool context_sensitive, B
     arena_free(&arena);
 }
 
-/* The table and the summaries do not depend on each other. */
+static void measure_buckets(Writer *writer)
+{
+    const IndexedTable *table = &writer->table;
+    size_t size = (table->bucket_count + 2) * WORD;
+    char *words = memset(buffer_extend(&writer->buckets, size), 0, size);
+    store_le64(words, table->bucket_count);
+    store_le64(words + WORD, table->name_count);
+    for (size_t i = 0; i < table->records->count; i++) {
+        const InstrRecord *record = &table->records->items[i];
+        __builtin_prefetch(words + (table_bucket_of(table, record_ahead(table->records, record)) + 2) * WORD);
+        char *word = words + (table_bucket_of(table, record) + 2) * WORD;
+        uint64_t name_size = table->firsts[i] == i ? ENTRY_HEADER_SIZE + record->name.size : 0;
+        store_le64(word, load_le64(word) + name_size + record_size(record, writer->version));
+    }
+}
+
+/* These do not depend on each other. The longest come first. */
+enum { PART_RANKS, PART_SUMMARIES, PART_SIZES, PART_CHAINS, PART_COUNT };
+
 static void prepare_part(void *context, size_t part, uint32_t worker)
 {
     (void)worker;
     Writer *writer = context;
-    if (part == 0) {
-        writer->table =
-            indexed_table_build(&writer->profile->records, writer->release, record_size, &writer->table_arena);
-        return;
+    if (part == PART_RANKS) {
+        indexed_table_rank_names(&writer->table);
+    } else if (part == PART_SIZES) {
+        measure_buckets(writer);
+    } else if (part == PART_CHAINS) {
+        indexed_table_fill_buckets(&writer->table);
+    } else {
+        write_summary(writer->profile, false, &writer->summaries);
+        if (writer->profile->variant & VARIANT_CONTEXT_SENSITIVE)
+            write_summary(writer->profile, true, &writer->summaries);
     }
-    write_summary(writer->profile, false, &writer->summaries);
-    if (writer->profile->variant & VARIANT_CONTEXT_SENSITIVE)
-        write_summary(writer->profile, true, &writer->summaries);
 }
 
 static void write_header(const Writer *writer, const Offsets *offsets, Buffer *out)
@@ -147,21 +188,28 @@ static void write_header(const Writer *writer, const Offsets *offsets, Buffer *o
     buffer_bytes(out, buffer_view(&writer->summaries));
 }
 
-/* `offset` is where the records start, and afterwards where they end. */
-static bool write_buckets(const IndexedTable *table, uint64_t *offset, Buffer *out, Error *err)
+static bool check_bucket(const IndexedTable *table, size_t bucket, Error *err)
 {
-    buffer_reserve(out, (table->bucket_count + 2) * WORD);
-    buffer_le64(out, table->bucket_count);
-    buffer_le64(out, table->entry_count);
-    for (size_t bucket = 0, i = 0; bucket < table->bucket_count; bucket++) {
-        size_t length = table->bucket_ends[bucket] - i;
-        if (length > UINT16_MAX)
-            return error_set(err, "%zu names fall into one bucket, which holds at most %d", length, UINT16_MAX);
-        buffer_le64(out, length ? *offset : 0);
-        *offset += length ? sizeof(uint16_t) : 0;
-        for (; i < table->bucket_ends[bucket]; i++)
-            *offset += table->entries[i].size;
+    size_t names = 0;
+    for (size_t i = table->bucket_starts[bucket]; i < table->bucket_starts[bucket + 1]; i++)
+        names += table->firsts[table->chains[i]] == table->chains[i];
+    return names <= UINT16_MAX ||
+           error_set(err, "%zu names fall into one bucket, which holds at most %d", names, UINT16_MAX);
+}
+
+/* Turns the sizes in `buckets` into offsets. `offset` is where the records start, and afterwards where they end. */
+static bool place_buckets(const IndexedTable *table, uint64_t *offset, const Buffer *buckets, Error *err)
+{
+    char *word = buckets->data + 2 * (size_t)WORD;
+    uint64_t next = *offset;
+    for (size_t bucket = 0; bucket < table->bucket_count; bucket++, word += WORD) {
+        uint64_t size = load_le64(word), is_used = size != 0;
+        if (size > UINT16_MAX && !check_bucket(table, bucket, err))
+            return false;
+        store_le64(word, is_used * next);
+        next += is_used * sizeof(uint16_t) + size;
     }
+    *offset = next;
     return true;
 }
 
@@ -204,14 +252,15 @@ static void write_sections(const Writer *writer, Offsets *offsets, Buffer *out)
 bool indexed_write(const InstrProfile *profile, const WriteOptions *options, Output *output, Error *err)
 {
     Writer writer = {profile, &options->release, options->release.indexed_version};
-    parallel_for(2, parallel_workers(options->threads, profile->records.count / RECORDS_PER_WORKER), prepare_part,
-                 &writer);
+    writer.table = indexed_table_create(&profile->records, &writer.table_arena);
+    parallel_for(PART_COUNT, parallel_workers(options->threads, profile->records.count / RECORDS_PER_WORKER),
+                 prepare_part, &writer);
 
-    Buffer header = {0}, tail = {0};
+    Buffer header = {0}, tail = writer.buckets;
     Offsets offsets = {0};
     write_header(&writer, &offsets, &header);
     uint64_t records_end = header.size;
-    bool ok = write_buckets(&writer.table, &records_end, &tail, err);
+    bool ok = place_buckets(&writer.table, &records_end, &tail, err);
     offsets.table = records_end + -records_end % WORD;
     if (ok && profile->memory_sum) {
         offsets.memory = offsets.table + tail.size;
@@ -227,7 +276,7 @@ bool indexed_write(const InstrProfile *profile, const WriteOptions *options, Out
         header.size = 0;
         write_header(&writer, &offsets, &header);
         output_write(output, buffer_view(&header));
-        output_write_items(output, writer.table.entry_count, options->threads, write_entries, &writer);
+        output_write_items(output, profile->records.count, options->threads, write_buckets, &writer);
         output_write(output, bytes_make(padding, offsets.table - records_end));
         output_write(output, buffer_view(&tail));
     }

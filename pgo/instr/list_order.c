@@ -1,18 +1,18 @@
 #include "pgo/instr/list_order.h"
 
+#include "support/llvm_order/table_order.h"
 #include "support/map.h"
-#include "support/table_order.h"
 
-void order_as_integer_map(const InstrRecord **records, size_t count, const Release *release)
+void order_as_integer_map(const InstrRecord *records, uint32_t *positions, size_t count, const Release *release)
 {
     Arena arena = {0};
     uint32_t *hashes = ARENA_ARRAY(&arena, uint32_t, count);
     for (size_t i = 0; i < count; i++)
-        hashes[i] = table_hash_u64(records[i]->hash, release);
+        hashes[i] = table_hash_u64(records[positions[i]].hash, release);
     const uint32_t *order = table_order(hashes, count, TABLE_SMALL, &arena);
-    const InstrRecord **arrivals = ARENA_COPY(&arena, const InstrRecord *, records, count);
+    const uint32_t *arrivals = ARENA_COPY(&arena, uint32_t, positions, count);
     for (size_t i = 0; i < count; i++)
-        records[i] = arrivals[order[i]];
+        positions[i] = arrivals[order[i]];
     arena_free(&arena);
 }
 

@@ -4,8 +4,8 @@
 #include "pgo/instr/record.h"
 #include "support/release.h"
 
-/* The records of one name, given in order of first appearance. */
-void order_as_integer_map(const InstrRecord **records, size_t count, const Release *release);
+/* The positions of the records of one name, given in order of first appearance. */
+void order_as_integer_map(const InstrRecord *records, uint32_t *positions, size_t count, const Release *release);
 
 /* Also removes repeats. */
 void order_as_string_set(BytesArray *names);

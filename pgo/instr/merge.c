@@ -1,6 +1,7 @@
 #include "pgo/instr/merge.h"
 
 #include "pgo/instr/list_order.h"
+#include "pgo/instr/record_index.h"
 #include "pgo/instr/shapes.h"
 #include "pgo/memory/sum.h"
 #include "support/memory.h"
@@ -18,8 +19,8 @@ struct Merger {
     MergeOptions options;
     const Diagnostics *diagnostics;
     InstrProfile sum;
-    ARRAY(uint8_t) reported; /* Conflict bits, for each record of the sum */
-    IntMap positions;
+    IntMap reported; /* Conflict bits, by position in the sum */
+    RecordIndex positions;
     BytesMap binary_ids, vtable_names;
     IntMap shapes;
     const char *layout_example;
@@ -58,9 +59,9 @@ static const char *conflict_text(Conflict conflict)
     return "counter overflow; the count stops at its largest value";
 }
 
-static void note_outcome(Merger *merger, size_t position, const Source *source, unsigned conflicts)
+static void report_conflicts(Merger *merger, size_t position, const Source *source, unsigned conflicts)
 {
-    uint8_t *reported = &merger->reported.items[position];
+    uint64_t *reported = &int_map_put(&merger->scratch, &merger->reported, position, NULL)->number;
     for (unsigned fresh = conflicts & ~*reported; fresh; fresh &= fresh - 1)
         diagnostics_printf(merger->diagnostics, SEVERITY_WARNING, "%s: %.*s: %s", source->name,
                            BYTES_ARG(merger->sum.records.items[position].name), conflict_text(fresh & -fresh));
@@ -72,39 +73,42 @@ static bool is_same_function(const InstrRecord *a, const InstrRecord *b)
     return a->name_hash == b->name_hash && a->hash == b->hash;
 }
 
-/* Where the record's sum is. One that is new gets the position after the last. */
-static size_t find_position(Merger *merger, const InstrRecord *record)
+static unsigned append_record(Merger *merger, const InstrRecord *record, uint64_t weight, bool owned)
 {
-    for (uint64_t key = record_key(record);; key++) {
-        bool is_new;
-        MapValue *position = int_map_put(NULL, &merger->positions, key, &is_new);
-        if (is_new)
-            position->number = merger->sum.records.count;
-        if (is_new || is_same_function(&merger->sum.records.items[position->number], record))
-            return position->number;
-    }
+    InstrRecordArray *sums = &merger->sum.records;
+    ARRAY_RESERVE(NULL, sums, sums->count + 1);
+    InstrRecord *sum = &sums->items[sums->count++];
+    if (sum != record)
+        *sum = owned ? *record : record_copy(record, &merger->sum.arena);
+    return weight == 1 ? 0 : record_scale(sum, weight);
+}
+
+static void reserve_positions(Merger *merger, size_t total)
+{
+    if (merger->positions.slots && total <= record_index_capacity(&merger->positions))
+        return;
+    free(merger->positions.slots);
+    merger->positions = record_index_create(total, false, NULL);
+    record_index_add_all(&merger->positions, &merger->sum.records, NULL);
 }
 
 /* If `owned`, the records' data belong to the sum already. They may then even be in the sum's own array. */
 static void add_records(Merger *merger, InstrRecord *records, size_t count, const Source *source, bool owned)
 {
     InstrRecordArray *sums = &merger->sum.records;
-    int_map_reserve(NULL, &merger->positions, count);
-    ARRAY_RESERVE(NULL, &merger->reported, count);
+    reserve_positions(merger, count);
     /* Runs of one program list their functions in the same order, which saves the search. */
     for (size_t i = 0, at = 0; i < count; i++, at++) {
         InstrRecord *record = &records[i];
         if (at >= sums->count || !is_same_function(&sums->items[at], record)) {
-            int_map_prefetch(&merger->positions, record_key(&records[MIN(i + RECORD_LOOKAHEAD, count - 1)]));
-            at = find_position(merger, record);
+            reserve_positions(merger, sums->count + 1);
+            record_index_prefetch(&merger->positions, &records[MIN(i + RECORD_LOOKAHEAD, count - 1)]);
+            at = record_index_add(&merger->positions, sums->items, record, sums->count);
         }
-        if (at < sums->count) {
-            note_outcome(merger, at, source, record_add(&sums->items[at], record, source->weight, &merger->sum.arena));
-            continue;
-        }
-        ARRAY_PUSH(NULL, sums, owned ? *record : record_copy(record, &merger->sum.arena));
-        ARRAY_PUSH(NULL, &merger->reported, 0);
-        note_outcome(merger, at, source, record_scale(&sums->items[at], source->weight));
+        unsigned conflicts = at < sums->count ? record_add(&sums->items[at], record, source->weight, &merger->sum.arena)
+                                              : append_record(merger, record, source->weight, owned);
+        if (conflicts)
+            report_conflicts(merger, at, source, conflicts);
     }
 }
 
@@ -256,8 +260,7 @@ InstrProfile merger_finish(Merger *merger)
                            "cut temporal traces to %" PRIu64 " functions; see --temporal-profile-max-trace-length",
                            merger->options.max_trace_length);
     InstrProfile sum = merger->sum;
-    free(merger->reported.items);
-    free(merger->positions.entries);
+    free(merger->positions.slots);
     arena_free(&merger->scratch);
     free(merger);
     return sum;

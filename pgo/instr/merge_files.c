@@ -70,7 +70,7 @@ static void read_file(void *context, size_t index, size_t slot_number)
                                job->options->skip_unreadable ? HUGE_COUNTERS_DROPPED : HUGE_COUNTERS_REFUSED,
                            .skip_shapes = job->options->drop_shapes,
                            .diagnostics = &deferred,
-                           .known = &slot->known,
+                           .known = job->count > 1 ? &slot->known : NULL,
                            .binaries = job->options->binaries};
     slot->ok = instr_profile_load(&slot->profile, job->files[index].path, &options, &slot->err);
 }

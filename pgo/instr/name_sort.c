@@ -4,14 +4,30 @@
 #include "support/cursor.h"
 #include "support/hash.h"
 #include "support/memory.h"
+#include "support/parallel.h"
 
-enum { WORD_SIZE = sizeof(uint64_t), SMALL_RANGE = 8 };
+enum { WORD_SIZE = sizeof(uint64_t), SMALL_RANGE = 8, NAMES_PER_WORKER = 4096 };
 
 /* Names that agree in their first `depth` bytes, taking bytes past the end as zero. */
 typedef struct {
     size_t first, end, depth;
     bool has_words;
 } Range;
+
+/* The depth down to which the names agree, in whole words. One visit to each name saves a round for each word. */
+static size_t common_depth(const SortedName *names, Range range)
+{
+    Bytes model = names[range.first].name;
+    size_t limit = model.size;
+    for (size_t i = range.first + 1; i < range.end && limit >= range.depth + WORD_SIZE; i++) {
+        __builtin_prefetch(bytes_after(names[MIN(i + 16, range.end - 1)].name, range.depth).data);
+        size_t at = range.depth, end = MIN(limit, names[i].name.size);
+        while (at + WORD_SIZE <= end && load_le64(model.data + at) == load_le64(names[i].name.data + at))
+            at += WORD_SIZE;
+        limit = at;
+    }
+    return limit >= range.depth + WORD_SIZE ? limit : range.depth;
+}
 
 /* Returns false if every name has ended. */
 static bool load_words(SortedName *names, Range range)
@@ -39,10 +55,15 @@ static void swap(SortedName *a, SortedName *b)
     *b = saved;
 }
 
+static bool precedes(const SortedName *a, const SortedName *b, Range range)
+{
+    return range.has_words && a->word != b->word ? a->word < b->word : bytes_compare(a->name, b->name) < 0;
+}
+
 static void insertion_sort(SortedName *names, Range range)
 {
     for (size_t i = range.first + 1; i < range.end; i++)
-        for (size_t at = i; at > range.first && bytes_compare(names[at].name, names[at - 1].name) < 0; at--)
+        for (size_t at = i; at > range.first && precedes(&names[at], &names[at - 1], range); at--)
             swap(&names[at], &names[at - 1]);
 }
 
@@ -68,15 +89,32 @@ static size_t partition_below(SortedName *names, size_t first, size_t end, uint6
     return first;
 }
 
-void sort_names(SortedName *names, size_t count, OrderMatters *matters)
+typedef ARRAY(Range) RangeArray;
+
+typedef struct {
+    SortedName *names;
+    OrderMatters *matters;
+    RangeArray deferred; /* for the workers */
+} Sorting;
+
+/* Ranges of fewer than `smallest` names are only put on the deferred list. */
+static void sort_range(Sorting *sorting, Range whole, size_t smallest)
 {
-    ARRAY(Range) pending = {0};
-    ARRAY_PUSH(NULL, &pending, (Range){0, count});
+    SortedName *names = sorting->names;
+    RangeArray pending = {0};
+    ARRAY_PUSH(NULL, &pending, whole);
     while (pending.count) {
         Range range = ARRAY_POP(&pending);
-        if (range.end - range.first < 2 || (matters && !matters(range.first, range.end)))
+        size_t count = range.end - range.first;
+        if (count < 2 || (sorting->matters && !sorting->matters(range.first, range.end)))
             continue;
-        if (range.end - range.first <= SMALL_RANGE || (!range.has_words && !load_words(names, range))) {
+        if (count < smallest) {
+            ARRAY_PUSH(NULL, &sorting->deferred, range);
+            continue;
+        }
+        if (!range.has_words && count > SMALL_RANGE)
+            range.depth = common_depth(names, range);
+        if (count <= SMALL_RANGE || (!range.has_words && !load_words(names, range))) {
             insertion_sort(names, range);
             continue;
         }
@@ -88,4 +126,20 @@ void sort_names(SortedName *names, size_t count, OrderMatters *matters)
         ARRAY_PUSH(NULL, &pending, (Range){low, high, range.depth + WORD_SIZE, false});
     }
     free(pending.items);
+}
+
+static void sort_deferred(void *context, size_t index, uint32_t worker)
+{
+    (void)worker;
+    Sorting *sorting = context;
+    sort_range(sorting, sorting->deferred.items[index], 0);
+}
+
+void sort_names(SortedName *names, size_t count, OrderMatters *matters, uint32_t threads)
+{
+    uint32_t workers = parallel_workers(threads, count / NAMES_PER_WORKER);
+    Sorting sorting = {names, matters};
+    sort_range(&sorting, (Range){0, count}, workers > 1 ? count / (2 * (size_t)workers) : 0);
+    parallel_for(sorting.deferred.count, workers, sort_deferred, &sorting);
+    free(sorting.deferred.items);
 }

@@ -15,4 +15,4 @@ typedef bool OrderMatters(size_t first, size_t end);
 
 /* Equal names end up together, in no defined order. With a `matters`, the ranges that it turns down get the right
  * items but are left unsorted. */
-void sort_names(SortedName *names, size_t count, OrderMatters *matters);
+void sort_names(SortedName *names, size_t count, OrderMatters *matters, uint32_t threads);

@@ -15,16 +15,13 @@ typedef struct {
 } Comparison;
 
 typedef struct {
-    const InstrRecord *first_record;
-    bool is_in_test;
-} BaseName;
-
-typedef struct {
     const OverlapOptions *options;
     Comparison program;
-    BaseName *names;
-    size_t name_count;
-    IntMap by_name, further_records;
+    const InstrRecordArray *base;
+    RecordIndex by_name;
+    uint32_t *firsts; /* of each base record, the first of its name */
+    bool *is_in_test; /* set for that one */
+    IntMap further_records;
     Arena arena;
     Buffer *out;
 } Overlap;
@@ -35,7 +32,7 @@ static void add_sums(Amounts *sums, const InstrRecord *record)
     for (uint32_t i = 0; i < record->counter_count; i++)
         sum += record->counters[i];
     sums->edges += (double)sum;
-    for (ValueKind kind = 0; kind < VALUE_KIND_COUNT; kind++) {
+    for (ValueKind kind = 0; record->sites && kind < VALUE_KIND_COUNT; kind++) {
         const ValueSite *sites = record_sites(record, kind);
         sum = 0;
         for (uint32_t i = 0; i < record->site_count[kind]; i++)
@@ -83,7 +80,7 @@ static void overlap_site(const ValueSite *base, const ValueSite *test, ValueKind
 
 static void overlap_records(const InstrRecord *base, const InstrRecord *test, Comparison *level)
 {
-    for (ValueKind kind = 0; kind < VALUE_KIND_COUNT; kind++) {
+    for (ValueKind kind = 0; base->sites && kind < VALUE_KIND_COUNT; kind++) {
         ValueSite *base_sites = record_sites(base, kind), *test_sites = record_sites(test, kind);
         for (uint32_t i = 0; i < base->site_count[kind]; i++) {
             site_sort_by_value(&base_sites[i]);
@@ -144,29 +141,30 @@ static bool has_same_shape(const InstrRecord *a, const InstrRecord *b)
 
 static void compare_function(Overlap *overlap, const InstrRecord *test)
 {
-    Comparison *program = &overlap->program, function = {0};
-    add_sums(&function.test, test);
-    const MapValue *found = int_map_find(&overlap->by_name, test->name_hash);
-    if (!found) {
-        add_share(&program->unique, &function.test, &program->test);
+    Comparison *program = &overlap->program;
+    Amounts sums = {0};
+    add_sums(&sums, test);
+    uint32_t first = record_index_find(&overlap->by_name, overlap->base->items, test->name_hash, 0);
+    if (first == RECORD_ABSENT) {
+        add_share(&program->unique, &sums, &program->test);
         return;
     }
-    BaseName *name = found->pointer;
-    name->is_in_test = true;
-    if (function.test.edges < 1) {
+    overlap->is_in_test[first] = true;
+    if (sums.edges < 1) {
         program->overlap.entries++;
         return;
     }
-    found = int_map_find(&overlap->further_records, record_key(test));
-    const InstrRecord *base = found ? found->pointer : name->first_record;
+    const MapValue *found = int_map_find(&overlap->further_records, record_key(test));
+    const InstrRecord *base = found ? found->pointer : &overlap->base->items[first];
     if (!has_same_shape(base, test)) {
-        add_share(&program->mismatch, &function.test, &program->test);
+        add_share(&program->mismatch, &sums, &program->test);
         return;
     }
     overlap_records(base, test, program);
     program->overlap.entries++;
     if (!gets_own_report(overlap->options, test))
         return;
+    Comparison function = {.test = sums};
     add_sums(&function.base, base);
     overlap_records(base, test, &function);
     function.overlap.entries = test->counter_count;
@@ -177,25 +175,22 @@ static void compare_function(Overlap *overlap, const InstrRecord *test)
 
 static void index_records(Overlap *overlap, const InstrRecordArray *base)
 {
-    overlap->names = ARENA_ARRAY(&overlap->arena, BaseName, base->count);
-    int_map_reserve(&overlap->arena, &overlap->by_name, base->count);
-    ARRAY_EACH (record, base) {
-        int_map_prefetch(&overlap->by_name, record_ahead(base, record)->name_hash);
-        MapValue *slot = int_map_put(&overlap->arena, &overlap->by_name, record->name_hash, NULL);
-        if (slot->pointer) {
-            int_map_put(&overlap->arena, &overlap->further_records, record_key(record), NULL)->pointer = (void *)record;
-        } else {
-            overlap->names[overlap->name_count] = (BaseName){record};
-            slot->pointer = &overlap->names[overlap->name_count++];
-        }
-    }
+    overlap->base = base;
+    overlap->by_name = record_index_create(base->count, true, &overlap->arena);
+    overlap->firsts = ARENA_ARRAY(&overlap->arena, uint32_t, base->count);
+    overlap->is_in_test = ARENA_ZEROED(&overlap->arena, bool, base->count);
+    record_index_add_all(&overlap->by_name, base, overlap->firsts);
+    for (size_t i = 0; i < base->count; i++)
+        if (overlap->firsts[i] != i)
+            int_map_put(&overlap->arena, &overlap->further_records, record_key(&base->items[i]), NULL)->pointer =
+                &base->items[i];
 }
 
 static void report_one_sided(const Overlap *overlap, const Diagnostics *diagnostics)
 {
     size_t only_in_base = 0;
-    for (size_t i = 0; i < overlap->name_count; i++)
-        only_in_base += !overlap->names[i].is_in_test;
+    for (size_t i = 0; i < overlap->base->count; i++)
+        only_in_base += overlap->firsts[i] == i && !overlap->is_in_test[i];
     uint64_t only_in_test = overlap->program.unique.entries;
     if (only_in_base || only_in_test)
         diagnostics_printf(diagnostics, SEVERITY_NOTE, "functions on one side only: %zu in %s, %" PRIu64 " in %s",
@@ -223,7 +218,7 @@ void instr_overlap(InstrProfile *base, InstrProfile *test, const OverlapOptions 
         instr_profile_coalesce(base, options->base_name, diagnostics);
     index_records(&overlap, &base->records);
     ARRAY_EACH (record, &test->records) {
-        int_map_prefetch(&overlap.by_name, record_ahead(&test->records, record)->name_hash);
+        record_index_prefetch(&overlap.by_name, record_ahead(&test->records, record));
         compare_function(&overlap, record);
     }
     buffer_printf(out, "Profile overlap %s for base_profile: %s and test_profile: %s\nProgram level:\n",

@@ -1,6 +1,7 @@
 #include "pgo/instr/partition.h"
 
 #include "support/array.h"
+#include "support/llvm_order/twister.h"
 #include "support/parallel.h"
 #include "support/sort.h"
 
@@ -8,33 +9,9 @@
 
 enum { DEEPEST_LEVEL = 18, MOST_ROUNDS = 40, ITEMS_PER_WORKER = 512 };
 
-/* Leaving out a move now and then helps to get out of a local optimum. */
+/* Gains are computed once for a round, so two halves could trade the same items back and forth for ever. One move in
+ * ten is therefore not made. */
 static const float skip_probability = 0.1F;
-
-/* The 32-bit Mersenne Twister, advanced one word at a time. */
-enum { TWISTER_WORDS = 624, TWISTER_REACH = 397 };
-
-typedef struct {
-    uint32_t words[TWISTER_WORDS];
-    uint32_t next;
-    uint32_t seeded; /* the last word that is; seeding is slow, and small parts draw few numbers */
-} Twister;
-
-static float twister_fraction(Twister *twister)
-{
-    uint32_t *words = twister->words;
-    uint32_t needed = MIN(twister->next + TWISTER_REACH, TWISTER_WORDS - 1);
-    for (uint32_t i = twister->seeded + 1, word = words[i - 1]; i <= needed; i++)
-        words[i] = word = 1812433253 * (word ^ word >> 30) + i;
-    twister->seeded = MAX(twister->seeded, needed);
-    uint32_t at = twister->next, following = twister->next = (at + 1) % TWISTER_WORDS;
-    uint32_t joined = (words[at] & 0x80000000) | (words[following] & 0x7fffffff);
-    uint32_t bits = words[at] = words[(at + TWISTER_REACH) % TWISTER_WORDS] ^ joined >> 1 ^ (joined & 1) * 0x9908b0df;
-    bits ^= bits >> 11;
-    bits ^= bits << 7 & 0x9d2c5680;
-    bits ^= bits << 15 & 0xefc60000;
-    return (float)(bits ^ bits >> 18) * 0x1p-32F;
-}
 
 typedef struct {
     PartitionItem *items;
@@ -236,9 +213,7 @@ static void bisect(void *context, size_t index, uint32_t worker)
     b.moves = ARENA_ARRAY(arena, Move, part->count);
     b.misplaced = ARENA_ARRAY(arena, uint32_t, part->count);
     b.left_count = (part->count + 1) / 2;
-    b.twister.words[0] = part->label;
-    b.twister.next = 0;
-    b.twister.seeded = 0;
+    twister_start(&b.twister, part->label);
     for (size_t i = 0; i < part->count; i++) {
         PartitionItem *item = &part->items[i];
         item->is_left = i < b.left_count;

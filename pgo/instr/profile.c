@@ -47,17 +47,13 @@ LayoutName layout_name(uint64_t variant)
 static void add_symbols(SymbolTable *symbols, const BytesArray *names, Arena *arena)
 {
     ARRAY_EACH (name, names)
-        int_map_put(arena, &symbols->by_hash, hash_md5(*name), NULL)->pointer = name;
+        int_map_put(arena, &symbols->others, hash_md5(*name), NULL)->pointer = name;
 }
 
 SymbolTable instr_profile_symbols(const InstrProfile *profile, Arena *arena)
 {
-    SymbolTable symbols = {0};
-    int_map_reserve(arena, &symbols.by_hash, profile->records.count);
-    ARRAY_EACH (record, &profile->records) {
-        int_map_prefetch(&symbols.by_hash, record_ahead(&profile->records, record)->name_hash);
-        int_map_put(arena, &symbols.by_hash, record->name_hash, NULL)->pointer = &record->name;
-    }
+    SymbolTable symbols = {profile->records.items, record_index_create(profile->records.count, true, arena)};
+    record_index_add_all(&symbols.functions, &profile->records, NULL);
     add_symbols(&symbols, &profile->target_names, arena);
     add_symbols(&symbols, &profile->vtable_names, arena);
     return symbols;
@@ -65,17 +61,38 @@ SymbolTable instr_profile_symbols(const InstrProfile *profile, Arena *arena)
 
 Bytes symbol_table_find(const SymbolTable *symbols, uint64_t name_hash)
 {
-    const MapValue *found = int_map_find(&symbols->by_hash, name_hash);
+    uint32_t position = record_index_find(&symbols->functions, symbols->records, name_hash, 0);
+    if (position != RECORD_ABSENT)
+        return symbols->records[position].name;
+    const MapValue *found = int_map_find(&symbols->others, name_hash);
     return found ? *(const Bytes *)found->pointer : BYTES("");
 }
 
-static void keep_listed(InstrProfile *profile, const IntMap *name_hashes)
+/* Keeps or removes the records of one name together. */
+typedef struct {
+    Arena arena;
+    uint32_t *firsts; /* of each record, the first of its name */
+    bool *is_kept;    /* set for that one */
+} NameSelection;
+
+static NameSelection selection_start(const InstrRecordArray *records)
+{
+    NameSelection selection = {0};
+    RecordIndex index = record_index_create(records->count, true, &selection.arena);
+    selection.firsts = ARENA_ARRAY(&selection.arena, uint32_t, records->count);
+    selection.is_kept = ARENA_ZEROED(&selection.arena, bool, records->count);
+    record_index_add_all(&index, records, selection.firsts);
+    return selection;
+}
+
+static void selection_apply(NameSelection *selection, InstrRecordArray *records)
 {
     size_t kept = 0;
-    ARRAY_EACH (record, &profile->records)
-        if (int_map_find(name_hashes, record->name_hash))
-            profile->records.items[kept++] = *record;
-    profile->records.count = kept;
+    for (size_t i = 0; i < records->count; i++)
+        if (selection->is_kept[selection->firsts[i]])
+            records->items[kept++] = records->items[i];
+    records->count = kept;
+    arena_free(&selection->arena);
 }
 
 static bool has_test_vectors(const InstrRecord *record)
@@ -88,31 +105,26 @@ static bool has_test_vectors(const InstrRecord *record)
 
 void instr_profile_drop_unexecuted(InstrProfile *profile)
 {
-    IntMap executed = {0};
-    ARRAY_EACH (record, &profile->records)
-        if (record_has_counts(record) || has_test_vectors(record))
-            int_set_add(NULL, &executed, record->name_hash);
-    keep_listed(profile, &executed);
-    free(executed.entries);
+    NameSelection selection = selection_start(&profile->records);
+    for (size_t i = 0; i < profile->records.count; i++) {
+        const InstrRecord *record = &profile->records.items[i];
+        selection.is_kept[selection.firsts[i]] |= record_has_counts(record) || has_test_vectors(record);
+    }
+    selection_apply(&selection, &profile->records);
 }
 
 size_t instr_profile_keep_names(InstrProfile *profile, NameTest *keep, const void *context, size_t *total)
 {
-    IntMap tested = {0}, kept = {0};
+    NameSelection selection = selection_start(&profile->records);
     size_t removed = 0;
     *total = 0;
-    int_map_reserve(NULL, &tested, profile->records.count);
-    ARRAY_EACH (record, &profile->records) {
-        if (!int_set_add(NULL, &tested, record->name_hash))
+    for (size_t i = 0; i < profile->records.count; i++) {
+        if (selection.firsts[i] != i)
             continue;
         ++*total;
-        if (keep(context, record->name))
-            int_set_add(NULL, &kept, record->name_hash);
-        else
-            removed++;
+        selection.is_kept[i] = keep(context, profile->records.items[i].name);
+        removed += !selection.is_kept[i];
     }
-    keep_listed(profile, &kept);
-    free(tested.entries);
-    free(kept.entries);
+    selection_apply(&selection, &profile->records);
     return removed;
 }

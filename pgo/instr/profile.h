@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pgo/instr/origin.h"
+#include "pgo/instr/record_index.h"
 #include "summary/summary.h"
 #include "support/input.h"
 #include "support/map.h"
@@ -65,7 +66,9 @@ Summary instr_profile_summary(const InstrProfile *profile, bool context_sensitiv
 
 /* Finds the names behind the hashes in value sites and traces. Borrows from the profile; lives in `arena`. */
 typedef struct {
-    IntMap by_hash;
+    const InstrRecord *records;
+    RecordIndex functions;
+    IntMap others;
 } SymbolTable;
 
 SymbolTable instr_profile_symbols(const InstrProfile *profile, Arena *arena);

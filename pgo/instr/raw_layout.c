@@ -131,49 +131,12 @@ bool raw_layout_read(Bytes file, size_t offset, RawLayout *layout, Error *err)
     return true;
 }
 
-static uint32_t raw_u32(const RawLayout *layout, const char *at)
-{
-    return layout->big_endian ? __builtin_bswap32(load_le32(at)) : load_le32(at);
-}
-
-static uint64_t next_pointer(const RawLayout *layout, const char **at)
-{
-    uint64_t pointer = layout->pointer_size == 8 ? raw_u64(layout, *at) : raw_u32(layout, *at);
-    *at += layout->pointer_size;
-    return pointer;
-}
-
-RawFunction raw_function(const RawLayout *layout, size_t index)
-{
-    const char *at = layout->functions.data + index * layout->function_size;
-    if (layout->is_correlated)
-        return *(const RawFunction *)at;
-    RawFunction function = {raw_u64(layout, at), raw_u64(layout, at + 8)};
-    at += 16;
-    /* A relative pointer counts from its own record, and the header's addresses from the first record. */
-    uint64_t origin = layout->version >= RAW_SINCE_RELATIVE_POINTERS ? index * layout->function_size : 0;
-    uint64_t mask = layout->pointer_size == 8 ? UINT64_MAX : UINT32_MAX;
-    function.counters_offset = (origin + next_pointer(layout, &at) - layout->counters_address) & mask;
-    if (layout->version >= RAW_SINCE_UNIFORM_COUNTERS)
-        function.uniform_offset = (origin + next_pointer(layout, &at) - layout->uniform_address) & mask;
-    if (layout->version >= RAW_SINCE_BITMAPS)
-        function.bitmap_offset = (origin + next_pointer(layout, &at) - layout->bitmaps_address) & mask;
-    function.address = next_pointer(layout, &at);
-    at += layout->pointer_size; /* the run-time list of values */
-    function.counter_count = raw_u32(layout, at);
-    bool has_vtables = layout->version >= RAW_SINCE_VTABLES;
-    function.has_value_sites = load_le32(at + 4) != 0 || (has_vtables && load_le16(at + 8) != 0);
-    if (layout->version >= RAW_SINCE_BITMAPS)
-        function.bitmap_size = raw_u32(layout, at + (has_vtables ? 12 : 8));
-    return function;
-}
-
 RawVtable raw_vtable(const RawLayout *layout, size_t index)
 {
     const char *at = layout->vtables.data + index * layout->vtable_size;
     RawVtable vtable = {raw_u64(layout, at)};
     at += sizeof(uint64_t);
-    vtable.address = next_pointer(layout, &at);
+    vtable.address = raw_next_pointer(layout, &at);
     vtable.size = raw_u32(layout, at);
     return vtable;
 }

@@ -3,8 +3,10 @@
 #include "pgo/instr/sections.h"
 #include "pgo/instr/uniformity.h"
 #include "pgo/instr/value_data.h"
+#include "support/parallel.h"
 #include "support/search.h"
 #include "support/sort.h"
+#include "support/tasks.h"
 
 #include <inttypes.h>
 
@@ -12,7 +14,7 @@
 #define LARGEST_RAW_COUNT (UINT64_C(1) << 56)
 
 /* Records may share counters. This bounds the memory that their copies take, in counters per byte of the file. */
-enum { COUNTERS_PER_BYTE = 4, TIMESTAMP_SIZE = 8 };
+enum { COUNTERS_PER_BYTE = 4, TIMESTAMP_SIZE = 8, FILTER_SIZE = 2048, NAME_BYTES_PER_WORKER = 32 * 1024 };
 
 typedef struct {
     uint64_t time, name_hash;
@@ -37,8 +39,13 @@ typedef struct {
     size_t record_count;
     uint64_t identity; /* of its names and functions */
     IntMap name_at_address;
-    LocatedArray vtables; /* by address */
+    bool address_filter[FILTER_SIZE]; /* most functions are no call's target, and this tells so at once */
+    U32Array with_sites;              /* positions of records */
+    LocatedArray vtables;             /* by address */
+    uint64_t unclaimed_counters; /* the offset from which no record has its counters in place; UINT64_MAX if none can */
     bool has_huge_counter;
+    BytesArray names; /* on the heap, like their hashes */
+    uint64_t *name_hashes;
 } Reader;
 
 #define EARLIER_CALL(a, b) ((a)->time < (b)->time || ((a)->time == (b)->time && (a)->name_hash < (b)->name_hash))
@@ -46,14 +53,19 @@ typedef struct {
 DEFINE_STABLE_SORT(sort_calls, FirstCall, EARLIER_CALL)
 DEFINE_STABLE_SORT(sort_by_address, Located, LOWER_ADDRESS)
 
-static bool slice(Reader *r, Bytes section, uint64_t offset, uint64_t count, size_t size, Bytes *out, Error *err)
+__attribute__((cold)) static bool fail_slice(Bytes section, uint64_t offset, uint64_t size, Error *err)
+{
+    if (bytes_after(section, offset).size < size)
+        return error_set(err, "%" PRIu64 " bytes at offset %" PRId64 " are outside the section's %zu", size,
+                         (int64_t)offset, section.size);
+    return error_set(err, "the functions claim far more than the file holds");
+}
+
+static inline bool slice(Reader *r, Bytes section, uint64_t offset, uint32_t count, size_t size, Bytes *out, Error *err)
 {
     *out = bytes_first(bytes_after(section, offset), count * size);
-    if (out->size != count * size)
-        return error_set(err, "%" PRIu64 " bytes at offset %" PRId64 " are outside the section's %zu", count * size,
-                         (int64_t)offset, section.size);
-    if (count > r->counter_budget)
-        return error_set(err, "the functions claim far more than the file holds");
+    if (out->size != count * size || count > r->counter_budget)
+        return fail_slice(section, offset, count * size, err);
     r->counter_budget -= count;
     return true;
 }
@@ -69,22 +81,28 @@ static void note_first_call(Reader *r, Bytes *stored, uint64_t name_hash)
 static void copy_counters(Reader *r, const char *stored, InstrRecord *record)
 {
     uint64_t *counters = record->counters = ARENA_ARRAY(&r->profile->arena, uint64_t, record->counter_count);
-    uint64_t largest = 0;
-    if (r->layout.counter_size == 1) {
-        /* The program clears the byte of a block that it reaches. */
-        for (size_t i = 0, count = record->counter_count; i < count; i++)
-            counters[i] = stored[i] == 0;
-        return;
-    }
-    for (size_t i = 0, count = record->counter_count; i < count; i++) {
-        uint64_t counter = raw_u64(&r->layout, stored + i * sizeof(uint64_t));
-        counters[i] = counter;
-        largest = MAX(largest, counter);
-    }
-    r->has_huge_counter |= largest > LARGEST_RAW_COUNT;
+    /* With byte coverage, the program clears the byte of a block that it reaches. */
+    for (size_t i = 0, count = record->counter_count; i < count; i++)
+        counters[i] = r->layout.counter_size == 1 ? stored[i] == 0 : raw_u64(&r->layout, stored + i * sizeof(uint64_t));
 }
 
-static bool read_counters(Reader *r, const RawFunction *function, InstrRecord *record, Error *err)
+/* One sweep over the section is much faster than a loop for each function. It may raise a false alarm. */
+static bool may_have_huge_counter(const RawLayout *layout)
+{
+    uint64_t bits[4] = {0};
+    size_t count = layout->counter_size == 1 ? 0 : layout->counters.size / sizeof(uint64_t), i = 0;
+    for (; i + COUNT_OF(bits) <= count; i += COUNT_OF(bits))
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < COUNT_OF(bits); lane++)
+            bits[lane] |= load_le64(layout->counters.data + (i + lane) * sizeof(uint64_t));
+    for (; i < count; i++)
+        bits[0] |= load_le64(layout->counters.data + i * sizeof(uint64_t));
+    char all[sizeof(uint64_t)];
+    store_le64(all, bits[0] | bits[1] | bits[2] | bits[3]);
+    return raw_u64(layout, all) >= LARGEST_RAW_COUNT;
+}
+
+static inline bool read_counters(Reader *r, const RawFunction *function, InstrRecord *record, Error *err)
 {
     const RawLayout *layout = &r->layout;
     Bytes stored;
@@ -97,7 +115,15 @@ static bool read_counters(Reader *r, const RawFunction *function, InstrRecord *r
     if (is_temporal)
         note_first_call(r, &stored, function->name_hash);
     record->counter_count = (uint32_t)(layout->counter_size == 1 ? stored.size : stored.size / sizeof(uint64_t));
-    copy_counters(r, stored.data, record);
+    if (function->counters_offset & (layout->counter_size - 1))
+        return error_set(err, "counters section: the offset %" PRIu64 " is inside a counter",
+                         function->counters_offset);
+    if (function->counters_offset < r->unclaimed_counters) {
+        copy_counters(r, stored.data, record);
+        return true;
+    }
+    record->counters = (uint64_t *)stored.data;
+    r->unclaimed_counters = (uint64_t)(stored.data + stored.size - layout->counters.data);
     return true;
 }
 
@@ -135,8 +161,14 @@ static inline void each_value(Reader *r, const InstrRecord *record, ValueKind ki
             action(r, &sites[i].values[v].value);
 }
 
+static size_t filter_slot(uint64_t address)
+{
+    return hash_mix(0, address) % FILTER_SIZE;
+}
+
 static void want_function(Reader *r, uint64_t *address)
 {
+    r->address_filter[filter_slot(*address)] = true;
     int_map_put(&r->scratch, &r->name_at_address, *address, NULL);
 }
 
@@ -154,12 +186,15 @@ static void resolve_vtable(Reader *r, uint64_t *address)
 }
 
 /* Turns the addresses in value sites into name hashes. */
-static void resolve_addresses(Reader *r, const LocatedArray *functions)
+static void resolve_addresses(Reader *r)
 {
-    ARRAY_EACH (function, functions) {
-        MapValue *wanted = int_map_find(&r->name_at_address, function->address);
+    const RawLayout layout = r->layout;
+    for (size_t i = 0; r->name_at_address.count && i < r->record_count; i++) {
+        RawFunction function = raw_function(&layout, i);
+        bool may_be_wanted = (function.address != 0) & r->address_filter[filter_slot(function.address)];
+        MapValue *wanted = may_be_wanted ? int_map_find(&r->name_at_address, function.address) : NULL;
         if (wanted && wanted->number == 0)
-            wanted->number = function->name_hash;
+            wanted->number = function.name_hash;
     }
     for (size_t i = 0; i < r->layout.vtables.size / r->layout.vtable_size; i++) {
         RawVtable vtable = raw_vtable(&r->layout, i);
@@ -167,17 +202,15 @@ static void resolve_addresses(Reader *r, const LocatedArray *functions)
             ARRAY_PUSH(&r->scratch, &r->vtables, vtable);
     }
     sort_by_address(r->vtables.items, r->vtables.count);
-    for (size_t i = 0; i < r->record_count; i++) {
-        if (r->records[i].sites) {
-            each_value(r, &r->records[i], VALUE_CALL_TARGET, resolve_function);
-            each_value(r, &r->records[i], VALUE_VTABLE, resolve_vtable);
-        }
+    ARRAY_EACH (position, &r->with_sites) {
+        each_value(r, &r->records[*position], VALUE_CALL_TARGET, resolve_function);
+        each_value(r, &r->records[*position], VALUE_VTABLE, resolve_vtable);
     }
 }
 
-static bool read_record(Reader *r, const RawFunction *function, InstrRecord *record, Error *err)
+static inline bool read_record(Reader *r, const RawFunction *function, InstrRecord *record, Error *err)
 {
-    *record = (InstrRecord){.name_hash = function->name_hash, .hash = function->hash};
+    record_start(record, BYTES(""), function->name_hash, function->hash);
     if (!read_counters(r, function, record, err) || (function->bitmap_size && !read_bitmap(r, function, record, err)) ||
         (r->layout.uniform_counters.size && !read_uniformity(r, function, record, err)))
         return false;
@@ -186,6 +219,7 @@ static bool read_record(Reader *r, const RawFunction *function, InstrRecord *rec
     if (!value_data_read(&r->values, r->layout.big_endian, &r->profile->arena, record, err))
         return false;
     each_value(r, record, VALUE_CALL_TARGET, want_function);
+    ARRAY_PUSH(&r->scratch, &r->with_sites, (uint32_t)(record - r->records));
     return true;
 }
 
@@ -195,24 +229,37 @@ static bool read_records(Reader *r, Error *err)
     r->record_count = r->layout.functions.size / r->layout.function_size;
     ARRAY_RESERVE(NULL, all, all->count + r->record_count + 1);
     r->records = all->items + all->count;
-    LocatedArray functions = {0};
+    bool are_words = r->layout.counter_size == sizeof(uint64_t) && r->layout.big_endian == (BYTE_ORDER == BIG_ENDIAN) &&
+                     (uintptr_t)r->layout.counters.data % sizeof(uint64_t) == 0;
+    r->unclaimed_counters = are_words ? 0 : UINT64_MAX;
+    const RawLayout layout = r->layout; /* a copy, which the stores cannot alias */
     for (size_t i = 0; i < r->record_count; i++) {
-        RawFunction function = raw_function(&r->layout, i);
+        RawFunction function = raw_function(&layout, i);
         if (!read_record(r, &function, &r->records[i], err))
             return error_prefix(err, "function %zu of %zu", i + 1, r->record_count);
-        r->identity = hash_mix(r->identity, function.name_hash) + function.hash;
-        if (function.address)
-            ARRAY_PUSH(&r->scratch, &functions, (Located){function.name_hash, function.address});
+        r->identity += hash_mix(function.name_hash + i, function.hash * 3);
     }
     all->count += r->record_count;
-    resolve_addresses(r, &functions);
+    resolve_addresses(r);
     return true;
 }
 
-static bool attach_names(Reader *r, const BytesArray *names, Error *err)
+/* Shares nothing with read_records. */
+static bool decode_names(Reader *r, Error *err)
 {
-    uint64_t *hashes = ARENA_ARRAY(&r->scratch, uint64_t, names->count);
-    hash_names(names->items, sizeof(Bytes), hashes, sizeof(uint64_t), names->count, r->options->threads);
+    r->names.count = 0;
+    if (!name_section_read(r->layout.names, r->options->threads, r->profile, &r->names, err))
+        return error_prefix(err, "names section");
+    r->name_hashes = checked_realloc(r->name_hashes, r->names.count * sizeof(uint64_t));
+    hash_names(r->names.items, sizeof(Bytes), r->name_hashes, sizeof(uint64_t), r->names.count, r->options->threads);
+    return name_section_read(r->layout.vtable_names, 1, r->profile, &r->profile->vtable_names, err) ||
+           error_prefix(err, "vtable names");
+}
+
+static bool attach_names(Reader *r, Error *err)
+{
+    const BytesArray *names = &r->names;
+    const uint64_t *hashes = r->name_hashes;
     IntMap position = {0};
     /* Names mostly come in the order of the records, and the table is built only once they do not. */
     for (size_t i = 0, next = 0; i < r->record_count; i++, next++) {
@@ -225,8 +272,8 @@ static bool attach_names(Reader *r, const BytesArray *names, Error *err)
             }
             const MapValue *found = int_map_find(&position, record->name_hash);
             if (!found)
-                return error_set(err, "no name has the hash 0x%016" PRIx64 " of function %zu of %zu", record->name_hash,
-                                 i + 1, r->record_count);
+                return error_set(err, "names section: no name has the hash 0x%016" PRIx64 " of function %zu of %zu",
+                                 record->name_hash, i + 1, r->record_count);
             next = found->number;
         }
         record->name = names->items[next];
@@ -234,24 +281,25 @@ static bool attach_names(Reader *r, const BytesArray *names, Error *err)
     return true;
 }
 
-static bool read_names(Reader *r, Error *err)
+static bool read_records_or_names(void *context, size_t part, uint32_t worker, Arena *scratch, Error *err)
 {
-    KnownPrograms *known = r->options->known;
+    (void)worker;
+    (void)scratch;
+    return part == 0 ? read_records(context, err) : decode_names(context, err);
+}
+
+static bool read_functions(Reader *r, Error *err)
+{
     /* The message on a huge counter needs its name, and a function that is left out keeps the program unknown. */
-    if (known && !r->has_huge_counter) {
-        uint64_t program =
-            hash_mix(hash_mix(r->identity, hash_bytes(r->layout.names)), hash_bytes(r->layout.vtable_names));
-        if (known_programs_meet(known, program))
-            return true;
+    KnownPrograms *known = r->has_huge_counter ? NULL : r->options->known;
+    if (!known) {
+        uint32_t workers = parallel_workers(r->options->threads, r->layout.names.size / NAME_BYTES_PER_WORKER);
+        return tasks_run(2, MIN(workers, 2U), read_records_or_names, r, err) && attach_names(r, err);
     }
-    BytesArray names = {0};
-    bool ok = name_section_read(r->layout.names, r->options->threads, r->profile, &names, err) &&
-              attach_names(r, &names, err);
-    free(names.items);
-    if (!ok)
-        return error_prefix(err, "names section");
-    return name_section_read(r->layout.vtable_names, 1, r->profile, &r->profile->vtable_names, err) ||
-           error_prefix(err, "vtable names");
+    if (!read_records(r, err))
+        return false;
+    uint64_t program = hash_mix(hash_mix(r->identity, hash_bytes(r->layout.names)), hash_bytes(r->layout.vtable_names));
+    return known_programs_meet(known, program) || (decode_names(r, err) && attach_names(r, err));
 }
 
 static bool handle_huge_counters(Reader *r, Error *err)
@@ -330,11 +378,11 @@ static bool read_one_profile(Reader *r, size_t *offset, Error *err)
     r->values = cursor_over(r->layout.rest);
     r->identity = r->layout.version;
     r->name_at_address = (IntMap){0};
-    r->vtables.count = 0;
-    r->has_huge_counter = false;
+    r->vtables.count = r->with_sites.count = 0;
+    r->has_huge_counter = may_have_huge_counter(&r->layout);
     if (!identify_program(r, err) || !adopt_variant(r, err))
         return false;
-    if (!read_records(r, err) || !read_names(r, err))
+    if (!read_functions(r, err))
         return suspect_mixed_objects(err);
     origin_add_source(&r->profile->origin,
                       &(ProfileSourceFormat){r->name, INSTR_FORMAT_RAW, r->layout.version, r->layout.variant},
@@ -362,10 +410,13 @@ bool raw_read(InstrProfile *profile, const char *name, const ReadOptions *option
     size_t size = profile->input.contents.size;
     Reader reader = {profile, name, options, .counter_budget = COUNTERS_PER_BYTE * size};
     bool ok = true;
+    input_allow_changes(&profile->input);
     for (size_t offset = 0; ok && offset < size;)
         ok = read_one_profile(&reader, &offset, err);
     if (ok && reader.first_calls.count)
         build_trace(&reader);
     arena_free(&reader.scratch);
+    free(reader.names.items);
+    free(reader.name_hashes);
     return ok || error_prefix(err, "%s", name);
 }

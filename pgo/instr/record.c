@@ -30,7 +30,7 @@ InstrRecord record_copy(const InstrRecord *record, Arena *arena)
     copy.counters = ARENA_COPY(arena, uint64_t, record->counters, record->counter_count);
     copy.bitmap = ARENA_COPY(arena, uint8_t, record->bitmap, record->bitmap_size);
     copy.uniformity = record->uniformity ? uniformity_copy(record, arena) : NULL;
-    copy.sites = ARENA_ARRAY(arena, ValueSite, site_count);
+    copy.sites = site_count ? ARENA_ARRAY(arena, ValueSite, site_count) : NULL;
     for (size_t i = 0; i < site_count; i++) {
         const ValueSite *site = &record->sites[i];
         copy.sites[i] = (ValueSite){ARENA_COPY(arena, ValueCount, site->values, site->count), site->count, site->count};
@@ -114,6 +114,19 @@ static unsigned add_values(InstrRecord *sum, InstrRecord *record, uint64_t weigh
     return conflicts;
 }
 
+/* Apart, so that the many records without any of this take a short path. */
+__attribute__((noinline)) static unsigned add_all_but_counters(InstrRecord *sum, InstrRecord *record, uint64_t weight,
+                                                               Arena *arena)
+{
+    if (sum->uniformity || record->uniformity)
+        uniformity_add(sum, record, weight, arena);
+    if (sum->bitmap_size != record->bitmap_size)
+        return CONFLICT_BITMAP;
+    for (uint32_t i = 0; i < sum->bitmap_size; i++)
+        sum->bitmap[i] |= record->bitmap[i];
+    return add_values(sum, record, weight, arena);
+}
+
 unsigned record_add(InstrRecord *sum, InstrRecord *record, uint64_t weight, Arena *arena)
 {
     if (sum->counter_count != record->counter_count)
@@ -127,15 +140,12 @@ unsigned record_add(InstrRecord *sum, InstrRecord *record, uint64_t weight, Aren
     unsigned conflicts = 0;
     uint64_t *totals = sum->counters;
     const uint64_t *counters = record->counters;
-    for (uint32_t i = 0, count = sum->counter_count; i < count; i++)
+    size_t i = 0, count = sum->counter_count;
+    for (; weight == 1 && i < count && !((totals[i] | counters[i]) >> 62); i++)
+        totals[i] += counters[i]; /* these cannot overflow */
+    for (; i < count; i++)
         totals[i] = weighted_sum(totals[i], counters[i], weight, LARGEST_COUNT, &conflicts);
-    if (sum->uniformity || record->uniformity)
-        uniformity_add(sum, record, weight, arena);
-    if (sum->bitmap_size != record->bitmap_size)
-        return conflicts | CONFLICT_BITMAP;
-    for (uint32_t i = 0; i < sum->bitmap_size; i++)
-        sum->bitmap[i] |= record->bitmap[i];
-    if (record_total_sites(sum) + record_total_sites(record) > 0)
-        conflicts |= add_values(sum, record, weight, arena);
-    return conflicts;
+    bool has_more =
+        sum->uniformity || record->uniformity || sum->bitmap_size || record->bitmap_size || sum->sites || record->sites;
+    return has_more ? conflicts | add_all_but_counters(sum, record, weight, arena) : conflicts;
 }

@@ -3,7 +3,9 @@
 
 #include "support/array.h"
 #include "support/hash.h"
+
 #include "support/saturate.h"
+#include <assert.h>
 
 /* The upper half of a profile's version word. */
 #define VARIANT_LOOP_ENTRIES (UINT64_C(1) << 55)
@@ -56,6 +58,22 @@ typedef struct {
 
 typedef ARRAY(InstrRecord) InstrRecordArray;
 
+/* Makes a record without data. Compilers would clear a whole one with an instruction that takes longer than reading it.
+ */
+static inline void record_start(InstrRecord *record, Bytes name, uint64_t name_hash, uint64_t hash)
+{
+    static_assert(sizeof(InstrRecord) == sizeof(Bytes) + 4 * sizeof(void *) + 40, "a new field needs a line here");
+    record->name = name;
+    record->name_hash = name_hash;
+    record->hash = hash;
+    record->counters = NULL;
+    record->bitmap = NULL;
+    record->sites = NULL;
+    record->uniformity = NULL;
+    record->counter_count = record->bitmap_size = 0;
+    memset(record->site_count, 0, sizeof record->site_count);
+}
+
 /* The first of the `site_count[kind]` sites of that kind. */
 static inline ValueSite *record_sites(const InstrRecord *record, ValueKind kind)
 {
@@ -106,6 +124,9 @@ static inline uint64_t record_weight(const InstrRecord *record)
     return record_has_pseudo_count(record) ? 0 : sum;
 }
 
+/* GCC takes a function that only prefetches for one without effect, and drops the calls that it has not inlined. */
+#define PREFETCHER __attribute__((always_inline)) static inline
+
 /* How many records ahead a loop asks for the memory that it will need. */
 enum { RECORD_LOOKAHEAD = 12 };
 
@@ -115,13 +136,16 @@ static inline const InstrRecord *record_ahead(const InstrRecordArray *records, c
 }
 
 /* For loops that visit records out of order: starts to load one that is far ahead, and the data of a nearer one. */
-static inline void record_prefetch(const InstrRecord *far, const InstrRecord *near)
+PREFETCHER void record_prefetch(const InstrRecord *far, const InstrRecord *near)
 {
     __builtin_prefetch(far);
     __builtin_prefetch(&far->site_count[VALUE_KIND_COUNT - 1]);
     __builtin_prefetch(near->name.data);
+    __builtin_prefetch(near->name.data + near->name.size / 3);
+    __builtin_prefetch(near->name.data + near->name.size / 3 * 2);
     __builtin_prefetch(near->name.data + near->name.size);
     __builtin_prefetch(near->counters);
+    __builtin_prefetch(near->counters + near->counter_count / 2);
     __builtin_prefetch(near->counters + near->counter_count);
     __builtin_prefetch(near->sites);
 }

@@ -3,6 +3,7 @@
 #include "pgo/instr/sections.h"
 
 #include "support/compress.h"
+#include "support/md5_lanes.h"
 #include "support/memory.h"
 #include "support/parallel.h"
 
@@ -14,7 +15,7 @@ typedef struct {
     Bytes stored;
     uint64_t size;
     bool is_packed, failed;
-    Buffer text;
+    char *unpacked; /* where its text goes, if it is packed */
 } Chunk;
 
 typedef ARRAY(Chunk) ChunkArray;
@@ -31,6 +32,8 @@ static bool find_chunks(Bytes section, ChunkArray *chunks, Error *err)
                              offset, packed_size ? packed_size : size, section.size);
         if (size > INPUT_SIZE_LIMIT - total)
             return error_set(err, "the names claim more than the limit of 4 GiB");
+        if (packed_size && !zlib_check_claim(stored, size, err))
+            return false;
         total += size;
         ARRAY_PUSH(NULL, chunks, (Chunk){stored, size, packed_size != 0});
         while (cursor_left(&cursor) && *cursor.at == 0)
@@ -39,20 +42,34 @@ static bool find_chunks(Bytes section, ChunkArray *chunks, Error *err)
     return true;
 }
 
+/* One block for all, which can have huge pages. */
+static void *make_room(ChunkArray *chunks)
+{
+    size_t total = 0;
+    ARRAY_EACH (chunk, chunks)
+        total += chunk->is_packed ? chunk->size : 0;
+    char *block = checked_malloc(total), *next = block;
+    ARRAY_EACH (chunk, chunks) {
+        chunk->unpacked = next;
+        next += chunk->is_packed ? chunk->size : 0;
+    }
+    return block;
+}
+
 static void unpack_chunk(void *context, size_t index, uint32_t worker)
 {
     (void)worker;
     Chunk *chunk = (Chunk *)context + index;
     Error ignored;
-    chunk->failed = chunk->is_packed && !zlib_unpack(chunk->stored, chunk->size, &chunk->text, &ignored);
+    chunk->failed = chunk->is_packed && !zlib_unpack_into(chunk->stored, chunk->unpacked, chunk->size, &ignored);
 }
 
 static bool split_chunk(Chunk *chunk, BytesArray *names, Error *err)
 {
     /* Unpacking it again is the simplest way to get the message. */
     if (chunk->failed)
-        return zlib_unpack(chunk->stored, chunk->size, &chunk->text, err);
-    Bytes rest = chunk->is_packed ? buffer_view(&chunk->text) : chunk->stored;
+        return zlib_unpack_into(chunk->stored, chunk->unpacked, chunk->size, err);
+    Bytes rest = chunk->is_packed ? bytes_make(chunk->unpacked, chunk->size) : chunk->stored;
     while (rest.size) {
         Bytes name = bytes_split(&rest, NAME_END);
         if (name.size == 0)
@@ -66,13 +83,13 @@ bool name_section_read(Bytes section, uint32_t threads, InstrProfile *profile, B
 {
     ChunkArray chunks = {0};
     bool ok = find_chunks(section, &chunks, err);
-    if (ok)
+    if (ok && chunks.count) {
+        ARRAY_PUSH(NULL, &profile->blocks, make_room(&chunks));
         parallel_for(chunks.count, parallel_workers(threads, section.size / PACKED_BYTES_PER_WORKER), unpack_chunk,
                      chunks.items);
-    ARRAY_EACH (chunk, &chunks) {
-        ok = ok && split_chunk(chunk, names, err);
-        ARRAY_PUSH(NULL, &profile->blocks, chunk->text.data);
     }
+    ARRAY_EACH (chunk, &chunks)
+        ok = ok && split_chunk(chunk, names, err);
     free(chunks.items);
     return ok;
 }
@@ -145,9 +162,10 @@ static void hash_some_names(void *context, size_t index, uint32_t worker)
 {
     (void)worker;
     const HashJob *job = context;
-    for (size_t i = index * NAMES_PER_TASK, end = MIN(i + NAMES_PER_TASK, job->count); i < end; i++)
-        *(uint64_t *)(job->hashes + i * job->hash_stride) =
-            hash_md5(*(const Bytes *)(job->names + i * job->name_stride));
+    size_t first = index * NAMES_PER_TASK;
+    hash_md5_each((const Bytes *)(job->names + first * job->name_stride), job->name_stride,
+                  (uint64_t *)(job->hashes + first * job->hash_stride), job->hash_stride,
+                  MIN((size_t)NAMES_PER_TASK, job->count - first));
 }
 
 void hash_names(const Bytes *names, size_t name_stride, uint64_t *hashes, size_t hash_stride, size_t count,

@@ -31,7 +31,7 @@ bool show_selects_name(const ShowOptions *options, Bytes name)
 
 Summary show_summary(const InstrProfile *profile, const ShowOptions *options, Arena *arena)
 {
-    SummaryBuilder builder = {0};
+    SummaryBuilder builder = {.only_totals = !options->detailed_summary};
     ARRAY_EACH (record, &profile->records)
         if (instr_profile_selects(profile, record, options->context_sensitive) && !record_has_pseudo_count(record))
             summary_add_counters(&builder, record->counters, record->counter_count);
@@ -122,11 +122,8 @@ static void print_sites(const Show *show, const InstrRecord *record, ValueKind k
 static void print_counts(const InstrRecord *record, uint32_t first, Buffer *out)
 {
     BUFFER_LITERAL(out, "    Block counts: [");
-    for (uint32_t i = first; i < record->counter_count; i++) {
-        if (i > first)
-            BUFFER_LITERAL(out, ", ");
-        buffer_decimal(out, record->counters[i]);
-    }
+    buffer_decimals(out, record->counters + first, record->counter_count - first, ", ");
+    out->size -= record->counter_count > first ? strlen(", ") : 0;
     BUFFER_LITERAL(out, "]\n");
 }
 

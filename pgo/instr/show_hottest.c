@@ -2,7 +2,7 @@
  * and scripts compare the output, so for those this is the same kind of heap: the coolest function on top. */
 #include "pgo/instr/show.h"
 
-#include "support/heap.h"
+#include "support/llvm_order/heap.h"
 #include "support/sort.h"
 
 #define HOTTER_OR_EARLIER(a, b) \

@@ -17,11 +17,7 @@ DEFINE_STABLE_SORT(sort_by_hash, RecordPointer, SMALLER_HASH)
 static inline void write_number(Buffer *out, const char *title, uint64_t number)
 {
     buffer_text(out, title);
-    /* Most numbers in a profile have one digit. */
-    if (number < 10)
-        buffer_char(out, (char)('0' + number));
-    else
-        buffer_decimal(out, number);
+    buffer_decimal(out, number);
     buffer_char(out, '\n');
 }
 
@@ -63,8 +59,7 @@ void text_write_record(const InstrRecord *record, const SymbolTable *symbols, Bu
     write_number(out, "\n# Func Hash:\n", record->hash);
     write_number(out, "# Num Counters:\n", record->counter_count);
     BUFFER_LITERAL(out, "# Counter Values:\n");
-    for (uint32_t i = 0; i < record->counter_count; i++)
-        write_number(out, "", record->counters[i]);
+    buffer_decimals(out, record->counters, record->counter_count, "\n");
     if (record->bitmap_size) {
         write_number(out, "# Num Bitmap Bytes:\n$", record->bitmap_size);
         BUFFER_LITERAL(out, "# Bitmap Byte Values:\n");
@@ -163,8 +158,8 @@ static bool check_names(const InstrProfile *profile, const SymbolTable *symbols,
     ARRAY_EACH (record, &profile->records) {
         if (!check_name(record->name, err))
             return false;
-        targets += count_nameless(record, VALUE_CALL_TARGET, symbols);
-        vtables += count_nameless(record, VALUE_VTABLE, symbols);
+        targets += record->sites ? count_nameless(record, VALUE_CALL_TARGET, symbols) : 0;
+        vtables += record->sites ? count_nameless(record, VALUE_VTABLE, symbols) : 0;
     }
     if (targets)
         diagnostics_printf(diagnostics, SEVERITY_WARNING,
@@ -178,12 +173,12 @@ static bool check_names(const InstrProfile *profile, const SymbolTable *symbols,
     return true;
 }
 
-static const InstrRecord **order_by_name_and_hash(const InstrRecordArray *records, Arena *arena)
+static const InstrRecord **order_by_name_and_hash(const InstrRecordArray *records, uint32_t threads, Arena *arena)
 {
     SortedName *names = ARENA_ARRAY(arena, SortedName, records->count);
     for (size_t i = 0; i < records->count; i++)
         names[i] = (SortedName){.name = records->items[i].name, .index = (uint32_t)i};
-    sort_names(names, records->count, NULL);
+    sort_names(names, records->count, NULL, threads);
     const InstrRecord **order = ARENA_ARRAY(arena, const InstrRecord *, records->count);
     for (size_t i = 0; i < records->count; i++)
         order[i] = &records->items[names[i].index];
@@ -209,7 +204,7 @@ bool text_write(const InstrProfile *profile, const WriteOptions *options, const 
             write_traces(profile, &listing.symbols, &header);
         output_write(output, buffer_view(&header));
         buffer_free(&header);
-        listing.records = order_by_name_and_hash(&profile->records, &arena);
+        listing.records = order_by_name_and_hash(&profile->records, options->threads, &arena);
         output_write_items(output, profile->records.count, options->threads, write_records, &listing);
     }
     arena_free(&arena);

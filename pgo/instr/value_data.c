@@ -5,10 +5,14 @@
 enum { HEADER_SIZE = 8, PAIR_SIZE = 16 };
 
 typedef struct {
-    const uint8_t *sizes, *pairs;
-    uint32_t site_count;
-    size_t value_count;
+    const uint8_t *sizes; /* the pairs follow them */
+    uint32_t site_count, value_count;
 } EncodedKind;
+
+static uint64_t padded_to_word(uint64_t size)
+{
+    return (size + 7) & ~UINT64_C(7);
+}
 
 static uint32_t read_u32(Cursor *cursor, bool big_endian)
 {
@@ -25,18 +29,21 @@ static bool locate_kind(Cursor *body, bool big_endian, EncodedKind *kinds, Error
     if (kind->sizes)
         return error_set(err, "value profile: kind %u appears twice", number);
     kind->site_count = read_u32(body, big_endian);
-    kind->sizes = cursor_take(body, ((uint64_t)kind->site_count + 7) & ~UINT64_C(7), 1);
+    kind->sizes = cursor_take(body, padded_to_word(kind->site_count), 1);
+    uint64_t value_count = 0;
     for (uint32_t i = 0; kind->sizes && i < kind->site_count; i++)
-        kind->value_count += kind->sizes[i];
-    kind->pairs = cursor_take(body, kind->value_count, PAIR_SIZE);
+        value_count += kind->sizes[i];
+    cursor_take(body, value_count, PAIR_SIZE);
+    kind->value_count = (uint32_t)value_count; /* it fits if they do, as the total size has 32 bits */
     return !body->failed || error_set(err, "value profile: the sites of kind %u overrun its size", number);
 }
 
 static ValueSite *decode_kind(const EncodedKind *kind, bool big_endian, Arena *arena, ValueSite *site)
 {
     ValueCount *values = ARENA_ARRAY(arena, ValueCount, kind->value_count);
+    const uint8_t *pairs = kind->sizes + padded_to_word(kind->site_count);
     for (size_t i = 0; i < kind->value_count; i++) {
-        uint64_t value = load_le64(kind->pairs + i * PAIR_SIZE), count = load_le64(kind->pairs + i * PAIR_SIZE + 8);
+        uint64_t value = load_le64(pairs + i * PAIR_SIZE), count = load_le64(pairs + i * PAIR_SIZE + 8);
         values[i] =
             big_endian ? (ValueCount){__builtin_bswap64(value), __builtin_bswap64(count)} : (ValueCount){value, count};
     }
@@ -47,7 +54,8 @@ static ValueSite *decode_kind(const EncodedKind *kind, bool big_endian, Arena *a
     return site;
 }
 
-bool value_data_read(Cursor *cursor, bool big_endian, Arena *arena, InstrRecord *record, Error *err)
+__attribute__((noinline)) static bool read_sites(Cursor *cursor, bool big_endian, Arena *arena, InstrRecord *record,
+                                                 Error *err)
 {
     size_t left = cursor_left(cursor);
     uint32_t size = read_u32(cursor, big_endian), kind_count = read_u32(cursor, big_endian);
@@ -56,9 +64,6 @@ bool value_data_read(Cursor *cursor, bool big_endian, Arena *arena, InstrRecord 
     if (size < HEADER_SIZE || size % 8 != 0 || kind_count > VALUE_KIND_COUNT)
         return error_set(err, "value profile: a size of %u bytes with %u kinds is not valid", size, kind_count);
 
-    /* Most functions have no sites. */
-    if (size == HEADER_SIZE && kind_count == 0)
-        return true;
     Cursor body = cursor_over(cursor_bytes(cursor, size - HEADER_SIZE));
     EncodedKind kinds[VALUE_KIND_COUNT] = {0};
     for (uint32_t i = 0; i < kind_count; i++)
@@ -73,12 +78,22 @@ bool value_data_read(Cursor *cursor, bool big_endian, Arena *arena, InstrRecord 
     return true;
 }
 
+bool value_data_read(Cursor *cursor, bool big_endian, Arena *arena, InstrRecord *record, Error *err)
+{
+    /* Most functions have no sites: the size is that of the header, and there are no kinds. */
+    bool is_empty = !big_endian && cursor_left(cursor) >= HEADER_SIZE && load_le64(cursor->at) == HEADER_SIZE;
+    cursor->at += is_empty ? HEADER_SIZE : 0;
+    return is_empty || read_sites(cursor, big_endian, arena, record, err);
+}
+
 size_t value_data_size(const InstrRecord *record)
 {
     size_t size = HEADER_SIZE;
+    if (!record->sites)
+        return size;
     for (int kind = 0; kind < VALUE_KIND_COUNT; kind++)
         if (record->site_count[kind])
-            size += HEADER_SIZE + (((size_t)record->site_count[kind] + 7) & ~(size_t)7);
+            size += HEADER_SIZE + padded_to_word(record->site_count[kind]);
     for (size_t i = 0, count = record_total_sites(record); i < count; i++)
         size += (size_t)record->sites[i].count * PAIR_SIZE;
     return size;
@@ -104,7 +119,7 @@ void value_data_write(const InstrRecord *record, Buffer *out)
     size_t start = out->size;
     buffer_extend(out, HEADER_SIZE);
     uint32_t written = 0;
-    for (ValueKind kind = 0; kind < VALUE_KIND_COUNT; kind++) {
+    for (ValueKind kind = 0; record->sites && kind < VALUE_KIND_COUNT; kind++) {
         if (record->site_count[kind]) {
             write_kind(kind, record_sites(record, kind), record->site_count[kind], out);
             written++;

@@ -1,3 +1,22 @@
+/* The parts of LLVM's binary sample formats. Every number is a ULEB128, `list of X` is a count and that many X, and a
+ * name or a context is an index into its table.
+ *
+ *     plain file      magic, version, summary, name table, and functions up to the end
+ *     summary         total count, largest count, largest head count, number of counts, number of functions,
+ *                     list of (cutoff, least count, number of counts)
+ *     name table      list of text that ends in NUL; in an extensible file also of MD5s, as ULEB128 or in 8 bytes
+ *     context table   list of list of (name, location), outermost caller first
+ *     function        head count, name or context, body
+ *     body            total count, list of record, list of (location, name, body) for the inlined calls,
+ *                     and if the file has vtables, list of (location, list of (name, count))
+ *     record          location, count, list of (name, count) for the targets of a call
+ *     location        line offset or probe number, discriminator
+ *
+ * read_extensible.c finds the same parts in the sections of the extensible format.
+ *
+ * After a failure every read yields 0, so the code tests for one only before it follows an index or loops. A profile
+ * keeps its records and inlinees sorted by location, without repeats. Files nearly always are, so items are appended,
+ * and `unsettled` notes that they must be sorted at the end. */
 #include "pgo/sample/decoder.h"
 
 #include "pgo/sample/build.h"
@@ -6,14 +25,24 @@
 
 #include <inttypes.h>
 
+/* The fewest bytes that an item of each list takes, one for each number. They bound a count before it sizes memory. */
+enum {
+    TARGET_SIZE = 2,
+    CUTOFF_SIZE = 3,
+    FRAME_SIZE = 3,
+    RECORD_SIZE = 3,
+    CONTEXT_SIZE = 1 + FRAME_SIZE,
+    INLINEE_SIZE = 6
+};
+
 bool sample_decode_version(Cursor *in, Error *err)
 {
-    cursor_uleb(in);
+    cursor_uleb(in); /* the magic number */
     uint64_t version = cursor_uleb(in);
     if (in->failed)
         return error_set(err, "the header is cut short");
     return version == SAMPLE_FORMAT_VERSION ||
-           error_set(err, "sample profile version %" PRIu64 " is not supported; LLVM 14 to 22 write version %d",
+           error_set(err, "sample profile version %" PRIu64 " is not supported; LLVM 14 to 23 write version %d",
                      version, SAMPLE_FORMAT_VERSION);
 }
 
@@ -100,7 +129,7 @@ void decode_summary(SampleDecoder *d)
     summary->max_function_count = cursor_uleb(&d->in);
     summary->num_counts = (uint32_t)cursor_uleb(&d->in);
     summary->num_functions = (uint32_t)cursor_uleb(&d->in);
-    summary->entry_count = decode_count(d, 3);
+    summary->entry_count = decode_count(d, CUTOFF_SIZE);
     SummaryEntry *entries = ARENA_ARRAY(&d->profile->arena, SummaryEntry, summary->entry_count);
     for (size_t i = 0; i < summary->entry_count; i++) {
         entries[i].cutoff = (uint32_t)cursor_uleb(&d->in);
@@ -136,10 +165,10 @@ void decode_name_table(SampleDecoder *d, uint32_t flags)
 
 void decode_context_table(SampleDecoder *d)
 {
-    d->context_count = decode_count(d, 4);
+    d->context_count = decode_count(d, CONTEXT_SIZE);
     d->contexts = ARENA_ZEROED(&d->scratch, ContextEntry, d->context_count);
     for (size_t i = 0; i < d->context_count && !d->in.failed; i++) {
-        uint32_t count = decode_count(d, 3);
+        uint32_t count = decode_count(d, FRAME_SIZE);
         if (count == 0 || count > SAMPLE_DEPTH_LIMIT) {
             decoder_fail(d, count ? "a context has too many frames" : "a context is empty");
             return;
@@ -149,21 +178,22 @@ void decode_context_table(SampleDecoder *d)
             frames[f].name = decode_name(d);
             frames[f].location = decode_location(d);
         }
-        frames[count - 1].location = 0;
+        frames[count - 1].location = 0; /* the last frame is the function itself, and calls nothing */
         d->contexts[i] = (ContextEntry){frames, count, NULL};
     }
 }
 
+/* The records of vtables have no count of their own. */
 static void decode_records(SampleDecoder *d, SampleRecords *records, bool with_counts)
 {
     Arena *arena = &d->profile->arena;
-    uint32_t count = decode_count(d, 3);
+    uint32_t count = decode_count(d, RECORD_SIZE);
     SAMPLE_RESERVE(arena, records->items, records->capacity, records->count + count);
     for (uint32_t i = 0; i < count && !d->in.failed; i++) {
         SampleLocation location = decode_location(d) & d->mask;
         d->unsettled |= records->count && location <= ARRAY_LAST(records).location;
         SampleRecord *record = sample_records_append(arena, records, location, with_counts ? cursor_uleb(&d->in) : 0);
-        uint32_t target_count = decode_count(d, 2);
+        uint32_t target_count = decode_count(d, TARGET_SIZE);
         SAMPLE_RESERVE(arena, record->targets, record->target_capacity, target_count);
         for (uint32_t t = 0; t < target_count; t++) {
             const SampleName *name = decode_name(d);
@@ -180,7 +210,7 @@ static void decode_body(SampleDecoder *d, FunctionSamples *samples, uint32_t dep
 {
     sample_count_add(&samples->total, cursor_uleb(&d->in), 1);
     decode_records(d, &samples->body, true);
-    uint32_t count = decode_count(d, 6);
+    uint32_t count = decode_count(d, INLINEE_SIZE);
     if (count && depth == SAMPLE_DEPTH_LIMIT)
         decoder_fail(d, "inlining is nested too deep");
     SampleInlinees *inlinees = &samples->inlinees;
@@ -198,6 +228,7 @@ static void decode_body(SampleDecoder *d, FunctionSamples *samples, uint32_t dep
         decode_records(d, &samples->vtables, false);
 }
 
+/* A function may come twice; then the second adds to the first. */
 static FunctionSamples *decode_identity(SampleDecoder *d)
 {
     if (d->profile->traits.context_sensitive) {

@@ -27,7 +27,7 @@ typedef struct {
     size_t name_count;
     ContextEntry *contexts;
     size_t context_count;
-    SampleLocation mask;
+    SampleLocation mask; /* the bits of a discriminator that are kept */
     bool has_vtables;
     bool unsettled;
 } SampleDecoder;

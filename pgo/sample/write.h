@@ -14,6 +14,7 @@ typedef struct {
     bool omit_vtables;   /* LLVM 21 and older cannot read them */
     uint64_t size_limit; /* in bytes; the coldest functions are dropped from the profile to meet it. 0 is none */
     uint32_t threads;    /* for compressing; 0 means one per core */
+    bool packs_as_llvm;  /* compressed sections get the very bytes of LLVM's, which is slow */
 } SampleWriteOptions;
 
 /* Warns of whatever the format cannot hold. */

@@ -277,6 +277,7 @@ typedef struct {
     size_t order[MOST_SECTIONS];           /* of writing */
     size_t count;
     Buffer contents[MOST_SECTIONS];
+    bool packs_as_llvm;
 } Layout;
 
 static Layout choose_layout(const Encoder *e)
@@ -313,7 +314,10 @@ static void compress_section(void *context, size_t index, uint32_t worker)
     layout->sections[index].common_flags |= SECTION_COMPRESSED;
     if (!size)
         return;
-    zlib_pack(buffer_view(contents), SMALLEST_OUTPUT, &stream);
+    if (layout->packs_as_llvm)
+        zlib_pack(buffer_view(contents), SMALLEST_OUTPUT, &stream);
+    else
+        zlib_pack_quickly(buffer_view(contents), &stream);
     contents->size = 0;
     buffer_uleb(contents, size);
     buffer_uleb(contents, stream.size);
@@ -363,6 +367,7 @@ static void write_extensible(Encoder *e, Output *output)
         layout.contents[layout.order[i]] = e->out;
     }
     e->out = header;
+    layout.packs_as_llvm = e->options->packs_as_llvm;
     if (e->options->compress)
         parallel_for(layout.count, parallel_workers(e->options->threads, LARGE_SECTIONS), compress_section, &layout);
     write_sections(&layout, &e->out, output);

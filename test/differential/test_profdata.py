@@ -2,11 +2,13 @@
 
 import itertools
 import random
+import struct
 from pathlib import Path
 
 from harness import INPUTS, RELEASES, DifferentialTest, Word, llvm, ours, run
 from instr_profiles import (
     IR,
+    Function,
     as_raw,
     as_text,
     random_program,
@@ -63,6 +65,14 @@ class Merging(ProfdataTest):
         indexed = (self.scratch / "merged").rename(self.scratch / "large")
         self.assert_same_merge("--text", indexed)
         self.assert_same_listing("show", "--all-functions", "--counts", "--detailed-summary", indexed)
+
+    def test_functions_that_share_their_counters(self) -> None:
+        """Adding to one must not change the other."""
+        raw = as_raw([Function("a", 1, [5]), Function("b", 1, [7])])
+        own, shared = (struct.pack("<Q", 0x9000 + offset - 64) for offset in (8, 0))
+        file = self.write("shared", raw.replace(own, shared))
+        self.assert_same_merge(f"--weighted-input=3,{file}", file)
+        self.assertEqual(self.merged(PROFDATA, "--text", file, file).split().count(b"10"), 2)
 
     def test_flags(self) -> None:
         files = self.runs(2, 60, 2) + self.runs(3, 20, 1)

@@ -69,8 +69,15 @@ class SampleFormats(DifferentialTest):
     def converted_by_both(self, *words: Word) -> tuple[Path, Path]:
         paths = self.scratch / "ours", self.scratch / "llvm"
         for tool, path in zip((ours("profdata"), llvm("llvm-profdata")), paths):
-            run(tool, "merge", *words, "-o", path)
+            run(tool, "merge", *words, "-o", path, env={"PGOKIT_LLVM_VERSION": "22"})
         return paths
+
+    def test_llvm_reads_what_the_faster_compressor_writes(self) -> None:
+        for kind in KINDS:
+            packed = self.scratch / "packed"
+            run(ours("profdata"), "merge", "--sample", "--compress-all-sections", self.profile(kind), "-o", packed)
+            as_text = llvm("llvm-profdata"), "merge", "--sample", "--text"
+            self.assert_same_text(run(*as_text, packed).stdout, run(*as_text, self.profile(kind)).stdout)
 
     def test_weighted_merge(self) -> None:
         for kind in KINDS:

@@ -27,8 +27,7 @@ static void list_and_exit(const WeightedFileArray *files)
     tool_print_and_exit(buffer_view(&text));
 }
 
-bool merge_inputs_collect(const MergeInputArgs *args, const char *output, Arena *arena, WeightedFileArray *files,
-                          Error *err)
+bool merge_inputs_collect(MergeInputArgs *args, const char *output, Arena *arena, WeightedFileArray *files, Error *err)
 {
     *files = (WeightedFileArray){0};
     ARRAY_EACH (path, &args->positional)
@@ -41,7 +40,7 @@ bool merge_inputs_collect(const MergeInputArgs *args, const char *output, Arena 
         return false;
     if (files->count == 0)
         return error_set(err, "no input files specified");
-    if (!old_output_settle(files, output, &tool_diagnostics, err))
+    if (!old_output_settle(files, output, &args->hold_output, &tool_diagnostics, err))
         return false;
     if (args->only_list)
         list_and_exit(files);

@@ -10,10 +10,10 @@ typedef struct {
     StringArray positional, weighted;
     const char *list;
     bool only_list;
+    bool hold_output; /* found out when they are collected */
 } MergeInputArgs;
 
 OptionGroup merge_input_flags(MergeInputArgs *target);
 
 /* At least one file, in `arena`; `output` may replace any of them. Ends the process after --dump-input-file-list. */
-bool merge_inputs_collect(const MergeInputArgs *args, const char *output, Arena *arena, WeightedFileArray *files,
-                          Error *err);
+bool merge_inputs_collect(MergeInputArgs *args, const char *output, Arena *arena, WeightedFileArray *files, Error *err);

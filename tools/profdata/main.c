@@ -2,6 +2,8 @@
 #include "tools/profdata/commands.h"
 #include "tools/profdata/sample.h"
 
+#include <malloc.h>
+
 static const Command command = {
     "pgo-profdata",
     "COMMAND [options] FILE...",
@@ -20,6 +22,8 @@ static const Subcommand subcommands[] = {
 
 static int dispatch(const CommandLine *line)
 {
+    /* Each input needs blocks of the sizes that the last one freed. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
     int status;
     return sample_dispatch(line->argc, line->argv, &status)
                ? status

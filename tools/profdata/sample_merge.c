@@ -85,6 +85,8 @@ static void warn_of_extensible_flags(const MergeArgs *args)
 static bool save(SampleProfile *sum, const MergeArgs *args, Error *err)
 {
     Output *output = output_open(args->output, err);
+    if (output && !args->inputs.hold_output)
+        output_set_rebuildable(output);
     return output && output_end(output, sample_write(sum, &args->write, output, &tool_diagnostics, err), err);
 }
 
@@ -95,7 +97,7 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     NameFilter filter;
     Release release;
     take_modules(&args->inputs.positional, &args->rekey_to, arena);
-    if (!release_from_flag(args->release, &release, err) ||
+    if (!release_requested(&args->release, err) || !release_from_flag(args->release, &release, err) ||
         !merge_inputs_collect(&args->inputs, args->output, arena, &files, err) ||
         (args->write.format != SAMPLE_FORMAT_TEXT && !check_binary_output(args->output, err)) ||
         (args->renames && !renames_load(&renames, args->renames, arena, err)) ||
@@ -106,6 +108,7 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
     merging.renames = args->renames ? &renames : NULL;
     merging.filter = &filter;
     merging.skip_unreadable = args->failure_mode != FAIL_IF_ANY;
+    args->write.packs_as_llvm = args->release || args->write.size_limit;
     args->write.summary = merging.summary;
     args->write.omit_vtables = !args->vtables || !release.sample_vtable_counts;
 

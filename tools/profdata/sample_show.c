@@ -106,5 +106,7 @@ int sample_show_main(int argc, char **argv)
 
     Error err;
     Output *output = output_open(args.output, &err);
+    if (output)
+        output_set_rebuildable(output);
     return output && output_end(output, show(&args, files.items[0], output, &err), &err) ? 0 : tool_fail(&err);
 }

@@ -108,6 +108,7 @@ static bool run(ShowArgs *args, const char *path, Arena *arena, Error *err)
     Output *output = output_open(args->output, err);
     if (!output)
         return false;
+    output_set_rebuildable(output);
     if (is_memory)
         memory_show(profile.memory, binaries, &args->show.release, output);
     else if (args->format == SHOW_JSON)

@@ -117,7 +117,7 @@ TEST(NameSort, AgreesWithComparingBytes)
             name += "\0a\xff"[random() % 3];
         sorted.push_back({bytes_make(name.data(), name.size())});
     }
-    sort_names(sorted.data(), sorted.size(), nullptr);
+    sort_names(sorted.data(), sorted.size(), nullptr, 3);
     std::vector<std::string> expected = names;
     std::sort(expected.begin(), expected.end());
     for (size_t i = 0; i < sorted.size(); i++)

@@ -1,4 +1,4 @@
-#include "support/hash_city.h"
+#include "support/llvm_order/hash_city.h"
 
 #include "support/cursor.h"
 

@@ -1,4 +1,4 @@
-#include "support/table_order.h"
+#include "support/llvm_order/table_order.h"
 
 enum { INLINE_SIZE = 4, FIRST_STRING_SIZE = 16, FIRST_HEAP_SIZE = 64 };
 
