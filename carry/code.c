@@ -19,6 +19,7 @@ typedef struct {
     const Odds *odds;
     uint32_t odds_count;
     CounterMap other_counters;
+    bool is_from_header;
 } Described;
 
 typedef struct {
@@ -112,7 +113,9 @@ static bool visit_function(void *state, const BodyVisit *visit, Error *err)
                                                   &m->reading->code->modules[m->index].placements, NULL, visit->arena);
     if (function) {
         Described out = {(uint64_t)m->index << 32 | visit->index, hash_mix(hash_bytes(function->name), function->hash),
-                         function->name, .hash = function->hash};
+                         function->name, .hash = function->hash,
+                         .is_from_header =
+                             ir_linkage_is_discardable(ir->global.linkage) && !ir_linkage_is_local(ir->global.linkage)};
         if (claim(m->reading, &out)) {
             if (function->coverage)
                 out.counter_count = (uint32_t)function->coverage->counted.count;
@@ -206,6 +209,7 @@ static void list_functions(Reading *reading)
         CarryFunction *function =
             program_add(&reading->code->program, described->name, described->hash, described->counter_count);
         function->encoded = described->encoded;
+        function->is_from_header = described->is_from_header;
         function->odds = described->odds;
         function->other_counters = described->other_counters;
         function->module = (uint32_t)(described->place >> 32);

@@ -31,6 +31,7 @@ struct CarryFunction {
     const Odds *odds;          /* by arc, but for the last */
     CounterMap other_counters; /* by the placement that the result is not for; empty if no record may need it */
     uint32_t module;
+    bool is_from_header; /* an inline function or template */
 };
 
 /* A zeroed one is empty. */

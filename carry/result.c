@@ -112,6 +112,12 @@ static CarryFate record_for(const Result *result, const CarryFunction *function,
     return CARRY_LOST;
 }
 
+/* Any two programs may share the code of headers, and a `main` that only calls. */
+static bool tells_of_program(const CarryFunction *function)
+{
+    return !function->is_from_header && (function->counter_count > 1 || !bytes_equal(function->name, BYTES("main")));
+}
+
 static void add_function(Result *result, const CarryFunction *function)
 {
     InstrRecord record;
@@ -132,9 +138,9 @@ static void add_function(Result *result, const CarryFunction *function)
     if (was && fate != CARRY_INFERRED)
         result->old_fates[was->index] = MIN(result->old_fates[was->index], fate);
     float share = fate <= CARRY_MOVED ? 1 : share_placed(&result->counts->of_new[function->index]);
-    result->related_functions += was && function->counter_count > 1 &&
-                                 (fate <= CARRY_MOVED || MIN(share, result->counts->share_used[was->index]) >=
-                                                             (function->is_lookalike ? NEARLY_ALL : MOSTLY));
+    float found = !was || fate <= CARRY_MOVED ? share : MIN(share, result->counts->share_used[was->index]);
+    result->related_functions +=
+        was && tells_of_program(function) && found >= (function->is_lookalike ? NEARLY_ALL : MOSTLY);
     CarryOutcome outcome = {.hash = record.hash, .weight = record_weight(&record), .fate = fate, .share = share};
     if (!outcome.weight)
         return;
@@ -227,9 +233,9 @@ static bool is_unrelated(const Result *result)
     const CarryReport *report = result->report;
     size_t functions = 0;
     ARRAY_EACH (function, &result->versions->code.program.functions)
-        functions += function->counter_count > 1;
+        functions += tells_of_program(function);
     return report->exact + report->carried < report->lost &&
-           (double)result->related_functions < RELATED_FUNCTIONS * (double)MAX(functions, 1);
+           (double)result->related_functions < RELATED_FUNCTIONS * (double)functions;
 }
 
 void result_store(InstrProfile *profile, const Versions *versions, const CarriedCounts *counts,

@@ -10,8 +10,8 @@ def tables(bench: Bench) -> list[Table]:
         for debug in (True, False):
             name, module = f"{program}{' -g' if debug else ''}", bench.corpus.module(program, debug)
             for promote in ((), ("-do-counter-promotion",)) if debug else ((),):
-                words = ("-passes=pgo-instr-gen,instrprof", *promote, module, *output)
-                lowering.append(bench.case(" ".join((name, *promote)), "opt", *words))
+                passes = ["-passes=pgo-instr-gen,instrprof", *promote]
+                lowering.append(bench.case(" ".join((name, *promote)), "opt", *passes, module, *output))
             annotated = bench.corpus.annotated(program, debug)
             versioning.append(bench.case(name, "opt", "-passes=pgo-memop-opt", annotated, *output))
     return [
