@@ -42,9 +42,10 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "pgokit maintainers")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Stands in for llvm-profdata, the profile passes of opt and the thin link of\nllvm-lto2, for LLVM 14 to 22, without linking or running LLVM.")
+    "Stands in for llvm-profdata, the profile passes of opt and the thin link of\nllvm-lto2, for LLVM 14 to 22, without linking LLVM.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ninja-build (>= 1.11)") # for pgo-lto link
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 include(CPack)
