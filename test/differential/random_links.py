@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import llvm, run
 
-FUNCTIONS = [f"f{number}" for number in range(14)] + ["_ZN2ns1gEv", "__wrap_f0", "__wrap_f1", "memcpy_", "fmod"]
+FUNCTIONS = [f"f{number}" for number in range(14)] + ["_ZN2ns1gEv", "__wrap_f0", "__wrap_f1", "nan", "fmod"]
 VARIABLES = [f"v{number}" for number in range(6)]
 INLINE = [f"inline{number}" for number in range(3)]
 FILES = 18

@@ -31,6 +31,8 @@ class LinkResolutionTest(DifferentialTest):
 
     def dynamic_symbols(self, pool: LinkPool, name: str) -> list[str]:
         listing = run(llvm("llvm-readelf"), "--dyn-syms", "--needed-libs", name, cwd=pool.folder).stdout
+        # A reference is weak for us if only dead code makes it strong.
+        listing = re.sub(r"(WEAK|GLOBAL) +(?=\w+ +UND )", "", listing)
         return sorted(re.sub(r"^ *\d+: \w+ +\d+ | +\d+ (?=\S+$)", " ", line) for line in listing.splitlines())
 
     def check_build(self, pool: LinkPool) -> bool:

@@ -63,13 +63,14 @@ TEST(Archive, NamesTheDamagedMember)
 TEST(ElfFile, FindsAVariableOfThisProgram)
 {
     ElfFile file;
-    ElfSymbolArray symbols;
+    ElfSymbolTable symbols;
     Error err = {};
     ASSERT_TRUE(elf_file_open_path(&file, "/proc/self/exe", &err)) << err.message;
-    ASSERT_TRUE(elf_symbols_read(&file, SHT_SYMTAB, ELF_ALL_SYMBOLS, &symbols, &err)) << err.message;
+    ASSERT_TRUE(elf_symbols_open(&symbols, &file, SHT_SYMTAB, &err)) << err.message;
     int value = 0;
     for (size_t i = 0; i < symbols.count; i++) {
-        const ElfSymbol &symbol = symbols.items[i];
+        ElfSymbol symbol;
+        ASSERT_TRUE(elf_symbols_get(&symbols, i, &symbol, &err)) << err.message;
         const ElfSection &section = file.sections[symbol.section];
         Bytes contents;
         if (text(symbol.name) == "object_test_marker" && elf_file_contents(&file, &section, &contents, &err))
