@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 /* Replacing a file mostly waits for the disk to let go of the old one, so more threads than cores help. */
-enum { MOST_COMMITTERS = 16, FILES_PER_COMMITTER = 3 };
+enum { MOST_COMMITTERS = 16, FILES_PER_COMMITTER = 3, FILES_PER_TOUCHER = 100 };
 
 OutputSet output_set_empty(void)
 {
@@ -62,14 +62,20 @@ static bool commit_one(void *context, size_t index, uint32_t worker, Arena *scra
     return output_commit(output, err);
 }
 
+static bool touch_one(void *context, size_t index, uint32_t worker, Arena *scratch, Error *err)
+{
+    (void)worker;
+    (void)scratch;
+    const char *path = ((const OutputSet *)context)->unchanged.items[index];
+    return utimensat(AT_FDCWD, path, NULL, 0) == 0 || error_set(err, "%s: cannot write: %s", path, strerror(errno));
+}
+
 bool output_set_commit(OutputSet *set, Error *err)
 {
-    bool ok = true;
-    ARRAY_EACH (path, &set->unchanged)
-        if (ok && utimensat(AT_FDCWD, *path, NULL, 0) != 0)
-            ok = error_set(err, "%s: cannot write: %s", *path, strerror(errno));
-    uint32_t workers = parallel_workers(MOST_COMMITTERS, set->finished.count / FILES_PER_COMMITTER);
-    ok = ok && tasks_run(set->finished.count, workers, commit_one, set, err);
+    size_t touched = set->unchanged.count, replaced = set->finished.count;
+    bool ok =
+        tasks_run(touched, parallel_workers(0, touched / FILES_PER_TOUCHER), touch_one, set, err) &&
+        tasks_run(replaced, parallel_workers(MOST_COMMITTERS, replaced / FILES_PER_COMMITTER), commit_one, set, err);
     output_set_discard(set);
     return ok;
 }

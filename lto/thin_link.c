@@ -8,6 +8,8 @@
 #include "support/memory.h"
 #include "support/parallel.h"
 
+enum { VALUES_PER_WORKER = 2000 };
+
 ThinLinkOptions thin_link_default_options(void)
 {
     return (ThinLinkOptions){
@@ -107,8 +109,18 @@ static void warn_of_devirtualization(const LinkIndex *index, const Diagnostics *
     }
 }
 
+/* The steps of a small link take less time than starting a thread. */
+static uint32_t workers_for_steps(const LinkIndex *index)
+{
+    size_t values = 0;
+    for (uint32_t i = 0; i < index->module_count; i++)
+        values += index->modules[i].summary.values.count;
+    return parallel_workers(index->workers, values / VALUES_PER_WORKER);
+}
+
 static bool link_modules(LinkIndex *index, const ThinLinkOptions *options, Error *err)
 {
+    index->step_workers = workers_for_steps(index);
     if (!index_join(index, err) || !choose_release(index, err) || !resolution_apply(index, err))
         return false;
     names_free(&index->names);

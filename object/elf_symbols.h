@@ -2,6 +2,7 @@
 #pragma once
 
 #include "object/elf_file.h"
+#include "support/map.h"
 
 typedef struct {
     Bytes name;
@@ -15,7 +16,16 @@ typedef struct {
 
 typedef ARRAY(ElfSymbol) ElfSymbolArray;
 
-typedef enum { ELF_ALL_SYMBOLS, ELF_GLOBAL_SYMBOLS } ElfSymbolChoice;
+/* Symbols are decoded one at a time: a link wants few of a shared library's thousands. */
+typedef struct {
+    size_t first_global, count; /* the local symbols come first */
 
-/* The symbols of `table_type`, SHT_SYMTAB or SHT_DYNSYM, in order. None if there is no such table. */
-bool elf_symbols_read(ElfFile *file, uint32_t table_type, ElfSymbolChoice choice, ElfSymbolArray *out, Error *err);
+    ElfFile *file;
+    const ElfSection *section;
+    Elf_Data *entries, *large_indexes, *versions;
+    IntMap version_names; /* a Bytes, by version index */
+} ElfSymbolTable;
+
+/* `type` is SHT_SYMTAB or SHT_DYNSYM. A file without such a table has no symbols. */
+bool elf_symbols_open(ElfSymbolTable *table, ElfFile *file, uint32_t type, Error *err);
+bool elf_symbols_get(const ElfSymbolTable *table, size_t index, ElfSymbol *symbol, Error *err);

@@ -32,8 +32,9 @@ pgokit_tool(report tools_flags report)
 pgokit_tool(capture tools_common report)
 
 # On a small input, loading shared libraries would be a third of the whole run.
-option(PGOKIT_STATIC_OPT "Link pgo-opt and pgo-profdata statically" ON)
+option(PGOKIT_STATIC_OPT "Link pgo-opt, pgo-profdata and pgo-lto statically" ON)
 if(PGOKIT_STATIC_OPT AND NOT PGOKIT_SANITIZE)
   target_link_options(pgo-opt PRIVATE -static-pie)
   target_link_options(pgo-profdata PRIVATE -static-pie)
+  target_link_options(pgo-lto PRIVATE -static-pie)
 endif()

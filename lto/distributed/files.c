@@ -47,7 +47,7 @@ bool distributed_files_write(const LinkIndex *index, const char *const *stems, D
                              OutputSet *outputs, Error *err)
 {
     FileJob job = {index, stems, index_totals(index), wanted, outputs};
-    return tasks_run(index->module_count, index->workers, write_files_of_module, &job, err);
+    return tasks_run(index->module_count, index->step_workers, write_files_of_module, &job, err);
 }
 
 typedef struct {

@@ -98,7 +98,7 @@ static void place_libraries(Planner *p, const LinkEntries *linked)
             continue;
         if (!p->for_driver)
             add_flag(p, entry->as_needed ? "--as-needed" : "--no-as-needed");
-        if (entry->searched_name && !entry->file->soname.size && !p->for_driver)
+        if (entry->searched_name && !entry->file->library->soname.size && !p->for_driver)
             add_flag(p, arena_printf(p->arena, "-l:%s", entry->searched_name).data);
         else
             add_file(p, entry->file->path);

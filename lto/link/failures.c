@@ -87,13 +87,13 @@ void import_failures_print(const LinkIndex *index, const Diagnostics *diagnostic
     const Arrival *arrivals = order_of_arrival(index, &scratch);
     uint32_t *hashes = ARENA_ARRAY(&scratch, uint32_t, index->module_count);
     for (uint32_t i = 0; i < index->module_count; i++)
-        hashes[i] = hash_path(arrivals[i].module->summary.path, &index->release);
+        hashes[i] = hash_path(arrivals[i].module->summary.name, &index->release);
     const uint32_t *order = table_order(hashes, index->module_count, TABLE_PRESIZED, &scratch);
     Buffer text = {0};
     for (uint32_t i = 0; i < index->module_count; i++) {
         const LinkModule *module = arrivals[order[i]].module;
         text.size = 0;
-        buffer_printf(&text, "Missed imports into module %s\n", module->summary.path.data);
+        buffer_printf(&text, "Missed imports into module %s\n", module->summary.name.data);
         ARRAY_EACH (decision, &module->decisions)
             if (!decision->imported)
                 describe_failure(&index->entities.items[decision->entity], decision, &text);

@@ -17,6 +17,12 @@ typedef struct {
     uint32_t depth; /* of calls from the module's own functions */
 } PendingFunction;
 
+/* By entity, what settles a failing import at once: a template may have a copy in every module. */
+typedef struct {
+    uint32_t *least_threshold; /* under which some copy could be imported; UINT32_MAX also stands for none */
+    Definition **last_copy;    /* which gives the reason; NULL unless decisions are kept */
+} Prospects;
+
 /* One for each worker. The arrays are reused from module to module. */
 typedef struct {
     LinkIndex *index;
@@ -25,6 +31,7 @@ typedef struct {
     Arena scratch;
     uint32_t stamp;
     Acquaintance *known; /* by entity */
+    const Prospects *prospects;
     bool is_cycling;
     IntMap imported_variables;
     ARRAY(ImportDecision) decisions;
@@ -57,7 +64,9 @@ static Definition *own_definition(const Planner *p, uint32_t entity)
 static void add_import(Planner *p, Definition *definition)
 {
     ARRAY_PUSH(NULL, &p->imports, definition);
-    __atomic_store_n(&definition->exported, true, __ATOMIC_RELAXED);
+    /* A store that changes nothing would still take the line from the other workers' caches. */
+    if (!__atomic_load_n(&definition->exported, __ATOMIC_RELAXED))
+        __atomic_store_n(&definition->exported, true, __ATOMIC_RELAXED);
 }
 
 /* Locals of files with one name share a GUID. The user's own module has the one that it means. */
@@ -111,7 +120,7 @@ static uint32_t truncate_threshold(float threshold)
     return threshold > -0x1p63F && threshold < 0x1p63F ? (uint32_t)(int64_t)threshold : 0;
 }
 
-/* Returns whether something stands against importing `copy`, and if so, what. */
+/* Returns whether something stands against importing `copy`, and if so, what. `caller` may be NULL. */
 static bool find_obstacle(const Planner *p, const Definition *copy, const Definition *caller, uint32_t threshold,
                           uint8_t *failure)
 {
@@ -123,7 +132,7 @@ static bool find_obstacle(const Planner *p, const Definition *copy, const Defini
         *failure = IMPORT_FAILED_INTERPOSABLE;
     else if (function->kind != VALUE_FUNCTION)
         *failure = IMPORT_FAILED_VARIABLE;
-    else if (is_unrelated_local(index_entity(p->index, copy), function, caller))
+    else if (caller && is_unrelated_local(index_entity(p->index, copy), function, caller))
         *failure = IMPORT_FAILED_LOCAL_ELSEWHERE;
     else if (function->not_eligible && (p->index->release.eligibility_precedes_size || !too_large))
         *failure = IMPORT_FAILED_NOT_ELIGIBLE;
@@ -139,7 +148,12 @@ static bool find_obstacle(const Planner *p, const Definition *copy, const Defini
 /* Imports the first copy that will do. */
 static void attempt_import(Planner *p, ImportDecision *decision, const Definition *caller)
 {
-    ENTITY_EACH_COPY (copy, &p->index->entities.items[decision->entity]) {
+    Definition *copy = NULL;
+    if (decision->threshold >= p->prospects->least_threshold[decision->entity])
+        copy = p->index->entities.items[decision->entity].copies;
+    else if (p->prospects->last_copy)
+        copy = p->prospects->last_copy[decision->entity];
+    for (; copy; copy = copy->next_copy) {
         if (!find_obstacle(p, copy, caller, decision->threshold, &decision->failure)) {
             decision->imported = copy;
             add_import(p, copy);
@@ -185,6 +199,7 @@ static void consider_call(Planner *p, PendingFunction caller, SummaryEdge call)
     double factor = call.hotness == CALL_HOT ? p->options->hot_evolution_factor : p->options->evolution_factor;
     PendingFunction callee = {decision->imported->base, truncate_threshold((float)caller.threshold * (float)factor),
                               caller.depth + 1};
+    __builtin_prefetch(callee.function->edges);
     ARRAY_PUSH(NULL, &p->functions, callee);
 }
 
@@ -194,8 +209,14 @@ static void consider_function(Planner *p, PendingFunction pending)
 {
     const Definition *function = pending.function;
     p->is_cycling |= pending.depth > 2 * p->decisions.count + 64;
-    import_variables(p, function);
     const SummaryEdge *calls = definition_calls(function);
+    /* In a large link each of these is far from the last. */
+    for (uint32_t i = 0; i < function->call_count; i++) {
+        __builtin_prefetch(&p->known[calls[i].target]);
+        __builtin_prefetch(&p->prospects->least_threshold[calls[i].target]);
+        __builtin_prefetch(&p->index->entities.items[calls[i].target]);
+    }
+    import_variables(p, function);
     for (uint32_t i = 0; i < function->call_count; i++)
         consider_call(p, pending, calls[i]);
 }
@@ -287,14 +308,34 @@ static void export_mentions(void *planners, size_t number, uint32_t worker)
     }
 }
 
+/* In the order of the definitions, which is that of memory. */
+static Prospects find_prospects(const Planner *p)
+{
+    size_t count = p->index->entities.count + 1;
+    Prospects prospects = {memset(checked_malloc(count * sizeof(uint32_t)), 0xff, count * sizeof(uint32_t)),
+                           p->options->keep_decisions ? checked_calloc(count, sizeof(Definition *)) : NULL};
+    for (uint32_t i = 0; i < p->index->module_count; i++) {
+        ARRAY_EACH (copy, &p->index->modules[i].summary.definitions) {
+            uint8_t failure;
+            uint32_t *least = &prospects.least_threshold[copy->value];
+            if (!find_obstacle(p, copy, NULL, UINT32_MAX, &failure))
+                *least = copy->base->flags & FUNCTION_ALWAYS_INLINE ? 0 : MIN(*least, copy->base->inst_count);
+            if (prospects.last_copy && !copy->next_copy)
+                prospects.last_copy[copy->value] = copy;
+        }
+    }
+    return prospects;
+}
+
 void import_plan(LinkIndex *index, const ImportOptions *options)
 {
-    Planner *planners = checked_calloc(index->workers, sizeof(Planner));
-    for (uint32_t i = 0; i < index->workers; i++)
-        planners[i] = (Planner){.index = index, .options = options};
-    parallel_for(index->module_count, index->workers, plan_module, planners);
-    parallel_for(index->module_count, index->workers, export_mentions, planners);
-    for (Planner *p = planners; p < planners + index->workers; p++) {
+    const Prospects prospects = find_prospects(&(Planner){.index = index, .options = options});
+    Planner *planners = checked_calloc(index->step_workers, sizeof(Planner));
+    for (uint32_t i = 0; i < index->step_workers; i++)
+        planners[i] = (Planner){.index = index, .options = options, .prospects = &prospects};
+    parallel_for(index->module_count, index->step_workers, plan_module, planners);
+    parallel_for(index->module_count, index->step_workers, export_mentions, planners);
+    for (Planner *p = planners; p < planners + index->step_workers; p++) {
         arena_free(&p->scratch);
         free(p->known);
         free(p->decisions.items);
@@ -303,5 +344,7 @@ void import_plan(LinkIndex *index, const ImportOptions *options)
         free((void *)p->imports.items);
     }
     free(planners);
+    free(prospects.least_threshold);
+    free((void *)prospects.last_copy);
     index->planned_imports = true;
 }

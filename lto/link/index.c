@@ -3,6 +3,9 @@
 #include "support/parallel.h"
 #include "support/sort.h"
 
+/* The table of GUIDs of a large link is far larger than the cache. */
+enum { FETCHED_AHEAD = 12 };
+
 Entity *index_find(const LinkIndex *index, uint64_t guid)
 {
     const MapValue *found = int_map_find(&index->entity_by_guid, guid);
@@ -22,6 +25,8 @@ static void add_entities(LinkIndex *index, LinkModule *module)
     module->entity_of = ARENA_ARRAY(index->arenas, uint32_t, module->summary.values.count);
     for (size_t i = 0; i < module->summary.values.count; i++) {
         const SummaryValue *value = &module->summary.values.items[i];
+        if (i + FETCHED_AHEAD < module->summary.values.count)
+            int_map_prefetch(&index->entity_by_guid, value[FETCHED_AHEAD].guid);
         bool added;
         MapValue *slot = int_map_put(index->arenas, &index->entity_by_guid, value->guid, &added);
         if (added) {
@@ -60,6 +65,8 @@ static uint32_t *redirect_to_locals(const LinkIndex *index, Arena *arena)
         target[i] = i;
     for (uint32_t i = 0; i < index->entities.count; i++) {
         const Entity *local = &index->entities.items[i];
+        if (i + FETCHED_AHEAD < index->entities.count)
+            int_map_prefetch(&index->entity_by_guid, local[FETCHED_AHEAD].value->plain_guid);
         if (!local->copies || local->value->plain_guid == local->value->guid)
             continue;
         const Entity *plain = index_find(index, local->value->plain_guid);
@@ -135,7 +142,7 @@ bool index_join(LinkIndex *index, Error *err)
         add_copies(index, i);
     Arena scratch = {0};
     Retargeting job = {index, redirect_to_locals(index, &scratch)};
-    parallel_for(index->module_count, index->workers, retarget_edges, &job);
+    parallel_for(index->module_count, index->step_workers, retarget_edges, &job);
     arena_free(&scratch);
     return true;
 }

@@ -58,7 +58,8 @@ typedef struct {
     IntMap entity_by_guid;
     Release release;
     uint32_t workers;
-    Arena *arenas; /* one for each worker; they hold all of the above */
+    uint32_t step_workers; /* as many of them as a pass over the summaries keeps busy */
+    Arena *arenas;         /* one for each worker; they hold all of the above */
 
     bool knows_liveness;  /* else everything counts as live */
     bool knows_accesses;  /* else no variable counts as read-only or write-only */

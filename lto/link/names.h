@@ -16,6 +16,12 @@ uint32_t names_add(NameTable *names, Bytes name);
 void names_add_symbols(NameTable *names, const LinkSymbols *symbols);
 /* NO_NAME if it has no number. */
 uint32_t names_find(const NameTable *names, Bytes name);
+/* Of hash_bytes. */
+static inline bool names_have_hash(const NameTable *names, uint64_t hash)
+{
+    return int_map_find(&names->ids, hash) != NULL;
+}
+
 void names_free(NameTable *names);
 
 static inline size_t names_count(const NameTable *names)

@@ -98,6 +98,16 @@ static SymbolName spell_symbol(const PatternSet *set, const GlobalSymbol *symbol
     return name;
 }
 
+/* A dynamic list has no versions: it finds a default version by the exact name, and another as "name@version". */
+static SymbolName spell_for_dynamic_list(const PatternSet *list, SymbolName name, Arena *scratch)
+{
+    name.is_default_version &= !bytes_map_find(&list->exact[0], name.spellings[0]);
+    for (size_t i = 0; name.version.size && i < COUNT_OF(name.spellings); i++)
+        name.spellings[i] = arena_printf(scratch, "%s@%.*s", name.spellings[i].data, BYTES_ARG(name.version));
+    name.version = (Bytes){0};
+    return name;
+}
+
 static bool is_in_reach(const SymbolPattern *pattern, const SymbolName *name)
 {
     return !name->version.size || bytes_equal(name->version, pattern->version);
@@ -160,8 +170,7 @@ static void apply_patterns(const GlobalTable *table, PatternSet *versions, Patte
             symbol->is_local = version->is_local;
             symbol->is_excluded = false;
         }
-        /* A dynamic list finds a default version by its exact name. */
-        name.is_default_version &= !bytes_map_find(&exported->exact[0], name.spellings[0]);
+        name = spell_for_dynamic_list(exported, name, &scratch);
         symbol->is_exported |= match_symbol(exported, &name) != NULL;
     }
     arena_free(&scratch);

@@ -15,6 +15,9 @@
 
 enum { MOST_SCRIPT_DEPTH = 16, MOST_SCRIPT_INPUTS = 1 << 20 };
 
+/* The thin link jumps all over the summaries, so those of a large link go in blocks that can be huge pages. */
+enum { FILES_OF_LARGE_LINK = 1000, LARGE_CHUNK = (2 << 20) - 64 };
+
 typedef struct Mention {
     LinkerInput input;
     FoundFile found;
@@ -112,7 +115,10 @@ static bool read_next_file(void *context, size_t number, uint32_t worker, Arena 
 {
     const Loader *loader = context;
     LinkerFile *file = loader->files->all.items[loader->read_count + number];
-    if (!read_file(file, loader->reading, &loader->reading->arenas[worker], scratch, err))
+    Arena *arena = &loader->reading->arenas[worker];
+    if (loader->files->all.count >= FILES_OF_LARGE_LINK && arena->end - arena->at < LARGE_CHUNK / 32)
+        arena_reserve(arena, LARGE_CHUNK);
+    if (!read_file(file, loader->reading, arena, scratch, err))
         return false;
     ARRAY_EACH (symbol, &file->symbols)
         file->has_versions |= memchr(symbol->name.data, '@', symbol->name.size) != NULL;
@@ -260,7 +266,8 @@ bool linker_files_read(LinkerFiles *files, const LinkerArguments *arguments, con
 void linker_files_close(LinkerFiles *files)
 {
     ARRAY_EACH (file, &files->all) {
-        elf_file_close(&(*file)->library);
+        if ((*file)->library)
+            elf_file_close(&(*file)->library->elf);
         input_close(&(*file)->input);
     }
 }

@@ -9,6 +9,13 @@
 
 typedef enum { FILE_MODULE, FILE_OBJECT, FILE_SHARED, FILE_ARCHIVE, FILE_OTHER } LinkerFileKind;
 
+typedef struct {
+    ElfFile elf;
+    Bytes soname;           /* empty if it has none */
+    ElfSymbolTable symbols; /* all of which have been decoded once without fault */
+    uint64_t *name_hashes;  /* by global symbol */
+} SharedLibrary;
+
 /* A file on disk, or a member of one. However often the link mentions it, it is read once. */
 typedef struct LinkerFile {
     const char *name; /* as lld's resolutions have it: the path, or "libf.a(f.o at 78)" */
@@ -23,9 +30,7 @@ typedef struct LinkerFile {
 
     ModuleSummary *summary;             /* FILE_MODULE */
     LinkSymbols symbols;                /* FILE_MODULE and FILE_OBJECT */
-    ElfFile library;                    /* FILE_SHARED */
-    ElfSymbolArray dynamic_symbols;     /* FILE_SHARED */
-    Bytes soname;                       /* FILE_SHARED; empty if it has none */
+    SharedLibrary *library;             /* FILE_SHARED */
     ARRAY(struct LinkerFile *) members; /* FILE_ARCHIVE */
     bool asks_for_libraries;            /* by #pragma comment(lib) */
 

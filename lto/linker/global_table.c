@@ -232,13 +232,19 @@ static void enter_library(GlobalTable *table, LinkEntry entry)
     LinkerFile *file = entry.file;
     ARRAY_PUSH(table->arena, &table->files->linked, entry);
     bool is_new;
-    Bytes soname = file->soname.size ? file->soname : bytes_of(entry.searched_name ? entry.searched_name : file->path);
+    const SharedLibrary *library = file->library;
+    Bytes soname =
+        library->soname.size ? library->soname : bytes_of(entry.searched_name ? entry.searched_name : file->path);
     bytes_map_put(table->arena, &table->sonames, soname, &is_new);
     if (!is_new)
         return;
     file->is_linked = true;
     Arena scratch = {0};
-    ARRAY_EACH (each, &file->dynamic_symbols) {
+    for (size_t i = library->symbols.first_global; i < library->symbols.count; i++) {
+        ElfSymbol symbol, *each = &symbol;
+        if ((!table->has_versions && !names_have_hash(table->names, library->name_hashes[i])) ||
+            !elf_symbols_get(&library->symbols, i, each, table->err))
+            continue;
         if (!each->version.size || !(each->is_undefined || each->is_hidden_version))
             enter_dynamic_symbol(table, each, each->name);
         if (each->version.size && table->has_versions)

@@ -2,6 +2,7 @@
 
 #include "lto/linker/exports.h"
 #include "lto/summary/runtime_calls.h"
+#include "support/sort.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -95,18 +96,19 @@ static void require_glob(Linker *linker, const char *glob)
         require(linker, *match);
 }
 
-/* Code generation may come to call these, and by then no more bitcode can join the link. */
+/* Code generation may come to call these, and by then no more bitcode can join the link. lld goes by their names. */
 static void extract_runtime_calls(Linker *linker)
 {
-    ARRAY_EACH (entry, &linker->table.files->entries) {
-        if (entry->file->kind != FILE_MODULE || entry->file->is_linked)
-            continue;
-        ARRAY_EACH (each, &entry->file->symbols) {
-            const GlobalSymbol *symbol = global_table_at(&linker->table, each->name_id);
-            if (symbol->definition == each && each->is_used && is_runtime_call(each->name))
-                global_table_extract(&linker->table, symbol);
-        }
-    }
+    BytesArray names = {0};
+    ARRAY_EACH (entry, &linker->table.files->entries)
+        if (entry->file->kind == FILE_MODULE && !entry->file->is_linked)
+            ARRAY_EACH (each, &entry->file->symbols)
+                if (each->is_used && global_table_at(&linker->table, each->name_id)->definition == each &&
+                    is_runtime_call(each->name))
+                    ARRAY_PUSH(&linker->scratch, &names, each->name);
+    sort_bytes(names.items, names.count);
+    ARRAY_EACH (name, &names)
+        global_table_extract(&linker->table, global_table_find(&linker->table, *name));
 }
 
 /* References to NAME will go to __wrap_NAME, and those to __real_NAME to NAME. */
@@ -214,25 +216,28 @@ static void keep_reference(const Linker *linker, Bytes name, uint8_t visibility)
                (LinkSymbol){.name = name, .visibility = visibility});
 }
 
-/* The linker defines and exports such a symbol only if something refers to it, if only dead code. */
-static void keep_reference_to_linker(const Linker *linker, const LinkSymbol *each)
+/* Whether a reference counts even in dead code: it makes the linker define and export a symbol, or it keeps a shared
+ * library's definition away. */
+static bool reference_must_stay(const Linker *linker, const LinkSymbol *each, const GlobalSymbol *symbol)
 {
-    const GlobalSymbol *symbol = global_table_at(&linker->table, each->name_id);
-    if ((symbol->state == SYMBOL_DEFINED && !symbol->definition && !symbol->is_redefined) ||
-        (symbol->state == SYMBOL_UNDEFINED &&
-         (bytes_starts_with(each->name, BYTES("__start_")) || bytes_starts_with(each->name, BYTES("__stop_")))))
-        keep_reference(linker, each->name, symbol->visibility);
+    if (symbol->state == SYMBOL_DEFINED)
+        return linker->exports_all && !symbol->definition && !symbol->is_redefined;
+    if (symbol->state != SYMBOL_UNDEFINED || symbol->definition)
+        return false;
+    return (symbol->is_exported && symbol->is_needed_natively && each->visibility != VISIBILITY_DEFAULT) ||
+           (linker->exports_all && bytes_starts_with_any(each->name, "__start_ __stop_"));
 }
 
 static void judge_module(Linker *linker, const ModuleSummary *module)
 {
     ARRAY_EACH (each, &module->symbols) {
         each->resolution = verdict(linker, each);
-        if (each->is_undefined && linker->exports_all)
-            keep_reference_to_linker(linker, each);
+        GlobalSymbol *symbol = global_table_at(&linker->table, each->name_id);
+        if (each->is_undefined && reference_must_stay(linker, each, symbol))
+            keep_reference(linker, each->name, symbol->visibility);
         /* lld sets a symbol aside once it has handed over the definition, so later modules do not see it as final. */
         if (each->resolution & RESOLVED_PREVAILING)
-            global_table_at(&linker->table, each->name_id)->state = SYMBOL_UNDEFINED;
+            symbol->state = SYMBOL_UNDEFINED;
     }
     ARRAY_EACH (member, &module->section_members)
         if (global_table_find(&linker->table, prefixed(linker, "__start_", member->section)) ||
