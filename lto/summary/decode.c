@@ -25,13 +25,15 @@ static void name_values(Decoder *d, const BitcodeOutline *outline)
     size_t defined = 0;
     ARRAY_RESERVE(d->arena, &module->values, outline->symbols.count);
     Bytes names = arena_bytes(d->arena, outline->string_table);
+    bool *is_local = ARENA_ARRAY(d->scratch, bool, outline->symbols.count);
     ARRAY_EACH (symbol, &outline->symbols) {
         size_t offset = symbol->name.size ? (size_t)(symbol->name.data - outline->string_table.data) : 0;
-        module->values.items[module->values.count++] =
-            summary_value(bytes_make(names.data + offset, symbol->name.size), ir_linkage_is_local(symbol->linkage),
-                          outline->source_filename, &module->release, d->scratch);
+        is_local[module->values.count] = ir_linkage_is_local(symbol->linkage);
+        module->values.items[module->values.count++].name = bytes_make(names.data + offset, symbol->name.size);
         defined += !symbol->is_declaration;
     }
+    summary_identify_values(module->values.items, is_local, module->values.count, outline->source_filename,
+                            &module->release, d->scratch);
     /* Declarations have a summary too, if module-level assembly defines them. Aliases point into this array. */
     bool any_may_be_defined = outline->assembly.size || module->lacks_code;
     ARRAY_RESERVE(d->arena, &module->definitions, any_may_be_defined ? outline->symbols.count : defined);

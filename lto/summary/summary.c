@@ -1,7 +1,7 @@
 #include "lto/summary/summary.h"
 
 #include "pgo/names.h"
-#include "support/hash.h"
+#include "support/md5_lanes.h"
 
 enum {
     PACKED_LINKAGE_MASK = 15,
@@ -14,12 +14,32 @@ enum {
 
 const SummaryEdge summary_no_edges[1];
 
-SummaryValue summary_value(Bytes name, bool is_local, Bytes source_filename, const Release *release, Arena *scratch)
+void summary_identify_values(SummaryValue *values, const bool *is_local, size_t count, Bytes source_filename,
+                             const Release *release, Arena *scratch)
 {
     ArenaMark mark = arena_mark(scratch);
-    uint64_t guid = hash_md5(profile_name(scratch, name, is_local, source_filename, name_separator(release)));
+    /* Each value's full name, and then the plain name of each local. */
+    Bytes *texts = ARENA_ARRAY(scratch, Bytes, 2 * count);
+    size_t total = count;
+    for (size_t i = 0; i < count; i++) {
+        texts[i] = profile_name(scratch, values[i].name, is_local[i], source_filename, name_separator(release));
+        if (is_local[i])
+            texts[total++] = values[i].name;
+    }
+    uint64_t *hashes = ARENA_ARRAY(scratch, uint64_t, total);
+    hash_md5_each(texts, sizeof *texts, hashes, sizeof *hashes, total);
+    for (size_t i = 0, next_plain = count; i < count; i++) {
+        values[i].guid = hashes[i];
+        values[i].plain_guid = hashes[is_local[i] ? next_plain++ : i];
+    }
     arena_rewind(scratch, mark);
-    return (SummaryValue){guid, is_local ? hash_md5(name) : guid, name};
+}
+
+SummaryValue summary_value(Bytes name, bool is_local, Bytes source_filename, const Release *release, Arena *scratch)
+{
+    SummaryValue value = {.name = name};
+    summary_identify_values(&value, &is_local, 1, source_filename, release, scratch);
+    return value;
 }
 
 uint64_t definition_pack_flags(const Definition *definition)

@@ -150,6 +150,10 @@ static inline bool summary_has_hash(const ModuleSummary *module)
     return (module->hash[0] | module->hash[1] | module->hash[2] | module->hash[3] | module->hash[4]) != 0;
 }
 
+/* Sets the GUIDs of values that have their names. Many at once are much faster than one by one. */
+void summary_identify_values(SummaryValue *values, const bool *is_local, size_t count, Bytes source_filename,
+                             const Release *release, Arena *scratch);
+
 /* Borrows `name`. */
 SummaryValue summary_value(Bytes name, bool is_local, Bytes source_filename, const Release *release, Arena *scratch);
 
