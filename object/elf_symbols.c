@@ -128,3 +128,14 @@ bool elf_symbols_open(ElfSymbolTable *table, ElfFile *file, uint32_t type, Error
     return table->first_global <= table->count ||
            error_set(err, "damaged ELF file: the first global symbol is past the end of the table");
 }
+
+bool elf_symbols_read(ElfFile *file, ElfSymbolArray *out, Error *err)
+{
+    ElfSymbolTable table;
+    *out = (ElfSymbolArray){0};
+    bool ok = elf_symbols_open(&table, file, SHT_SYMTAB, err);
+    ARRAY_RESERVE(&file->arena, out, table.count);
+    for (; ok && out->count < table.count; out->count++)
+        ok = elf_symbols_get(&table, out->count, &out->items[out->count], err);
+    return ok;
+}

@@ -29,3 +29,6 @@ typedef struct {
 /* `type` is SHT_SYMTAB or SHT_DYNSYM. A file without such a table has no symbols. */
 bool elf_symbols_open(ElfSymbolTable *table, ElfFile *file, uint32_t type, Error *err);
 bool elf_symbols_get(const ElfSymbolTable *table, size_t index, ElfSymbol *symbol, Error *err);
+
+/* The whole of SHT_SYMTAB, by index. */
+bool elf_symbols_read(ElfFile *file, ElfSymbolArray *out, Error *err);

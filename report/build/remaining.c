@@ -76,8 +76,7 @@ static bool remaining_in_object(ElfFile *file, Buffer *decisions, Error *err)
 {
     ElfSymbolArray symbols = {0};
     ElfReferences references = {0};
-    if (!elf_symbols_read(file, SHT_SYMTAB, ELF_ALL_SYMBOLS, &symbols, err) ||
-        !elf_references_read(file, &references, err))
+    if (!elf_symbols_read(file, &symbols, err) || !elf_references_read(file, &references, err))
         return false;
     /* Identical functions have been merged into one with several names. */
     BytesArray *names = ARENA_ZEROED(&file->arena, BytesArray, file->section_count);
