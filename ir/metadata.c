@@ -173,6 +173,8 @@ void md_define(IrModule *module, MdNode *node, MdNodeKind kind, bool distinct, c
 {
     __atomic_store_n(&node->content, keep_content(&(Draft){module, kind, distinct, fields, count}), __ATOMIC_RELEASE);
     node->source.size = 0;
+    if ((uintptr_t)node - (uintptr_t)module->nodes < module->node_count * sizeof *node)
+        module->has_changed_nodes = true;
 }
 
 const char *md_node_kind_name(MdNodeKind kind)

@@ -171,7 +171,8 @@ static inline MdNode *md_tuple(IrModule *module, const MdField *fields, uint32_t
 /* An empty node that others may refer to before md_define fills it: the way to build a cycle. */
 MdNode *md_reserve(IrModule *module);
 
-/* Replaces the content of a node that md_uniqued did not make. No other thread may be reading it. */
+/* Replaces the content of a node that md_uniqued did not make. No other thread may be reading it. If it
+ * is one of the input's, no body may have been retired. */
 void md_define(IrModule *module, MdNode *node, MdNodeKind kind, bool distinct, const MdField *fields, uint32_t count);
 
 const char *md_node_kind_name(MdNodeKind kind);

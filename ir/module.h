@@ -78,7 +78,8 @@ struct IrModule {
     ARRAY(struct IrAttrGroup) attr_groups;
 
     bool has_removed_globals;
-    bool spans_stale; /* a global's name or number changed, or -reprint asked: no text may be copied */
+    bool has_changed_nodes; /* md_define has replaced one of `nodes` */
+    bool spans_stale;       /* a global's name or number changed, or -reprint asked: no text may be copied */
 
     Arena arena; /* while several threads run, only through ir_module_alloc or under `lock` */
     pthread_mutex_t lock;

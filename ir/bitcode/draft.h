@@ -223,3 +223,9 @@ Gap draft_metadata(Draft *d, MdField field); /* no gap for null */
 void draft_node_record(Draft *d, const MdContent *content);
 void draft_location(Draft *d, const MdNode *location);
 void draft_attachments(Draft *d, const MdAttachment *list); /* the operands alone */
+
+/* The input whose records stand for its nodes: see kept_nodes.h. NULL if the nodes must be written anew. */
+static inline const BitcodeLoader *draft_kept_input(const Draft *d)
+{
+    return d->module->has_changed_nodes ? NULL : d->writer->input;
+}

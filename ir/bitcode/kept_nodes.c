@@ -35,7 +35,7 @@ static void keep_scope(KeptNodes *kept, Draft *d, const BitcodeScope *scope)
 
 KeptNodes kept_nodes_choose(Draft *d)
 {
-    KeptNodes kept = {d->writer->input};
+    KeptNodes kept = {draft_kept_input(d)};
     if (!kept.input)
         return kept;
     kept.numbers = ARENA_ZEROED(d->arena, uint32_t *, scope_count(&kept));

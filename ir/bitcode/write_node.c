@@ -7,7 +7,7 @@
 /* NULL unless the node was read from bitcode. Keeps that scope's nodes in the output. */
 static const BitcodeScope *mention_scope_of(Draft *d, const MdNode *node)
 {
-    const BitcodeLoader *input = d->writer->input;
+    const BitcodeLoader *input = draft_kept_input(d);
     size_t index = ((uintptr_t)node - (uintptr_t)d->module->nodes) / sizeof *node;
     if (!input || index >= input->node_total)
         return NULL;
