@@ -80,7 +80,8 @@ uint64_t *flow_from_counters(const Shape *shape, const CounterMap *map, const ui
 
 enum {
     MOST_SWEEPS = 16, /* also about the most turns that a loop is guessed to take */
-    WINDOW = 2048,    /* nodes that are balanced among themselves first, so that the cost stays linear */
+    WINDOW = 1024,    /* nodes that are balanced among themselves first, so that the cost stays linear */
+    WINDOW_GROWTH = 4,
     UNLIKELY_COST = 4 * FULL_TRUST,
 };
 
@@ -238,8 +239,9 @@ uint64_t *flow_from_beliefs(const Shape *shape, const Belief *beliefs, GuessLimi
     for (uint32_t edge = 0; edge < graph_edge_count(&shape->flow); edge++)
         if (!beliefs[edge].trust && beliefs[edge].share < 1)
             inference.floor[edge] = MIN(floor, flow[edge] / 4);
-    for (uint32_t first = 0; node_count > WINDOW && first < node_count - 1; first += WINDOW)
-        balance(&inference, first, MIN(first + WINDOW, node_count - 1), arena);
+    for (uint64_t window = WINDOW; window < node_count; window *= WINDOW_GROWTH)
+        for (uint64_t first = 0; first < node_count - 1; first += window)
+            balance(&inference, (uint32_t)first, (uint32_t)MIN(first + window, node_count - 1), arena);
     balance(&inference, 0, node_count, arena);
     arena_rewind(arena, mark);
     return (uint64_t *)flow;
