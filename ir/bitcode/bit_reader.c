@@ -76,16 +76,36 @@ static inline uint64_t read_fixed(const char *bits, uint64_t *at, uint32_t width
 
 static inline uint64_t read_vbr(const char *bits, uint64_t *at, uint32_t width)
 {
-    uint64_t more = UINT64_C(1) << (width - 1), chunk = read_fixed(bits, at, width), value = chunk & (more - 1);
+    uint64_t more = UINT64_C(1) << (width - 1), chunk = peek(bits, *at), value = chunk & (more - 1);
+    *at += width;
     for (uint32_t shift = width - 1; chunk & more; shift += width - 1) {
         if (shift >= 64) {
             *at = UINT64_MAX;
             break;
         }
-        chunk = read_fixed(bits, at, width);
+        chunk = peek(bits, *at);
+        *at += width;
         value |= (chunk & (more - 1)) << shift;
     }
     return value;
+}
+
+/* In chunks of six bits, the lowest bit of each of nine, and the bit of each that says "more". */
+#define CHUNK_STARTS UINT64_C(0x1041041041041)
+#define CHUNK_MORE_BITS (CHUNK_STARTS << 5)
+enum { CHUNKS_PER_PEEK = 9 };
+_Static_assert(BIT_OPERAND_VBR == 6, "the masks are for the operands of a record without an abbreviation");
+
+/* Most of a file with debug info is such operands, of one to four chunks in no order that a branch could predict. */
+static inline uint64_t read_operand(const char *bits, uint64_t *at)
+{
+    uint32_t chunks = (uint32_t)peek(bits, *at), ends = ~chunks & (uint32_t)(CHUNK_MORE_BITS & 0xffffff);
+    if (__builtin_expect(!ends, 0))
+        return read_vbr(bits, at, BIT_OPERAND_VBR);
+    *at += (uint32_t)__builtin_ctz(ends) + 1;
+    chunks &= ends ^ (ends - 1);
+    uint32_t pairs = (chunks & 0x1f01f) | (chunks >> 1 & 0x3e03e0);
+    return (pairs & 0x3ff) | (pairs >> 2 & 0xffc00);
 }
 
 uint64_t bit_read_vbr(const char *bits, uint64_t *at, uint32_t width)
@@ -135,6 +155,7 @@ static void start(BitReader *r, const BitStream *stream, BitBlock block, BitAbbr
     r->block = block;
     r->at = r->entry_at = block.at;
     r->fault = NULL;
+    r->skipped = 0;
     r->code = r->count = 0;
     r->stale_count = BIT_ZEROED_OPERANDS;
     r->blob = (Bytes){0};
@@ -227,7 +248,7 @@ static inline uint64_t read_scalar(const char *bits, uint64_t *at, BitField fiel
     return field.encoding == BIT_CHAR6 ? (uint64_t)BIT_CHAR6_ALPHABET[value] : value;
 }
 
-static inline __attribute__((always_inline)) bool read_array(BitReader *r, BitField element)
+static inline __attribute__((always_inline)) bool read_array(BitReader *r, BitField element, bool is_bare)
 {
     if (r->at > r->block.end)
         return overrun(r);
@@ -242,10 +263,30 @@ static inline __attribute__((always_inline)) bool read_array(BitReader *r, BitFi
     }
     uint64_t at = r->at, end = r->block.end, *out = r->operands + r->count;
     for (uint64_t i = 0; i < length && at <= end; i++)
-        out[i] = read_scalar(bits, &at, element);
+        out[i] = is_bare ? read_operand(bits, &at) : read_scalar(bits, &at, element);
     r->at = at;
     r->count += (uint32_t)length;
     return at <= end || overrun(r);
+}
+
+/* Counts the chunks that end an operand, nine chunks at a time. */
+static inline bool skip_operands(BitReader *r)
+{
+    const char *bits = r->stream->bytes.data;
+    uint64_t left = take_vbr(r, BIT_OPERAND_VBR), at = r->at;
+    while (left && at <= r->block.end) {
+        /* Each chunk's place gets the number of operands that have ended up to it. */
+        uint64_t ended = ((~peek(bits, at) & CHUNK_MORE_BITS) >> 5) * CHUNK_STARTS;
+        uint64_t total = ended >> (CHUNKS_PER_PEEK - 1) * BIT_OPERAND_VBR & 15;
+        if (total >= left) {
+            at += (uint32_t)__builtin_ctzll((ended + (32 - left) * CHUNK_STARTS) & CHUNK_MORE_BITS) + 1;
+            break;
+        }
+        left -= total;
+        at += (uint64_t)CHUNKS_PER_PEEK * BIT_OPERAND_VBR;
+    }
+    r->at = at;
+    return at <= r->block.end || overrun(r);
 }
 
 static bool read_blob(BitReader *r)
@@ -266,13 +307,19 @@ static inline bool read_abbreviated(BitReader *r, BitAbbreviation abbreviation)
     const BitField *field = abbreviation.fields, *last = field + abbreviation.count;
     uint64_t at = r->at, end = r->block.end, *out = r->operands;
     r->code = (uint32_t)read_scalar(bits, &at, *field++);
-    for (; field < last && field->encoding != BIT_ARRAY && field->encoding != BIT_BLOB && at <= end; field++)
-        *out++ = read_scalar(bits, &at, *field);
+    for (; field < last && at <= end; field++) {
+        if (field->encoding == BIT_VBR)
+            *out++ = read_vbr(bits, &at, (uint32_t)field->value);
+        else if (field->encoding == BIT_ARRAY || field->encoding == BIT_BLOB)
+            break;
+        else
+            *out++ = read_scalar(bits, &at, *field);
+    }
     r->at = at;
     r->count = (uint32_t)(out - r->operands);
     if (at > end)
         return overrun(r);
-    return field == last || (field->encoding == BIT_BLOB ? read_blob(r) : read_array(r, field[1]));
+    return field == last || (field->encoding == BIT_BLOB ? read_blob(r) : read_array(r, field[1], false));
 }
 
 static inline bool read_record(BitReader *r, uint64_t id)
@@ -282,7 +329,8 @@ static inline bool read_record(BitReader *r, uint64_t id)
     bool ok;
     if (id == BIT_UNABBREVIATED) {
         r->code = (uint32_t)read_vbr(r->stream->bytes.data, &r->at, BIT_OPERAND_VBR);
-        ok = read_array(r, (BitField){BIT_VBR, BIT_OPERAND_VBR});
+        bool is_skipped = r->code < sizeof(BitCodes) * 8 && r->skipped >> r->code & 1;
+        ok = is_skipped ? skip_operands(r) : read_array(r, (BitField){BIT_VBR, BIT_OPERAND_VBR}, true);
     } else if (id - BIT_FIRST_ABBREVIATION < r->abbreviations.count) {
         ok = read_abbreviated(r, r->abbreviations.items[id - BIT_FIRST_ABBREVIATION]);
     } else {

@@ -32,6 +32,10 @@ typedef struct {
     uint32_t id, width;
 } BitBlock;
 
+/* A set of the codes below 128. */
+typedef __uint128_t BitCodes;
+#define BIT_CODE(code) ((BitCodes)1 << (code))
+
 typedef enum { BIT_DONE, BIT_RECORD, BIT_INNER_BLOCK } BitEntry;
 
 typedef struct {
@@ -40,6 +44,7 @@ typedef struct {
     BitBlock block;
     uint64_t at, entry_at; /* of the next entry, and of the current one */
     BitAbbreviations abbreviations;
+    BitCodes skipped;  /* records that may be reported without their operands, which is quicker */
     const char *fault; /* the first one sticks, and ends the block */
 
     uint32_t code, count;

@@ -72,7 +72,10 @@ void bit_catalog_add(BitCatalog *catalog, const BitField *fields, uint32_t count
 {
     assert(catalog->count < BIT_CATALOG_SIZE && fields[0].encoding == BIT_LITERAL &&
            fields[0].value < BIT_CATALOG_CODES);
-    catalog->items[catalog->count++] = (BitAbbreviation){fields, count};
+    bool has_array = count > 2 && fields[count - 2].encoding == BIT_ARRAY;
+    uint32_t others = has_array ? 3 : fields[count - 1].encoding == BIT_BLOB ? 2 : 1;
+    catalog->items[catalog->count++] =
+        (BitCatalogItem){{fields, count}, (uint8_t)fields[0].value, (uint8_t)(count - others), has_array};
     if (!catalog->first[fields[0].value])
         catalog->first[fields[0].value] = (uint8_t)catalog->count;
 }
@@ -136,7 +139,8 @@ void bit_write_leave(BitWriter *w)
 
 void bit_write_define(BitWriter *w, const BitCatalog *catalog)
 {
-    for (const BitAbbreviation *item = catalog->items; item < catalog->items + catalog->count; item++) {
+    for (uint32_t i = 0; i < catalog->count; i++) {
+        const BitAbbreviation *item = &catalog->items[i].layout;
         write_fixed(w, BIT_DEFINE_ABBREVIATION, w->open[w->depth].width);
         bit_write_vbr(w, item->count, BIT_FIELD_COUNT_VBR);
         for (const BitField *field = item->fields; field < item->fields + item->count; field++) {
@@ -173,16 +177,17 @@ static inline bool put_scalar(Pen *pen, BitField field, uint64_t value)
     return value >> field.value == 0;
 }
 
-static inline bool put_array(Pen *pen, BitField element, const uint64_t *operands, const uint64_t *end)
+static inline bool put_array(Pen *pen, BitField element, const uint64_t *operands, size_t count)
 {
-    put_vbr(pen, (uint64_t)(end - operands), BIT_OPERAND_VBR);
+    size_t done = 0;
+    put_vbr(pen, count, BIT_OPERAND_VBR);
     if (element.encoding == BIT_CHAR6)
-        while (operands < end && put_scalar(pen, (BitField){BIT_FIXED, 6}, char6(*operands)))
-            operands++;
+        while (done < count && put_scalar(pen, (BitField){BIT_FIXED, 6}, char6(operands[done])))
+            done++;
     else
-        while (operands < end && put_scalar(pen, element, *operands))
-            operands++;
-    return operands == end;
+        while (done < count && put_scalar(pen, element, operands[done]))
+            done++;
+    return done == count;
 }
 
 void bit_write_blob(BitWriter *w, const Bytes *parts, size_t count)
@@ -197,18 +202,14 @@ void bit_write_blob(BitWriter *w, const Bytes *parts, size_t count)
     bit_write_pad(w);
 }
 
-/* False if the record does not fit. A blob is left to the caller. */
-static inline bool put_abbreviated(Pen *pen, BitAbbreviation abbreviation, const uint64_t *operands, size_t count)
+/* False if the operands do not fit. A blob is left to the caller. */
+static inline bool put_abbreviated(Pen *pen, const BitCatalogItem *item, const uint64_t *operands, size_t count)
 {
-    const BitField *fields = abbreviation.fields + 1, *last = abbreviation.fields + abbreviation.count - 1;
-    bool has_array = abbreviation.count > 2 && last[-1].encoding == BIT_ARRAY;
-    size_t scalars = abbreviation.count - (has_array ? 3U : last->encoding == BIT_BLOB ? 2U : 1U);
-    if (has_array ? count < scalars : count != scalars)
-        return false;
-    for (size_t i = 0; i < scalars; i++)
-        if (!put_scalar(pen, fields[i], operands[i]))
+    const BitField *field = item->layout.fields + 1, *end = field + item->scalar_count;
+    for (; field < end; field++, count--)
+        if (!put_scalar(pen, *field, *operands++))
             return false;
-    return !has_array || put_array(pen, *last, operands + scalars, operands + count);
+    return !item->has_array || put_array(pen, end[1], operands, count);
 }
 
 void bit_write_record(BitWriter *w, uint32_t code, const uint64_t *operands, size_t count)
@@ -217,16 +218,19 @@ void bit_write_record(BitWriter *w, uint32_t code, const uint64_t *operands, siz
     uint32_t width = w->open[w->depth].width;
     Pen start = take_pen(w, count * MOST_BYTES_PER_OPERAND), pen;
     uint32_t next = code < BIT_CATALOG_CODES ? catalog->first[code] - 1U : UINT32_MAX;
-    for (; next < catalog->count && catalog->items[next].fields[0].value == code; next++) {
+    for (; next < catalog->count && catalog->items[next].code == code; next++) {
+        const BitCatalogItem *item = &catalog->items[next];
+        if (item->has_array ? count < item->scalar_count : count != item->scalar_count)
+            continue;
         pen = start;
         put_fixed(&pen, BIT_FIRST_ABBREVIATION + next, width);
-        if (put_abbreviated(&pen, catalog->items[next], operands, count))
+        if (put_abbreviated(&pen, item, operands, count))
             return return_pen(w, pen);
     }
     pen = start;
     put_fixed(&pen, BIT_UNABBREVIATED, width);
     put_vbr(&pen, code, BIT_OPERAND_VBR);
-    put_array(&pen, (BitField){BIT_VBR, BIT_OPERAND_VBR}, operands, count ? operands + count : operands);
+    put_array(&pen, (BitField){BIT_VBR, BIT_OPERAND_VBR}, operands, count);
     return_pen(w, pen);
 }
 

@@ -7,9 +7,15 @@
 
 enum { BIT_MAX_OPEN_BLOCKS = 8, BIT_CATALOG_SIZE = 28, BIT_CATALOG_CODES = 128 };
 
+typedef struct {
+    BitAbbreviation layout;
+    uint8_t code, scalar_count; /* of the fields between the code and any array or blob */
+    bool has_array;
+} BitCatalogItem;
+
 /* The abbreviations of one kind of block. A record gets the first that it fits. A zeroed catalog is empty. */
 typedef struct {
-    BitAbbreviation items[BIT_CATALOG_SIZE];
+    BitCatalogItem items[BIT_CATALOG_SIZE];
     uint32_t count;
     uint8_t first[BIT_CATALOG_CODES]; /* by a record's code: its first item + 1, or 0 */
 } BitCatalog;

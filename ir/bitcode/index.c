@@ -135,6 +135,8 @@ static void index_metadata_record(Indexer *x, BitReader *r)
 
 static void index_metadata(Indexer *x, BitReader *r)
 {
+    r->skipped = ~(BIT_CODE(BC_MD_STRINGS) | BIT_CODE(BC_MD_VALUE) | BIT_CODE(BC_MD_ARG_LIST) |
+                   BIT_CODE(BC_MD_LOCATION) | BIT_CODE(BC_MD_EXPRESSION));
     while (bit_next_record(r))
         index_metadata_record(x, r);
     x->scope->metadata = bit_remember(r, x->keep);
@@ -181,6 +183,7 @@ void bitcode_index_body(BitcodeScope *scope, BitReader *r, Arena *keep)
     scope->base = r->block.at;
     scope->body.block = r->block;
     uint64_t block_count = 0;
+    r->skipped = ~(BIT_CODE(BC_BODY_DEBUG_LOC) | BIT_CODE(BC_BODY_BLOCK_COUNT));
     for (BitEntry entry; (entry = bit_next(r)) != BIT_DONE;) {
         if (entry == BIT_INNER_BLOCK)
             index_inner_block(&x, r);

@@ -240,6 +240,7 @@ bool bitcode_load_body(void *state, IrFunction *function, Error *err)
     BodyReader *b = &builder.b;
     Arena scratch = {0};
     bit_open(&b->r, &loader->outline.stream, b->scope->body.block, &scratch);
+    b->r.skipped = BIT_CODE(BC_BODY_DEBUG_LOC); /* the index has made nodes of them */
     begin_body(&builder);
     for (BitEntry entry; (entry = bit_next(&b->r)) != BIT_DONE;) {
         if (entry == BIT_RECORD)

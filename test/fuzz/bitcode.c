@@ -1,4 +1,5 @@
-/* Whatever the bitcode loader accepts can be loaded and written whole. */
+/* Whatever the bitcode loader accepts comes back from the bitcode writer as it was, both directly and by way of text.
+ */
 #include "fuzz.h"
 
 #include "ir/bitcode/bit_writer.h"
@@ -6,21 +7,106 @@
 #include "ir/read.h"
 #include "ir/write.h"
 
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* `*release` is 0 or that of `contents`, and becomes that. */
+static bool convert(Bytes contents, uint32_t *release, IrFormat format, Buffer *out, Error *err)
+{
+    IrModule *module = ir_read_bytes("fuzz", contents, (IrReadOptions){*release, 1}, err);
+    if (!module)
+        return false;
+    *release = module->dialect.number;
+    Output *output = output_to_buffer(out);
+    ir_choose_writer(module, format);
+    bool ok = ir_write(module, output, err);
+    output_discard(output);
+    ir_module_destroy(module);
+    return ok;
+}
+
+/* The key of "!7" or "#7" at the start of `*text`, which moves past it; else 0. */
+static uint64_t take_reference(Bytes *text)
+{
+    if (text->size < 2 || !strchr("!#%", text->data[0]) || !isdigit((unsigned char)text->data[1]))
+        return 0;
+    uint64_t key = (unsigned char)text->data[0];
+    for (*text = bytes_after(*text, 1); text->size && isdigit((unsigned char)text->data[0]);
+         *text = bytes_after(*text, 1))
+        key = hash_mix(key, (unsigned char)text->data[0]);
+    return key;
+}
+
+/* A node or an attribute group counts as its entry in `meanings`. Where types have numbers, no %7 counts. */
+static uint64_t line_hash(Bytes line, const IntMap *meanings, bool has_numbered_types)
+{
+    uint64_t hash = 0;
+    while (line.size) {
+        uint64_t key = line.data[0] != '%' || has_numbered_types ? take_reference(&line) : 0;
+        const MapValue *meaning = key ? int_map_find(meanings, key) : NULL;
+        hash = hash_mix(hash, meaning ? meaning->number : key ? 0 : (unsigned char)line.data[0]);
+        line = bytes_after(line, !key);
+    }
+    return hash;
+}
+
+/* A hash of a printed module that leaves out what a writer may renumber, and what nothing uses. Each round follows the
+ * references one step further. */
+static uint64_t fingerprint(Bytes text, bool has_numbered_types)
+{
+    enum { ROUNDS = 6 };
+    Arena arena = {0};
+    IntMap meanings = {0};
+    uint64_t hash = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        IntMap next = {0};
+        hash = 0;
+        for (Bytes rest = text; rest.size;) {
+            Bytes line = bytes_split(&rest, '\n');
+            if (!line.size || line.data[0] == '%')
+                continue;
+            bytes_consume(&line, BYTES("attributes "));
+            uint64_t key = take_reference(&line);
+            if (key)
+                int_map_put(&arena, &next, key, NULL)->number = line_hash(line, &meanings, has_numbered_types);
+            else
+                hash = hash_mix(hash, line_hash(line, &meanings, has_numbered_types));
+        }
+        meanings = next;
+    }
+    arena_free(&arena);
+    return hash;
+}
+
+/* Unless it is refused, the bitcode for `input` must read back as `text`. */
+static void check_round_trip(Bytes input, uint32_t release, Buffer *text)
+{
+    Buffer bitcode = {0}, again = {0};
+    bool numbered = bytes_contains(buffer_view(text), BYTES("\n%0 = type"));
+    Error err = {"the modules differ"};
+    if (convert(input, &release, IR_FORMAT_BITCODE, &bitcode, &err) &&
+        (!convert(buffer_view(&bitcode), &release, IR_FORMAT_TEXT, &again, &err) ||
+         fingerprint(buffer_view(text), numbered) != fingerprint(buffer_view(&again), numbered))) {
+        fprintf(stderr, "%s\n=== became ===\n%s\n=== %s\n", buffer_c_string(text), buffer_c_string(&again),
+                err.message);
+        abort();
+    }
+    buffer_free(&bitcode);
+    buffer_free(&again);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Bytes contents = bytes_make(data, size);
-    Error err;
-    IrModule *module =
-        bitcode_has_magic(contents) ? ir_read_bytes("fuzz.bc", contents, (IrReadOptions){.threads = 1}, &err) : NULL;
-    if (!module)
-        return 0;
     Buffer text = {0};
-    Output *output = output_to_buffer(&text);
-    ir_choose_writer(module, IR_FORMAT_TEXT);
-    ir_write(module, output, &err);
-    output_discard(output);
+    uint32_t release = 0;
+    Error err;
+    if (bitcode_has_magic(contents) && convert(contents, &release, IR_FORMAT_TEXT, &text, &err)) {
+        check_round_trip(contents, release, &text);
+        check_round_trip(buffer_view(&text), release, &text);
+    }
     buffer_free(&text);
-    ir_module_destroy(module);
     return 0;
 }
 

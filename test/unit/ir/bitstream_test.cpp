@@ -181,6 +181,13 @@ TEST(Bitstream, RecordsComeBackAsWritten)
     EXPECT_EQ(r.code, records.size());
     EXPECT_EQ(bit_next(&r), BIT_DONE);
     EXPECT_EQ(r.fault, nullptr);
+
+    bit_open(&r, &stream, r.block, &arena);
+    r.skipped = ~BitCodes{};
+    for (uint32_t code = 1; bit_next_record(&r); code++)
+        EXPECT_EQ(r.code, code);
+    EXPECT_EQ(r.code, records.size());
+    EXPECT_EQ(r.fault, nullptr);
     arena_free(&arena);
 }
 
