@@ -7,6 +7,7 @@
 #include "lto/summary/symbol_table.h"
 #include "lto/summary/symbols.h"
 #include "lto/summary/vtables.h"
+#include "support/sort.h"
 
 typedef struct {
     IrModule *ir;
@@ -89,6 +90,7 @@ static void write_variable(SummaryWriter *s, const Definition *variable)
     if (slots.count)
         push(s, variable->ref_count);
     push_references(s, variable);
+    sort_u64(s->record.items + s->record.count - variable->ref_count, variable->ref_count); /* as LLVM does */
     ARRAY_EACH (slot, &slots) {
         push_value(s, slot->function->value.id);
         push(s, slot->offset);
