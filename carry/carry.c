@@ -15,6 +15,8 @@ CarryOptions carry_default_options(void)
 
 static bool check_profile(const InstrProfile *profile, Error *err)
 {
+    if (profile->records.count && !(profile->variant & VARIANT_IR))
+        return error_set(err, "a front end's profile cannot be carried to IR; train with -fprofile-generate");
     return !profile->records.count || applied_profile_check_kind(profile->variant, err);
 }
 
