@@ -78,8 +78,8 @@ static void number_address(ModuleDraft *m, AddressUse use, AddressedBody *bodies
         for (uint32_t i = 0; i < body->plan->body->block_count; i++)
             int_map_put(d->arena, &body->blocks, body->plan->body->labels[i], NULL)->number = i;
     const MapValue *block = int_map_find(&body->blocks, address_label(address));
-    if (!block || !body->plan)
-        return draft_fail(d, "a block address names no block of @%.*s", BYTES_ARG(owner->global.name));
+    if (!block || !body->plan || block->number == 0)
+        return draft_fail(d, "a block address names the entry or no block of @%.*s", BYTES_ARG(owner->global.name));
     entry->number = (uint32_t)block->number;
 
     uint32_t user = use.user ? number_of_global(m, &use.user->global) : 0;

@@ -29,7 +29,7 @@ typedef struct {
     const uint32_t *words;
     DraftSpan head, code, names, attachments; /* in the order of the output; the last is records without their block */
     DraftEntry *entries;
-    const uint64_t *labels;     /* by block: see block_label */
+    const uint64_t *labels;     /* by block: see label_of */
     const uint32_t *use_orders; /* see UseOrder */
     uint32_t entry_count, block_count, use_order_size;
     uint32_t first_inst; /* the number of arguments and constants */

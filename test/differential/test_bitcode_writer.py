@@ -65,10 +65,9 @@ class BitcodeWriterTest(DifferentialTest):
                 with self.subTest(release=release, input=name):
                     flags = ["-opaque-pointers"] if release == 14 and name in SURVEYS else []
                     text = for_release(name, release).replace(" hybrid_patchable", "")  # LLVM cannot read it back
-                    source = self.write("module.ll", text)
-                    # The parsers of some releases confuse block addresses that come before their function.
-                    spelled = self.write("spelled.ll", run(ours("opt"), "-S", "-reprint", source).stdout)
-                    theirs = self.written(llvm("llvm-as", release), *flags, spelled)
+                    # Up to release 19, llvm-as may confuse a named and a numbered block whose function comes later.
+                    source = self.write("module.ll", text.replace("(@target, %1)]", "(@target, %named)]"))
+                    theirs = self.written(llvm("llvm-as", release), *flags, source)
                     expected = LAYOUT.sub("", self.shown(theirs, release, *flags))
                     for path in (theirs, source, self.scratch / "pgo-opt.bc"):
                         actual = self.written(ours("opt"), f"--llvm-version={release}", path)

@@ -204,6 +204,23 @@ TEST(Bitcode, TheSampleLoads)
                 "  %2 = mul nsw i32 %0, %0\n  ret i32 %2\n");
 }
 
+TEST(Bitcode, ABitcastBetweenAddressSpacesTakesADetour)
+{
+    enum { I32 = 0, NEAR = 2, FAR = 3, PTRTOINT = 9, INTTOPTR = 10, BITCAST = 11 };
+    Sample sample;
+    sample.types = [](Stream &s) {
+        s.record(BC_TYPE_OPAQUE_POINTER, {0});
+        s.record(BC_TYPE_OPAQUE_POINTER, {1});
+    };
+    sample.body = [](Stream &s) {
+        s.record(BC_BODY_CAST, {1, FAR, INTTOPTR});
+        s.record(BC_BODY_CAST, {1, NEAR, BITCAST});
+        s.record(BC_BODY_CAST, {1, I32, PTRTOINT});
+    };
+    expect_part(sample, "  %3 = ptrtoint ptr addrspace(1) %2 to i64\n  %4 = inttoptr i64 %3 to ptr\n"
+                        "  %5 = ptrtoint ptr %4 to i32\n");
+}
+
 TEST(Bitcode, EveryTruncationIsAnErrorWithAPlace)
 {
     std::string file = Sample().bytes();
