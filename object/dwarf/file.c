@@ -1,11 +1,11 @@
 #include "object/dwarf/file.h"
 
+#include "support/compress.h"
 #include "support/input.h"
 #include "support/memory.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
-#include <libdeflate.h>
 #include <zstd.h>
 
 enum { COMPRESSED_WITH_ZSTD = 2, LARGEST_ZSTD_RATIO = 32768, LARGEST_ZLIB_RATIO = 1032 };
@@ -19,17 +19,6 @@ bool dwarf_file_is_in(const ElfFile *elf)
 bool dwarf_file_fail(Error *err)
 {
     return error_set(err, "damaged debug info: %s", dwarf_errmsg(-1));
-}
-
-static bool inflate_exactly(Bytes packed, char *contents, size_t size)
-{
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    if (!inflater)
-        out_of_memory();
-    bool ok =
-        libdeflate_zlib_decompress(inflater, packed.data, packed.size, contents, size, NULL) == LIBDEFLATE_SUCCESS;
-    libdeflate_free_decompressor(inflater);
-    return ok;
 }
 
 /* Debian 12's libelf knows no zstd, and its zlib would take longer than all the rest of a merge. */
@@ -48,7 +37,7 @@ static bool unpack(ElfFile *elf, const ElfSection *section, const GElf_Chdr *com
         return error_set(err, "%zu bytes claim to unpack to %" PRIu64 "; the limit is 4 GiB", packed.size, size);
     char *contents = arena_alloc(&elf->arena, size);
     if (is_zstd ? ZSTD_decompress(contents, size, packed.data, packed.size) != size
-                : !inflate_exactly(packed, contents, size))
+                : !zlib_unpack_into(packed, contents, size, err))
         return error_set(err, "its compressed data are damaged");
     for (size_t i = 0; i < COUNT_OF(views); i++) {
         views[i]->d_buf = contents;

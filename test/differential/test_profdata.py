@@ -61,6 +61,7 @@ class Merging(ProfdataTest):
             self.assert_same_merge(*self.runs(size, size, 1 + size % 3))
 
     def test_a_profile_large_enough_for_threads(self) -> None:
+        self.assert_same_merge(*self.runs(1, 9000, 1))
         self.assert_same_merge(*self.runs(1, 9000, 1, bitmaps=False))
         indexed = (self.scratch / "merged").rename(self.scratch / "large")
         self.assert_same_merge("--text", indexed)

@@ -114,10 +114,43 @@ TEST_F(Library, SavesAndMergesWithWeights)
     EXPECT_EQ(thresholds.cold, 70U);
 }
 
+TEST_F(Library, SavesForTheReleaseOfTheInputs)
+{
+    std::string old = testing::TempDir() + "pgokit-old.profdata", sum = testing::TempDir() + "pgokit-sum.profdata";
+    ASSERT_TRUE(pgokit_set_llvm_version(context, 16));
+    ASSERT_TRUE(pgokit_profile_save(context, open(gate_profile).get(), PGOKIT_INDEXED, old.c_str()));
+    ASSERT_TRUE(pgokit_set_llvm_version(context, 0));
+    const char *paths[] = {old.c_str(), old.c_str()};
+    Profile merged(pgokit_profile_merge(context, paths, nullptr, 2), pgokit_profile_close);
+    ASSERT_TRUE(merged && pgokit_profile_save(context, merged.get(), PGOKIT_INDEXED, sum.c_str()));
+    EXPECT_EQ(std::ifstream(sum).seekg(8).get(), 9);
+    ASSERT_TRUE(pgokit_set_llvm_version(context, 22));
+    EXPECT_FALSE(pgokit_profile_save(context, merged.get(), PGOKIT_INDEXED, sum.c_str()));
+    EXPECT_TRUE(contains(pgokit_error(context), "LLVM 17 or earlier"));
+    std::remove(old.c_str());
+    std::remove(sum.c_str());
+}
+
+TEST_F(Library, ARewrittenFileIsAnError)
+{
+    std::string text = gate_profile, path = testing::TempDir() + "pgokit-large.profdata";
+    for (int i = 0; i < 9000; i++)
+        text += "f" + std::to_string(i) + "\n1\n1\n1\n";
+    ASSERT_TRUE(pgokit_profile_save(context, open(text).get(), PGOKIT_INDEXED, path.c_str()));
+    Profile mapped(pgokit_profile_open(context, path.c_str()), pgokit_profile_close);
+    std::ofstream(path) << "short";
+    PgokitRecords found;
+    EXPECT_FALSE(pgokit_profile_find(context, mapped.get(), "gate", &found));
+    EXPECT_EQ(annotate(context, mapped, gate_module), "");
+    EXPECT_TRUE(contains(pgokit_error(context), "the file changed"));
+    std::remove(path.c_str());
+}
+
 TEST_F(Library, AnnotatesToBitcode)
 {
     size_t size = 0;
-    void *bits = pgokit_annotate_to_bitcode(context, open(gate_profile).get(), gate_module, strlen(gate_module), &size);
+    void *bits =
+        pgokit_annotate_to_bitcode(context, open(gate_profile).get(), gate_module.data(), gate_module.size(), &size);
     ASSERT_TRUE(bits) << pgokit_error(context);
     std::string bitcode(static_cast<char *>(bits), size);
     free(bits);
