@@ -42,7 +42,7 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "pgokit maintainers")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Stands in for llvm-profdata, the profile passes of opt and the thin link of\nllvm-lto2, for LLVM 14 to 22, without linking LLVM.")
+    "Stands in for llvm-profdata, the profile passes of opt and the thin link of\nllvm-lto2, for LLVM 14 to 23, without linking LLVM.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

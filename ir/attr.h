@@ -16,7 +16,7 @@ typedef enum {
 typedef enum {
     ATTR_TAKES_NONE,
     ATTR_TAKES_TYPE,
-    ATTR_TAKES_NUMBER, /* a count of bytes */
+    ATTR_TAKES_NUMBER, /* a count of bytes; dead_on_return may have ATTR_WHOLE_OBJECT */
     ATTR_TAKES_BITS,   /* a number too, packed as described below */
     ATTR_TAKES_BOUNDS,
     ATTR_TAKES_TEXT,
@@ -35,11 +35,21 @@ typedef struct {
  *   allockind      alloc, realloc, free, uninitialized, zeroed, aligned, from the lowest bit up
  *   allocsize      a pair: the argument that gives the size, and that for the count or else UINT32_MAX
  *   captures       an IrCapture for the result, and above it one for everything else
+ *   denormal_fpenv an IrDenormals for results and above it one for operands; then the same two for float alone
  *   memory         an IrAccess for each IrMemoryLocation. Those that a release lacks have the access of MEMORY_OTHER.
  *   nofpclass      the classes of llvm.is.fpclass
  *   uwtable        an IrUnwindTable
  *   vscale_range   a pair: the least and the greatest */
 enum { ATTR_PAIR_SHIFT = 32, CAPTURE_BITS = 4, ACCESS_BITS = 2, ALL_ALLOCATION_KINDS = 63, ALL_FLOAT_CLASSES = 1023 };
+
+#define ATTR_WHOLE_OBJECT UINT64_MAX
+
+typedef enum { DENORMALS_IEEE, DENORMALS_PRESERVE_SIGN, DENORMALS_POSITIVE_ZERO, DENORMALS_DYNAMIC } IrDenormals;
+enum {
+    DENORMALS_BITS = 2,
+    DENORMAL_MODE_BITS = 2 * DENORMALS_BITS,
+    DENORMAL_MODE_MASK = (1 << DENORMAL_MODE_BITS) - 1
+};
 
 typedef enum { UNWIND_SYNC = 1, UNWIND_ASYNC } IrUnwindTable;
 typedef enum { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE, ACCESS_ANY } IrAccess;

@@ -242,6 +242,18 @@ IrValue *ir_const_string(IrModule *module, Bytes bytes)
                                : intern_constant(module, &(ConstantKey){VALUE_STRING, type, bytes});
 }
 
+IrValue *ir_const_string_for(IrModule *module, const IrType *type, Bytes bytes)
+{
+    if (type->kind != TYPE_ARRAY || !type->element->is_byte || type->element->width != 8 || type->length != bytes.size)
+        return ir_const_string(module, bytes);
+    IrValue **elements = checked_calloc(bytes.size, sizeof(IrValue *));
+    for (size_t i = 0; i < bytes.size; i++)
+        elements[i] = ir_const_int(module, type->element, (uint8_t)bytes.data[i]);
+    IrValue *array = ir_const_aggregate(module, type, elements, (uint32_t)bytes.size);
+    free(elements);
+    return array;
+}
+
 IrValue *ir_const_compound(IrModule *module, IrValueKind kind, const IrType *type, IrValue *const *elements,
                            uint32_t count)
 {

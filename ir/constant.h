@@ -57,6 +57,8 @@ IrValue *ir_const_poison(IrModule *module, const IrType *type);
 
 /* These three give the form that LLVM would: zero, undef, poison or a string where the elements allow it. */
 IrValue *ir_const_string(IrModule *module, Bytes bytes);
+/* The same, unless `type` is an array of as many b8: then an aggregate of that type. */
+IrValue *ir_const_string_for(IrModule *module, const IrType *type, Bytes bytes);
 IrValue *ir_const_aggregate(IrModule *module, const IrType *type, IrValue *const *elements, uint32_t count);
 IrValue *ir_const_splat(IrModule *module, const IrType *vector, IrValue *element);
 

@@ -37,6 +37,7 @@ struct IrFunction {
     IrGlobal global;
     AttrList attrs;
     uint32_t convention;
+    uint8_t preferred_alignment; /* as in IrInst */
     IrIntrinsic intrinsic;
     Bytes gc;
     IrValue *personality, *prefix, *prologue;

@@ -1,6 +1,7 @@
 #include "ir/global.h"
 
 #include "ir/module.h"
+#include "support/hash.h"
 
 bool ir_is_declaration(const IrGlobal *global)
 {
@@ -46,4 +47,19 @@ void ir_global_attach(IrGlobal *global, MdAttachmentKind kind, MdNode *node)
     pthread_mutex_lock(&global->module->lock);
     md_attachment_add(&global->module->arena, &global->attachments, kind, (Bytes){0}, node);
     pthread_mutex_unlock(&global->module->lock);
+}
+
+uint64_t ir_global_stated_guid(const IrGlobal *global)
+{
+    MdNode *node = md_attached(global->attachments, ATTACH_GUID);
+    return node && global->module->release.globals_have_guids ? md_as_number(md_at(node, 0)) : 0;
+}
+
+uint64_t ir_global_guid_by_name(const IrGlobal *global, Arena *scratch)
+{
+    Bytes name = global->name, file = global->module->source_filename;
+    bytes_consume(&name, BYTES("\1"));
+    if (ir_linkage_is_local(global->linkage))
+        name = arena_printf(scratch, "%.*s;%.*s", BYTES_ARG(file.size ? file : BYTES("<unknown>")), BYTES_ARG(name));
+    return hash_md5(name);
 }

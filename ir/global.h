@@ -120,3 +120,8 @@ void ir_global_set_type(IrGlobal *global, const IrType *value_type, uint32_t add
 
 /* Replaces every attachment of that kind; a NULL `node` only removes. Threads may do this to different globals. */
 void ir_global_attach(IrGlobal *global, MdAttachmentKind kind, MdNode *node);
+
+/* The number in its !guid, by which ThinLTO knows it whatever becomes of its name and linkage; or 0. */
+uint64_t ir_global_stated_guid(const IrGlobal *global);
+/* What a release that has !guid would put there now. */
+uint64_t ir_global_guid_by_name(const IrGlobal *global, Arena *scratch);

@@ -53,6 +53,7 @@ typedef enum {
     IR_NOTAIL = 1 << 23,
     IR_INRANGE = 1 << 24,       /* a constant GEP with `inrange(low, high)` */
     IR_INRANGE_INDEX = 1 << 25, /* the older form: `inrange` before operand number `range.low` */
+    IR_ELEMENTWISE = 1 << 26,
 } IrFlag;
 
 /* Predicates and atomicrmw operations have their numbers in bitcode. */
@@ -107,6 +108,8 @@ typedef enum {
     RMW_USUB_SAT,
     RMW_FMAXIMUM,
     RMW_FMINIMUM,
+    RMW_FMAXIMUMNUM,
+    RMW_FMINIMUMNUM,
     RMW_COUNT
 } IrRmwOperation;
 

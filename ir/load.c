@@ -44,10 +44,16 @@ bool ir_load_order_uses(IrValue *value, const uint32_t *order, uint32_t count)
     return ok;
 }
 
-void ir_load_set_release(IrModule *module, uint32_t number)
+bool ir_load_set_release(IrModule *module, uint32_t number, Error *err)
 {
     if (module->release_origin == RELEASE_FROM_USER || number == 0)
-        return;
+        return true;
+    if (number > NEWEST_RELEASE)
+        return error_set(err,
+                         "IR from LLVM %u, but only LLVM %d to %d are supported; --llvm-version=%d applies the rules "
+                         "of %d, which may give other counters and hashes",
+                         number, OLDEST_RELEASE, NEWEST_RELEASE, NEWEST_RELEASE, NEWEST_RELEASE);
     module->release = release_traits(number);
     module->release_origin = RELEASE_FROM_INPUT;
+    return true;
 }

@@ -36,8 +36,8 @@ IrValue *ir_load_placeholder(IrFunction *function, const IrType *type);
  * of block addresses, which are not listed here. False if `order` is no permutation or is too short. */
 bool ir_load_order_uses(IrValue *value, const uint32_t *order, uint32_t count);
 
-/* Sets the module's release, unless the user chose one. */
-void ir_load_set_release(IrModule *module, uint32_t number);
+/* Sets the module's release, unless the user chose one. Fails, without naming the file, if it is newer than ours. */
+bool ir_load_set_release(IrModule *module, uint32_t number, Error *err);
 
 /* The release that !llvm.ident or a compile unit's producer names, or 0. */
 uint32_t ir_release_named_by(const IrModule *module);

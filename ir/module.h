@@ -1,6 +1,7 @@
 /* A module: everything that one IR file holds. Its lists and names change only while one thread runs. */
 #pragma once
 
+#include "ir/assembly.h"
 #include "ir/function.h"
 #include "support/array.h"
 #include "support/input.h"
@@ -62,7 +63,7 @@ struct IrModule {
     uint32_t program_address_space; /* where functions are unless they say otherwise */
 
     Bytes source_filename, data_layout, triple;
-    Bytes assembly; /* each line ends in a newline */
+    IrAssembly assembly;
     ARRAY(IrType *) structs;
     ARRAY(IrComdat *) comdats;
     IrGlobalArray variables, aliases, ifuncs;

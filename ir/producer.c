@@ -7,9 +7,10 @@ typedef struct {
     uint32_t version, release;
 } FirstVersion;
 
-/* The first 1.N of rustc on each LLVM release. */
-static const FirstVersion rustc[] = {{0, 14},  {65, 15}, {70, 16}, {73, 17}, {78, 18},
-                                     {82, 19}, {87, 20}, {91, 21}, {95, 22}};
+/* The first 1.N of rustc on each LLVM release. The last is a forecast, so that a later rustc is refused: rustc
+ * keeps a release for four or five versions. */
+static const FirstVersion rustc[] = {{0, 14},  {65, 15}, {70, 16}, {73, 17}, {78, 18}, {82, 19},
+                                     {87, 20}, {91, 21}, {95, 22}, {99, 23}, {103, 24}};
 
 uint32_t ir_release_of_producer(Bytes producer)
 {

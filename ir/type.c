@@ -7,7 +7,7 @@ static bool same_shape(const void *object, const void *key)
     const IrType *a = object, *b = key;
     return a->kind == b->kind && a->element == b->element && a->length == b->length && a->width == b->width &&
            a->address_space == b->address_space && a->is_packed == b->is_packed && a->is_vararg == b->is_vararg &&
-           a->is_scalable == b->is_scalable && bytes_equal(a->name, b->name) &&
+           a->is_scalable == b->is_scalable && a->is_byte == b->is_byte && bytes_equal(a->name, b->name) &&
            bytes_equal(bytes_make(a->members, a->member_count * sizeof(IrType *)),
                        bytes_make(b->members, b->member_count * sizeof(IrType *))) &&
            bytes_equal(bytes_make(a->integers, a->integer_count * sizeof(uint32_t)),

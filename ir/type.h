@@ -31,6 +31,7 @@ enum { IR_MAX_INT_WIDTH = 1 << 23, IR_MAX_ADDRESS_SPACE = (1 << 24) - 1 };
 struct IrType {
     uint8_t kind;
     bool is_packed, is_vararg, is_scalable;
+    bool is_byte;       /* b8: an integer type for raw memory, which may hold a pointer and has no arithmetic */
     bool is_identified; /* a struct that is declared by name or number, and equal only to itself */
     bool is_opaque;     /* an identified struct without a body */
     uint16_t depth;     /* of nesting, saturating; an identified struct counts as a leaf */
@@ -88,7 +89,7 @@ static inline bool ir_type_is_float(const IrType *type)
 
 static inline bool ir_type_is_int(const IrType *type, uint32_t width)
 {
-    return type->kind == TYPE_INT && type->width == width;
+    return type->kind == TYPE_INT && type->width == width && !type->is_byte;
 }
 
 static inline bool ir_type_is_aggregate(const IrType *type)

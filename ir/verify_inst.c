@@ -23,6 +23,8 @@ static uint64_t total_bits(const IrType *type)
 static bool bitcast_is_valid(const IrType *source, const IrType *target)
 {
     const IrType *from = ir_type_scalar(source), *to = ir_type_scalar(target);
+    if ((from->is_byte && to->kind == TYPE_POINTER) || (from->kind == TYPE_POINTER && to->is_byte))
+        return true;
     if (from->kind == TYPE_POINTER || to->kind == TYPE_POINTER)
         return from->kind == to->kind && from->address_space == to->address_space &&
                MAX(lanes(source), 2) == MAX(lanes(target), 2);

@@ -44,9 +44,18 @@ void value_profile_set(IrInst *inst, ValueKind kind, ValueProfile profile, uint3
     fields[size++] = md_string_field(BYTES("VP"));
     fields[size++] = md_int_field(module, 32, kind);
     fields[size++] = md_int_field(module, 64, profile.total);
+    uint64_t zeros = 0;
     for (uint32_t i = 0; i < kept; i++) {
+        if (!profile.values[i].value && module->release.zero_values_listed_last) {
+            zeros += profile.values[i].count;
+            continue;
+        }
         fields[size++] = md_int_field(module, 64, profile.values[i].value);
         fields[size++] = md_int_field(module, 64, profile.values[i].count);
+    }
+    if (zeros) {
+        fields[size++] = md_int_field(module, 64, 0);
+        fields[size++] = md_int_field(module, 64, zeros);
     }
     ir_attach(function, inst, ATTACH_PROF, md_tuple(module, fields, size));
     free(fields);

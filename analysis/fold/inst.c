@@ -22,8 +22,8 @@ static IrValue *unless_flushed(const IrInst *inst, IrValue *const *operands, IrV
     if (!result || !inst->block || !ir_type_is_float(ir_type_scalar(operands[0]->type)))
         return result;
     const AttrSet *attrs = inst->block->function->attrs.function;
-    bool may_flush =
-        attr_find_string(attrs, BYTES("denormal-fp-math")) || attr_find_string(attrs, BYTES("denormal-fp-math-f32"));
+    bool may_flush = attr_has(attrs, ATTR_DENORMAL_FPENV) || attr_find_string(attrs, BYTES("denormal-fp-math")) ||
+                     attr_find_string(attrs, BYTES("denormal-fp-math-f32"));
     return may_flush && (is_subnormal(operands[0]) || is_subnormal(operands[1]) || is_subnormal(result)) ? NULL
                                                                                                          : result;
 }

@@ -109,6 +109,10 @@ static const struct {
     [103] = {ATTR_DEAD_ON_RETURN, 21},
     [104] = {ATTR_SANITIZE_ALLOC_TOKEN, 22},
     [105] = {ATTR_NOCREATEUNDEFORPOISON, 22},
+    [106] = {ATTR_DENORMAL_FPENV, 23},
+    [107] = {ATTR_NOOUTLINE, 23},
+    [108] = {ATTR_FLATTEN, 23},
+    [109] = {ATTR_NOIPA, 23},
 };
 
 AttrKind bitcode_attr_kind(uint64_t code)
@@ -124,7 +128,7 @@ uint32_t bitcode_attr_code(AttrKind kind, const Release *release)
     return 0;
 }
 
-/* A record has only the locations of its release. Its top byte is 1 if errno is among them. */
+/* A record has only the locations of its release. Its top byte is a version, which is 0 if errno is not among them. */
 enum { MEMORY_VERSION_SHIFT = 56 };
 
 bool bitcode_unpack_memory(uint64_t *number, const Release *release)
@@ -135,12 +139,12 @@ bool bitcode_unpack_memory(uint64_t *number, const Release *release)
     *number = memory_everywhere(memory_access(bits, other));
     for (unsigned i = 0; i < count; i++)
         *number = memory_with_access(*number, i, memory_access(bits, i));
-    return version <= 1 && !(bits >> ACCESS_BITS * count);
+    return version <= MAX(release->memory_record_version, (uint8_t)1) && !(bits >> ACCESS_BITS * count);
 }
 
 bool bitcode_pack_memory(uint64_t *number, const Release *release)
 {
-    uint64_t memory = *number, version = release->errno_memory_location;
+    uint64_t memory = *number, version = release->memory_record_version;
     unsigned other = version ? MEMORY_OTHER : MEMORY_ERRNO;
     unsigned count = release->target_memory_locations ? MEMORY_LOCATION_COUNT : other + 1;
     uint64_t bits = memory & ((UINT64_C(1) << ACCESS_BITS * count) - 1);

@@ -1,4 +1,4 @@
-/* The numbers of the blocks and records that LLVM 14 to 22 write. */
+/* The numbers of the blocks and records that LLVM 14 to 23 write. */
 #pragma once
 
 typedef enum {
@@ -52,6 +52,8 @@ enum {
     BC_MODULE_SOURCE_FILENAME = 16,
     BC_MODULE_HASH = 17,
     BC_MODULE_IFUNC = 18,
+    BC_MODULE_ASM_PROPERTY = 19, /* a name, a 0 and a value, for the next BC_MODULE_ASM */
+    BC_MODULE_GUIDS = 20,        /* for each value, the high and the low half; 0 if it has none */
 };
 
 enum {
@@ -80,6 +82,7 @@ enum {
     BC_TYPE_X86_AMX = 24,
     BC_TYPE_OPAQUE_POINTER = 25,
     BC_TYPE_TARGET = 26,
+    BC_TYPE_BYTE = 27,
 };
 
 enum {
@@ -114,6 +117,8 @@ enum {
     BC_CONST_GEP = 32,
     BC_CONST_PTRAUTH = 33,
     BC_CONST_PTRAUTH2 = 34,
+    BC_CONST_BYTE = 35,
+    BC_CONST_WIDE_BYTE = 36,
 };
 
 enum {
@@ -186,6 +191,8 @@ enum {
     ALLOCA_HIGH_ALIGNMENT_SHIFT = 8,
     ALLOCA_BITS = 11,
 };
+
+enum { ATOMIC_IS_ELEMENTWISE = 1 << 5 }; /* beside the operation of an atomicrmw */
 
 #define BUNDLE_METADATA_FOLLOWS 0x80000000U
 

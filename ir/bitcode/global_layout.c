@@ -5,7 +5,7 @@
 const GlobalLayout *global_layout(IrValueKind kind)
 {
     static const GlobalLayout layouts[] = {
-        {VALUE_FUNCTION, BC_MODULE_FUNCTION, .least_count = 10, .count = 21, .section = 8, .visibility = 9,
+        {VALUE_FUNCTION, BC_MODULE_FUNCTION, .least_count = 10, .count = 22, .section = 8, .visibility = 9,
          .unnamed_addr = 11, .dll_storage = 13, .comdat = 14, .dso_local = 17, .partition = 19},
         {VALUE_VARIABLE, BC_MODULE_VARIABLE, .least_count = 8, .count = 20, .section = 7, .visibility = 8,
          .thread_local_mode = 9, .unnamed_addr = 10, .dll_storage = 12, .comdat = 13, .dso_local = 15, .partition = 16},

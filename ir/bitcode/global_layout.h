@@ -31,6 +31,7 @@ enum {
     FUNCTION_PREFIX = 15,
     FUNCTION_PERSONALITY,
     FUNCTION_ADDRESS_SPACE = 18,
+    FUNCTION_PREFERRED_ALIGNMENT = 21,
 };
 enum { ALIAS_ADDRESS_SPACE = 3 };
 
@@ -41,7 +42,7 @@ typedef struct {
     uint8_t visibility, dll_storage, thread_local_mode, unnamed_addr, dso_local, section, comdat, partition;
 } GlobalLayout;
 
-enum { GLOBAL_MOST_OPERANDS = 21, LINKAGE_COUNT = LINKAGE_COMMON + 1, CODE_MODEL_COUNT = 6 };
+enum { GLOBAL_MOST_OPERANDS = 22, LINKAGE_COUNT = LINKAGE_COMMON + 1, CODE_MODEL_COUNT = 6 };
 
 const GlobalLayout *global_layout(IrValueKind kind);
 

@@ -167,12 +167,13 @@ static bool read_outline(BitcodeLoader *loader, Error *err)
     BitcodeOutline *outline = &loader->outline;
     if (!bitcode_outline_read(outline, module->input.contents, &loader->arena, err))
         return false;
-    /* Older records look like today's but mean other things. Newer ones are read unless they hold something unknown. */
+    /* Older records look like today's but mean other things. */
     if (outline->release && outline->release < OLDEST_RELEASE)
         return error_set(err, "rewrite it with a newer `opt`") || bitcode_blame_release(outline, err);
     if (outline->module_count > 1)
         return error_set(err, "the file holds %u modules; build it with -fno-split-lto-unit", outline->module_count);
-    ir_load_set_release(module, outline->release);
+    if (!ir_load_set_release(module, outline->release, err))
+        return false;
     module->dialect = release_traits(outline->release ? outline->release : module->release.number);
     module->source_filename = outline->source_filename;
     module->triple = outline->triple;
@@ -181,8 +182,6 @@ static bool read_outline(BitcodeLoader *loader, Error *err)
         module->data_layout =
             bitcode_upgrade_layout(outline->data_layout, outline->triple, &module->dialect, &loader->arena);
     module->assembly = outline->assembly;
-    if (module->assembly.size && !bytes_ends_with(module->assembly, BYTES("\n")))
-        module->assembly = arena_printf(&loader->arena, "%s\n", module->assembly.data);
     loader->alloca_address_space = ir_module_address_space(module, 'A');
     return true;
 }
@@ -207,7 +206,7 @@ bool bitcode_load(IrModule *module, Error *err)
     bool ok = survey_blocks(loader, err) && link_module(loader, &scratch, err);
     arena_free(&scratch);
     if (ok && !loader->outline.release) {
-        ir_load_set_release(module, ir_release_named_by(module));
+        ok = ir_load_set_release(module, ir_release_named_by(module), err) || error_prefix(err, "%s", module->path);
         module->dialect = module->release;
     }
     return ok;

@@ -54,6 +54,8 @@ static bool take_number(GroupReader *g, Attr *attr)
         return number <= ALL_ALLOCATION_KINDS;
     case ATTR_CAPTURES:
         return !(number >> 2 * CAPTURE_BITS) && !(number & ~(number << 1) & 0xaa); /* a whole implies its part */
+    case ATTR_DENORMAL_FPENV:
+        return !(number >> 2 * DENORMAL_MODE_BITS);
     case ATTR_MEMORY:
         return bitcode_unpack_memory(&attr->number, &g->loader->module->dialect);
     case ATTR_NOFPCLASS:
@@ -70,8 +72,10 @@ static bool take_argument(GroupReader *g, uint64_t form, Attr *attr)
 {
     switch (form) {
     case ATTR_FORM_PLAIN:
-        attr->number = attr->kind == ATTR_UWTABLE ? UNWIND_ASYNC : 0;
-        return attr_argument(attr->kind) == ATTR_TAKES_NONE || attr->kind == ATTR_UWTABLE;
+        attr->number = attr->kind == ATTR_UWTABLE          ? UNWIND_ASYNC
+                       : attr->kind == ATTR_DEAD_ON_RETURN ? ATTR_WHOLE_OBJECT
+                                                           : 0;
+        return attr_argument(attr->kind) == ATTR_TAKES_NONE || attr->number;
     case ATTR_FORM_NUMBER:
         return take_number(g, attr);
     case ATTR_FORM_TYPE:

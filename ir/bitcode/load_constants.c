@@ -79,9 +79,9 @@ static IrValue *read_number(ConstantReader *c, const IrType *type)
         return wrong_type(c);
     const uint64_t *words = r->operands;
     IrValue *number;
-    if (r->code == BC_CONST_INTEGER)
+    if (r->code == BC_CONST_INTEGER || r->code == BC_CONST_BYTE)
         number = ir_const_signed(c->module, scalar, (int64_t)bit_decode_signed(words[0]));
-    else if (r->code == BC_CONST_WIDE_INTEGER)
+    else if (r->code == BC_CONST_WIDE_INTEGER || r->code == BC_CONST_WIDE_BYTE)
         number = bitcode_wide_integer(c->module, r, scalar, 0, r->count);
     else if (scalar->kind == TYPE_X86_FP80) /* stored as the high 64 bits and the low 16 */
         number =
@@ -95,7 +95,7 @@ static IrValue *read_string(ConstantReader *c, const IrType *type)
 {
     Bytes text = bit_text(c->r, 0, c->r->arena);
     text.size += c->r->code == BC_CONST_CSTRING;
-    IrValue *string = ir_const_string(c->module, text);
+    IrValue *string = ir_const_string_for(c->module, type, text);
     return string->type == type ? string : wrong_type(c);
 }
 
@@ -151,6 +151,8 @@ static IrValue *read_simple(ConstantReader *c, const IrType *type)
         return ir_const_poison(c->module, type);
     case BC_CONST_INTEGER:
     case BC_CONST_WIDE_INTEGER:
+    case BC_CONST_BYTE:
+    case BC_CONST_WIDE_BYTE:
     case BC_CONST_FLOAT:
         return read_number(c, type);
     case BC_CONST_STRING:

@@ -51,6 +51,7 @@ static void read_function(const BitcodeLoader *loader, BitReader *r, IrFunction 
     function->convention = at_most(r, operands[FUNCTION_CONVENTION], MAX_CONVENTION, "calling convention");
     function->attrs = bitcode_attribute_list(loader, r, operands[FUNCTION_ATTRIBUTES]);
     function->global.alignment = bitcode_alignment(r, operands[FUNCTION_ALIGNMENT]);
+    function->preferred_alignment = bitcode_alignment(r, operands[FUNCTION_PREFERRED_ALIGNMENT]);
     uint32_t collector = at_most(r, operands[FUNCTION_COLLECTOR], collectors->count, "garbage collector");
     if (collector)
         function->gc = collectors->items[collector - 1];

@@ -221,7 +221,11 @@ static void read_atomicrmw(BodyReader *b, IrInst *inst)
 {
     push_value(b);
     push_value(b);
-    inst->predicate = take_code(b, RMW_COUNT - 1, "atomic operation");
+    uint64_t operation = body_take(b);
+    inst->flags |= operation & ATOMIC_IS_ELEMENTWISE ? IR_ELEMENTWISE : 0U;
+    operation &= ~(uint64_t)ATOMIC_IS_ELEMENTWISE;
+    inst->predicate =
+        operation < RMW_COUNT ? (uint8_t)operation : bit_fail(&b->r, "invalid atomic operation %" PRIu64, operation);
     take_flag(b, inst, IR_VOLATILE);
     read_atomicity(b, inst);
     inst->alignment = bitcode_alignment(&b->r, body_take(b));

@@ -44,7 +44,12 @@ static MdField ratio_part(const NodeReader *n, const FieldLayout *field)
 {
     const uint64_t *operands = n->r->operands;
     uint64_t at = field->operand + (field->key == KEY_DENOMINATOR ? 1 + (operands[field->operand] >> 32) : 0);
-    if (operands[FIXED_POINT_KIND] != KIND_RATIONAL || !bit_need(n->r, at + 1))
+    if (!bit_need(n->r, at + 1))
+        return hidden;
+    for (uint64_t i = at + 1 + (operands[at] >> 32); field->key == KEY_DENOMINATOR && i < n->r->count; i++)
+        if (operands[i])
+            bit_fail(n->r, "a fixed-point type with a file, line or scope is not supported");
+    if (operands[FIXED_POINT_KIND] != KIND_RATIONAL)
         return hidden;
     return wide_number(n, (uint32_t)operands[at], true, at + 1, operands[at] >> 32);
 }

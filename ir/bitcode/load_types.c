@@ -131,7 +131,10 @@ static IrType read_shape(const BitcodeLoader *loader, BitReader *r, Bytes name)
     IrType structure = {.kind = TYPE_STRUCT, .is_packed = r->operands[0] != 0};
     switch (r->code) {
     case BC_TYPE_INTEGER:
-        return (IrType){.kind = TYPE_INT, .width = bounded(r, 0, 1, IR_MAX_INT_WIDTH, "integer width")};
+    case BC_TYPE_BYTE:
+        return (IrType){.kind = TYPE_INT,
+                        .is_byte = r->code == BC_TYPE_BYTE,
+                        .width = bounded(r, 0, 1, IR_MAX_INT_WIDTH, "integer width")};
     case BC_TYPE_POINTER:
     case BC_TYPE_OPAQUE_POINTER:
         return pointer_shape(loader, r);

@@ -46,6 +46,9 @@ static const FieldLayout enumerator[] = {
 static const FieldLayout basic_type[] = {
     {KEY_TAG, 1, FIELD_NUMBER, .usual = DW_TAG_BASE_TYPE},
     {KEY_NAME, 2, FIELD_STRING},
+    {KEY_SCOPE, 11, FIELD_REFERENCE, .since = 23},
+    {KEY_FILE, 9, FIELD_REFERENCE, .since = 23},
+    {KEY_LINE, 10, FIELD_NUMBER, .since = 23},
     {KEY_SIZE, 3, FIELD_SIZE},
     {KEY_ALIGN, 4, FIELD_NUMBER},
     {KEY_DATA_SIZE, 8, FIELD_NUMBER, .since = 22},
@@ -178,6 +181,7 @@ static const FieldLayout compile_unit[] = {
     {KEY_RANGES_BASE_ADDRESS, 19, FIELD_BOOL},
     {KEY_SYSROOT, 20, FIELD_STRING},
     {KEY_SDK, 21, FIELD_STRING},
+    {KEY_DIALECT, 23, FIELD_NUMBER, .since = 23},
 };
 
 static const FieldLayout subprogram[] = {
@@ -337,7 +341,7 @@ static const NodeLayout layouts[] = {
     [BC_MD_SUBRANGE] = {DI_SUBRANGE, 5, 5, 0, FIELDS(subrange), .version = 4},
     [BC_MD_GENERIC_SUBRANGE] = {DI_GENERIC_SUBRANGE, 5, 1, 0, FIELDS(generic_subrange)},
     [BC_MD_ENUMERATOR] = {DI_ENUMERATOR, ANY_COUNT, 7, 0, FIELDS(enumerator), .version = 4},
-    [BC_MD_BASIC_TYPE] = {DI_BASIC_TYPE, 9, 3, 2, FIELDS(basic_type)},
+    [BC_MD_BASIC_TYPE] = {DI_BASIC_TYPE, 12, 3, 2, FIELDS(basic_type)},
     [BC_MD_FIXED_POINT_TYPE] = {DI_FIXED_POINT_TYPE, ANY_COUNT, 3, 2, FIELDS(fixed_point_type), .since = 21},
     [BC_MD_STRING_TYPE] = {DI_STRING_TYPE, 9, 3, 2, FIELDS(string_type)},
     [BC_MD_DERIVED_TYPE] = {DI_DERIVED_TYPE, 15, 3, 2, FIELDS(derived_type)},
@@ -345,7 +349,7 @@ static const NodeLayout layouts[] = {
     [BC_MD_COMPOSITE_TYPE] = {DI_COMPOSITE_TYPE, 26, 7, 4, FIELDS(composite_type), .version = 2},
     [BC_MD_SUBROUTINE_TYPE] = {DI_SUBROUTINE_TYPE, 4, 3, 0, FIELDS(subroutine_type), .version = 2},
     [BC_MD_FILE] = {DI_FILE, 6, 1, 0, FIELDS(file)},
-    [BC_MD_COMPILE_UNIT] = {DI_COMPILE_UNIT, 23, 1, 0, FIELDS(compile_unit)},
+    [BC_MD_COMPILE_UNIT] = {DI_COMPILE_UNIT, 24, 1, 0, FIELDS(compile_unit)},
     [BC_MD_SUBPROGRAM] = {DI_SUBPROGRAM, 21, 7, 0, FIELDS(subprogram), .version = 6},
     [BC_MD_LEXICAL_BLOCK] = {DI_LEXICAL_BLOCK, 5, 1, 0, FIELDS(lexical_block)},
     [BC_MD_LEXICAL_BLOCK_FILE] = {DI_LEXICAL_BLOCK_FILE, 4, 1, 0, FIELDS(lexical_block_file)},

@@ -75,15 +75,17 @@ static const uint32_t wrapping[] = {IR_NUW, IR_NSW, 0}, exact[] = {IR_EXACT, 0},
 static const uint32_t non_negative[] = {IR_NNEG, 0}, same_sign[] = {IR_SAMESIGN, 0};
 static const uint32_t in_bounds[] = {IR_INBOUNDS | IR_NUSW, IR_NUSW, IR_NUW, 0};
 static const uint32_t fast_math[] = {IR_FAST, IR_NNAN, IR_NINF, IR_NSZ, IR_ARCP, IR_CONTRACT, IR_AFN, IR_REASSOC, 0};
+static const uint32_t from_unsigned[] = {IR_NNEG, IR_FAST,     IR_NNAN, IR_NINF,    IR_NSZ,
+                                         IR_ARCP, IR_CONTRACT, IR_AFN,  IR_REASSOC, 0};
 
 static const uint32_t *const meanings[OP_COUNT] = {
     [OP_ADD] = wrapping,     [OP_SUB] = wrapping,      [OP_MUL] = wrapping,      [OP_SHL] = wrapping,
     [OP_TRUNC] = wrapping,   [OP_UDIV] = exact,        [OP_SDIV] = exact,        [OP_LSHR] = exact,
-    [OP_ASHR] = exact,       [OP_OR] = disjoint,       [OP_ZEXT] = non_negative, [OP_UITOFP] = non_negative,
+    [OP_ASHR] = exact,       [OP_OR] = disjoint,       [OP_ZEXT] = non_negative, [OP_UITOFP] = from_unsigned,
     [OP_ICMP] = same_sign,   [OP_GEP] = in_bounds,     [OP_FADD] = fast_math,    [OP_FSUB] = fast_math,
     [OP_FMUL] = fast_math,   [OP_FDIV] = fast_math,    [OP_FREM] = fast_math,    [OP_FNEG] = fast_math,
     [OP_FCMP] = fast_math,   [OP_FPTRUNC] = fast_math, [OP_FPEXT] = fast_math,   [OP_PHI] = fast_math,
-    [OP_SELECT] = fast_math, [OP_CALL] = fast_math,
+    [OP_SELECT] = fast_math, [OP_CALL] = fast_math,    [OP_SITOFP] = fast_math,
 };
 
 uint32_t bitcode_flags(BitReader *r, IrOpcode opcode, uint64_t bits)
@@ -105,9 +107,11 @@ bool bitcode_flag_bits(const IrInst *inst, const Release *release, uint64_t *bit
 {
     const uint32_t *list = meanings[ir_opcode(inst)];
     *bits = 0;
-    /* The first bit of fast math is an old spelling for all the others. */
-    for (uint32_t bit = list == fast_math; list && list[bit]; bit++)
-        *bits |= (uint64_t)((inst->flags & list[bit]) == list[bit]) << bit;
+    /* The bit for IR_FAST is an old spelling for all the others. */
+    for (uint32_t bit = 0; list && list[bit]; bit++)
+        *bits |= (uint64_t)(list[bit] != IR_FAST && (inst->flags & list[bit]) == list[bit]) << bit;
+    if ((ir_opcode(inst) == OP_UITOFP || ir_opcode(inst) == OP_SITOFP) && (inst->flags & IR_FAST))
+        return release->int_to_float_has_fast_math;
     if (list != in_bounds || release->gep_wrap_flags)
         return !*bits || flags_since[ir_opcode(inst)] <= release->number;
     *bits &= 1;

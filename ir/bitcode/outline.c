@@ -167,6 +167,16 @@ static void read_comdat(BitcodeOutline *outline, BitReader *r)
     ARRAY_PUSH(r->arena, &outline->comdats, comdat);
 }
 
+static void read_assembly_property(BitcodeOutline *outline, BitReader *r)
+{
+    Bytes value = bit_text(r, 0, r->arena);
+    Bytes *property = ir_assembly_property(&outline->next_assembly_target, bytes_split(&value, '\0'));
+    if (property)
+        *property = value;
+    else
+        bit_fail(r, "unknown property of module-level assembly");
+}
+
 static void read_module_record(BitcodeOutline *outline, BitReader *r)
 {
     switch (r->code) {
@@ -181,7 +191,15 @@ static void read_module_record(BitcodeOutline *outline, BitReader *r)
         outline->data_layout = bit_text(r, 0, r->arena);
         break;
     case BC_MODULE_ASM:
-        outline->assembly = bit_text(r, 0, r->arena);
+        ir_assembly_append(&outline->assembly, r->arena, outline->next_assembly_target, bit_text(r, 0, r->arena));
+        outline->next_assembly_target = (IrAssemblyTarget){0};
+        break;
+    case BC_MODULE_ASM_PROPERTY:
+        read_assembly_property(outline, r);
+        break;
+    case BC_MODULE_GUIDS:
+        for (uint32_t i = 0; i + 1 < r->count; i += 2)
+            ARRAY_PUSH(r->arena, &outline->guids, r->operands[i] << 32 | r->operands[i + 1]);
         break;
     case BC_MODULE_SOURCE_FILENAME:
         outline->source_filename = bit_text(r, 0, r->arena);

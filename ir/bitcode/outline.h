@@ -2,6 +2,7 @@
  * are. The cost is that of the symbols; types, metadata and bodies are stepped over. */
 #pragma once
 
+#include "ir/assembly.h"
 #include "ir/bitcode/bit_reader.h"
 #include "ir/global.h"
 
@@ -25,7 +26,10 @@ typedef struct {
     Bytes string_table, symbol_table;
 
     BitVisit module;
-    Bytes source_filename, triple, data_layout, assembly;
+    Bytes source_filename, triple, data_layout;
+    IrAssembly assembly;
+    IrAssemblyTarget next_assembly_target;
+    U64Array guids; /* by value number; empty, or 0, where the name decides */
     BytesArray sections, collectors;
     ARRAY(IrComdat) comdats;
     ARRAY(BitcodeSymbol) symbols;

@@ -57,7 +57,8 @@ static AttrForm form_of(const Attr *attr, const Release *release)
     if (attr->bounds)
         return attr->kind == ATTR_RANGE ? ATTR_FORM_RANGE : ATTR_FORM_RANGE_LIST;
     if (attr_argument(attr->kind) == ATTR_TAKES_NONE ||
-        (attr->kind == ATTR_UWTABLE && !release->unwind_tables_have_kinds))
+        (attr->kind == ATTR_UWTABLE && !release->unwind_tables_have_kinds) ||
+        (attr->kind == ATTR_DEAD_ON_RETURN && !release->dead_on_return_has_size))
         return ATTR_FORM_PLAIN;
     return attr->type ? ATTR_FORM_TYPE : ATTR_FORM_NUMBER;
 }
@@ -74,7 +75,8 @@ static void draft_attribute(Draft *d, const Attr *attr)
         return;
     }
     uint64_t code = bitcode_attr_code(attr->kind, release), number = attr->number;
-    if (!code || (form == ATTR_FORM_PLAIN && number == UNWIND_SYNC) ||
+    bool is_implied = !number || number == (attr->kind == ATTR_UWTABLE ? UNWIND_ASYNC : ATTR_WHOLE_OBJECT);
+    if (!code || (form == ATTR_FORM_PLAIN && !is_implied) ||
         (attr->kind == ATTR_MEMORY && !bitcode_pack_memory(&number, release))) {
         Bytes name = attr->kind == ATTR_UNKNOWN ? attr->key : bytes_of(attr_name(attr->kind));
         draft_require(

@@ -51,10 +51,10 @@ static uint32_t draft_integer(Draft *d, const IrValue *integer)
         draft_fail(d, "a constant is wider than the limit of %d bits", MAX_NUMBER_BITS);
     if (integer->type->width > 64) {
         draft_words_of(d, integer);
-        return BC_CONST_WIDE_INTEGER;
+        return integer->type->is_byte ? BC_CONST_WIDE_BYTE : BC_CONST_WIDE_INTEGER;
     }
     draft_number(d, bit_encode_signed(ir_int_signed(integer)));
-    return BC_CONST_INTEGER;
+    return integer->type->is_byte ? BC_CONST_BYTE : BC_CONST_INTEGER;
 }
 
 void draft_range(Draft *d, const IrValue *low, const IrValue *high)

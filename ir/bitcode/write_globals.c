@@ -82,6 +82,8 @@ static void set_function(GlobalWriter *g, const IrFunction *function, DraftOpera
     operands[GLOBAL_DEFINITION].number = !ir_has_body(function);
     operands[FUNCTION_ATTRIBUTES] = gap_operand(draft_attr_list(d, &function->attrs), FORM_PLUS_ONE);
     operands[FUNCTION_ALIGNMENT].number = function->global.alignment;
+    operands[FUNCTION_PREFERRED_ALIGNMENT].number = function->preferred_alignment;
+    draft_require(d, !function->preferred_alignment || d->module->dialect.has_preferred_alignments, "prefalign");
     operands[FUNCTION_COLLECTOR].number = listed_name(d, &g->collectors, function->gc);
     operands[FUNCTION_PROLOGUE] = optional_constant(d, function->prologue);
     operands[FUNCTION_PREFIX] = optional_constant(d, function->prefix);
@@ -116,7 +118,10 @@ static void draft_global(GlobalWriter *g, const IrGlobal *global)
         operands[ALIAS_ADDRESS_SPACE].number = global->value.type->address_space;
         operands[GLOBAL_DEFINITION].gap = draft_constant(d, global->initializer);
     }
-    draft_operands(d, operands, layout->count);
+    draft_operands(d, operands,
+                   d->module->dialect.has_preferred_alignments
+                       ? layout->count
+                       : MIN(layout->count, (uint8_t)FUNCTION_PREFERRED_ALIGNMENT));
     draft_record(d, layout->code);
 }
 
@@ -126,14 +131,47 @@ static void draft_property(Draft *d, uint32_t code, Bytes text)
         draft_text_record(d, code, text);
 }
 
+static void draft_module_assembly(Draft *d, const IrAssembly *assembly)
+{
+    ARRAY_EACH (part, &assembly->parts) {
+        for (size_t i = 0; i < ASSEMBLY_PROPERTY_COUNT; i++) {
+            if (!part->target.properties[i].size)
+                continue;
+            draft_require(d, d->module->dialect.assembly_has_targets, "the target of module-level assembly");
+            draft_text(d, ir_assembly_property_names[i]);
+            draft_number(d, 0);
+            draft_text(d, part->target.properties[i]);
+            draft_record(d, BC_MODULE_ASM_PROPERTY);
+        }
+        draft_text_record(d, BC_MODULE_ASM, ir_assembly_part_text(assembly, part));
+    }
+}
+
+/* For readers that load no metadata. What cannot have !guid goes by its name. */
+static void draft_guids(Draft *d)
+{
+    IR_EACH_GLOBAL (global, d->module) {
+        if (global->removed)
+            continue;
+        uint64_t guid = ir_global_stated_guid(global);
+        if (!guid && (ir_is_declaration(global) || global->value.kind == VALUE_ALIAS))
+            guid = ir_global_guid_by_name(global, d->arena);
+        draft_number(d, guid >> 32);
+        draft_number(d, (uint32_t)guid);
+    }
+    draft_record(d, BC_MODULE_GUIDS);
+}
+
 void draft_globals(ModuleDraft *m)
 {
     Draft *d = &m->d;
     const IrModule *module = d->module;
     draft_property(d, BC_MODULE_TRIPLE, module->triple);
     draft_property(d, BC_MODULE_DATA_LAYOUT, module->data_layout);
-    draft_property(d, BC_MODULE_ASM, module->assembly);
+    draft_module_assembly(d, &module->assembly);
     draft_text_record(d, BC_MODULE_SOURCE_FILENAME, module->source_filename);
+    if (module->dialect.globals_have_guids)
+        draft_guids(d);
     GlobalWriter g = {
         m, d, {BC_MODULE_SECTION_NAME}, {BC_MODULE_GC_NAME}, ARENA_ZEROED(d->arena, uint32_t, module->comdats.count)};
     m->global_numbers = ARENA_ARRAY(d->arena, uint32_t, module->global_limit);

@@ -153,7 +153,9 @@ static uint32_t write_atomic_update(BodyDraft *b, const IrInst *inst)
         put_bare(b, ir_operand(inst, 2));
     } else {
         draft_require(d, inst->predicate <= d->module->dialect.last_atomic_operation, "this operation of atomicrmw");
-        draft_number(d, inst->predicate);
+        bool is_elementwise = inst->flags & IR_ELEMENTWISE;
+        draft_require(d, !is_elementwise || d->module->dialect.has_elementwise_atomics, "an elementwise atomicrmw");
+        draft_number(d, inst->predicate | (is_elementwise ? ATOMIC_IS_ELEMENTWISE : 0U));
     }
     put_flag(b, inst, IR_VOLATILE);
     put_atomicity(b, inst);

@@ -16,7 +16,8 @@ static uint32_t draft_shape(Draft *d, const IrType *type, bool typed_pointers)
     switch (type->kind) {
     case TYPE_INT:
         draft_number(d, type->width);
-        return BC_TYPE_INTEGER;
+        draft_require(d, !type->is_byte || d->module->dialect.has_byte_types, "a byte type");
+        return type->is_byte ? BC_TYPE_BYTE : BC_TYPE_INTEGER;
     case TYPE_POINTER:
         if (typed_pointers)
             draft_type(d, type->element);

@@ -6,13 +6,13 @@
 
 enum { DOUBLE_FRACTION = 52, DOUBLE_SPECIAL = 0x7ff };
 
-typedef struct {
-    int fraction_bits, exponent_bits;
-} Format;
-
-static Format format_of(IrTypeKind kind)
+FloatFormat float_format(IrTypeKind kind)
 {
-    return kind == TYPE_HALF ? (Format){10, 5} : kind == TYPE_BFLOAT ? (Format){7, 8} : (Format){23, 8};
+    static const FloatFormat formats[] = {
+        [TYPE_HALF] = {10, 5},      [TYPE_BFLOAT] = {7, 8},           [TYPE_FLOAT] = {23, 8},
+        [TYPE_DOUBLE] = {52, 11},   [TYPE_X86_FP80] = {63, 15, true}, [TYPE_FP128] = {112, 15},
+        [TYPE_PPC_FP128] = {52, 11}};
+    return formats[kind];
 }
 
 static uint64_t low_bits(uint64_t value, int count)
@@ -31,7 +31,7 @@ uint64_t float_widen(IrTypeKind kind, uint64_t bits)
 {
     if (kind == TYPE_DOUBLE)
         return bits;
-    Format f = format_of(kind);
+    FloatFormat f = float_format(kind);
     int special = (1 << f.exponent_bits) - 1, exponent = (int)(bits >> f.fraction_bits) & special;
     uint64_t fraction = low_bits(bits, f.fraction_bits), sign = bits >> (f.fraction_bits + f.exponent_bits) << 63;
     if (exponent == special)
@@ -45,7 +45,7 @@ bool float_narrow(IrTypeKind kind, uint64_t double_bits, uint64_t *bits)
     *bits = double_bits;
     if (kind == TYPE_DOUBLE)
         return true;
-    Format f = format_of(kind);
+    FloatFormat f = float_format(kind);
     int special = (1 << f.exponent_bits) - 1, wide_exponent = (int)(double_bits >> DOUBLE_FRACTION) & DOUBLE_SPECIAL;
     int exponent = wide_exponent == DOUBLE_SPECIAL ? special : wide_exponent - DOUBLE_SPECIAL / 2 + special / 2;
     uint64_t significand = low_bits(double_bits, DOUBLE_FRACTION) | UINT64_C(1) << DOUBLE_FRACTION;

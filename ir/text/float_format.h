@@ -1,7 +1,15 @@
-/* Text spells half, bfloat and float constants as the double of the same value. */
+/* Before LLVM 23, text spells half, bfloat and float constants as the double of the same value. */
 #pragma once
 
 #include "ir/type.h"
+
+typedef struct {
+    int fraction_bits, exponent_bits;
+    bool stores_leading_bit;
+} FloatFormat;
+
+/* For ppc_fp128, that of the first of its two doubles. */
+FloatFormat float_format(IrTypeKind kind);
 
 /* Both take and give bit patterns, and keep a NaN's payload. `kind` is one of those three, or TYPE_DOUBLE. */
 uint64_t float_widen(IrTypeKind kind, uint64_t bits);

@@ -114,6 +114,13 @@ static const char *skip_fraction(const char *at)
     return at;
 }
 
+/* After a sign. */
+static bool is_special_float(Bytes word)
+{
+    return bytes_equal(word, BYTES("inf")) || bytes_equal(word, BYTES("qnan")) || bytes_equal(word, BYTES("nan")) ||
+           bytes_equal(word, BYTES("snan"));
+}
+
 /* Digits that go on as something else: a label or a floating-point number. */
 static __attribute__((noinline)) void lex_after_digits(Lexer *lex, const char *at, const char *digits, const char *end)
 {
@@ -124,9 +131,15 @@ static __attribute__((noinline)) void lex_after_digits(Lexer *lex, const char *a
         else
             lex_word(lex, TOKEN_LABEL, at, name_end);
         lex->end++;
+    } else if (end == digits && is_special_float(bytes_between(digits, name_end))) {
+        const char *payload_end = *name_end == '(' ? text_skip_name(name_end + 1) : name_end;
+        finish(lex, TOKEN_FLOAT, payload_end > name_end && *payload_end == ')' ? payload_end + 1 : name_end);
+        lex->text = bytes_between(at, lex->end);
     } else if (end == digits) {
         lex_fail(lex, at, "expected a digit after '%c'", *at);
-    } else if (*end == '.' || (at[0] == '0' && at[1] == 'x')) {
+    } else if (*end == '.' || (digits[0] == '0' && digits[1] == 'x')) {
+        if (*end != '.' && (name_end[-1] | 0x20) == 'p' && *name_end == '+')
+            name_end = text_skip_name(name_end + 1);
         finish(lex, TOKEN_FLOAT, *end == '.' ? skip_fraction(end + 1) : name_end);
         lex->text = bytes_between(at, lex->end);
     }

@@ -61,20 +61,32 @@ static void expect_end(Parser *p, const Item *item)
     expect_end_at(p, item->entity.end);
 }
 
+/* asm(target_cpu: "x86-64") "line" "line" */
+static void parse_assembly(Parser *p)
+{
+    Lexer *lex = &p->lex;
+    IrAssemblyTarget target = {0};
+    lex_expect_keyword(lex, KW_ASM);
+    if (lex_accept(lex, '(')) {
+        PARSE_EACH_ITEM (p, ')') {
+            Bytes *property = lex->kind == TOKEN_LABEL ? ir_assembly_property(&target, lex->text) : NULL;
+            if (!property)
+                lex_fail_expected(lex, "'target_features:' or 'target_cpu:'");
+            lex_next(lex);
+            *property = ir_module_keep(p->module, lex_expect_string(lex));
+        }
+    }
+    do
+        ir_assembly_append(&p->module->assembly, &p->module->arena, target, lex_expect_string(lex));
+    while (lex->kind == TOKEN_STRING);
+}
+
 static void parse_property(Parser *p)
 {
     Lexer *lex = &p->lex;
     IrModule *module = p->module;
-    if (lex_accept_keyword(lex, KW_MODULE)) {
-        lex_expect_keyword(lex, KW_ASM);
-        Bytes line = lex_expect_string(lex);
-        Buffer *assembly = &((TextModule *)p->text)->assembly;
-        buffer_bytes(assembly, line);
-        if (line.size && !bytes_ends_with(line, BYTES("\n")))
-            buffer_char(assembly, '\n');
-        module->assembly = buffer_view(assembly);
-        return;
-    }
+    if (lex_accept_keyword(lex, KW_MODULE))
+        return parse_assembly(p);
     Bytes *property = &module->source_filename;
     if (!lex_accept_keyword(lex, KW_SOURCE_FILENAME)) {
         lex_next(lex);
@@ -428,7 +440,8 @@ static bool load_entities(Loading *loading, const Scan *scan, Error *err)
     if (!list_nodes(text, scan, err) || !run_stage(loading, STAGE_NAMES, err) ||
         !run_stage(loading, STAGE_NAMED_METADATA, err))
         return false;
-    ir_load_set_release(module, ir_release_named_by(module));
+    if (!ir_load_set_release(module, ir_release_named_by(module), err))
+        return error_prefix(err, "%s", module->path);
     module->dialect = module->release;
     module->typed_pointers = has_typed_pointers(module, scan);
     module->program_address_space = ir_module_address_space(module, 'P');
@@ -490,7 +503,6 @@ static const MdContent *load_node(void *state, const MdNode *node, Arena *scratc
 
 static void destroy(void *state)
 {
-    buffer_free(&((TextModule *)state)->assembly);
     free(state);
 }
 

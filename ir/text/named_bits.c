@@ -50,6 +50,14 @@ const NamedBits access_words[] = {
     NONE("none"), EXACTLY(ACCESS_READ, "read"), EXACTLY(ACCESS_WRITE, "write"), EXACTLY(ACCESS_ANY, "readwrite"), {0},
 };
 
+const NamedBits denormal_words[] = {
+    NONE("ieee"),
+    EXACTLY(DENORMALS_PRESERVE_SIGN, "preservesign"),
+    EXACTLY(DENORMALS_POSITIVE_ZERO, "positivezero"),
+    EXACTLY(DENORMALS_DYNAMIC, "dynamic"),
+    {0},
+};
+
 const NamedBits unwind_table_words[] = {EXACTLY(UNWIND_SYNC, "sync"), EXACTLY(UNWIND_ASYNC, "async"), {0}};
 
 const NamedBits memory_location_words[] = {

@@ -10,7 +10,7 @@ typedef struct {
 } NamedBits;
 
 extern const NamedBits allocation_kind_words[], float_class_words[], capture_words[], access_words[];
-extern const NamedBits unwind_table_words[], memory_location_words[];
+extern const NamedBits denormal_words[], unwind_table_words[], memory_location_words[];
 extern const NamedBits node_flag_words[], subprogram_flag_words[];
 
 /* NULL if the list has no such word. */

@@ -110,11 +110,16 @@ static uint64_t parse_memory(Parser *p)
 {
     uint64_t memory = 0;
     do {
+        bool on_targets = accept_label(&p->lex, BYTES("target_mem"));
         const NamedBits *location = memory_location_words;
-        while (location->name.size && !accept_label(&p->lex, location->name))
+        while (!on_targets && location->name.size && !accept_label(&p->lex, location->name))
             location++;
         IrAccess access = parse_named_bits(p, access_words, "a memory location or a kind of access");
-        memory = location->name.size ? memory_with_access(memory, location->value, access) : memory_everywhere(access);
+        if (on_targets)
+            memory = memory_with_access(memory_with_access(memory, MEMORY_TARGET_0, access), MEMORY_TARGET_1, access);
+        else
+            memory =
+                location->name.size ? memory_with_access(memory, location->value, access) : memory_everywhere(access);
     } while (lex_accept(&p->lex, ','));
     return memory;
 }
@@ -129,6 +134,28 @@ static uint64_t parse_captures(Parser *p)
         *(for_result ? &result : &elsewhere) |= parse_named_bits(p, capture_words, "a part of a pointer");
     } while (lex_accept(&p->lex, ','));
     return elsewhere << CAPTURE_BITS | (for_result ? result : elsewhere);
+}
+
+/* "ieee|dynamic" for results and operands, or one word for both. */
+static uint64_t parse_denormal_mode(Parser *p)
+{
+    const char *what = "a treatment of subnormal numbers";
+    uint64_t results = parse_named_bits(p, denormal_words, what);
+    return results | (lex_accept(&p->lex, '|') ? parse_named_bits(p, denormal_words, what) : results) << DENORMALS_BITS;
+}
+
+/* "preservesign, float: ieee", or either half. */
+static uint64_t parse_denormals(Parser *p)
+{
+    uint64_t usual = 0;
+    if (!accept_label(&p->lex, BYTES("float"))) {
+        usual = parse_denormal_mode(p);
+        if (!lex_accept(&p->lex, ','))
+            return usual | usual << DENORMAL_MODE_BITS;
+        if (!accept_label(&p->lex, BYTES("float")))
+            lex_fail_expected(&p->lex, "'float:'");
+    }
+    return usual | parse_denormal_mode(p) << DENORMAL_MODE_BITS;
 }
 
 static uint64_t parse_allocation_kind(Parser *p)
@@ -169,6 +196,8 @@ static uint64_t parse_bits(Parser *p, AttrKind kind)
         return parse_allocation_kind(p);
     case ATTR_CAPTURES:
         return parse_captures(p);
+    case ATTR_DENORMAL_FPENV:
+        return parse_denormals(p);
     case ATTR_MEMORY:
         return parse_memory(p);
     case ATTR_NOFPCLASS:
@@ -209,7 +238,9 @@ static void parse_argument(Parser *p, Attr *attr)
 {
     Lexer *lex = &p->lex;
     AttrArgument argument = attr_argument(attr->kind);
-    if (argument == ATTR_TAKES_NUMBER) {
+    if (attr->kind == ATTR_DEAD_ON_RETURN && lex->kind != '(') {
+        attr->number = ATTR_WHOLE_OBJECT;
+    } else if (argument == ATTR_TAKES_NUMBER) {
         attr->number = parse_number_argument(p, attr->kind);
     } else if (argument == ATTR_TAKES_TEXT) {
         attr->text = lex->kind == '(' ? parse_unknown_argument(p) : attr->text;

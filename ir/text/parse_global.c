@@ -217,6 +217,11 @@ static void parse_function_rest(Parser *p, IrFunction *function)
     function->attrs.function = parse_attrs(p, ATTRS_OF_FUNCTION);
     while (parse_placement(p, &function->global))
         function->attrs.function = attr_union(p->module, function->attrs.function, parse_attrs(p, ATTRS_OF_FUNCTION));
+    if (lex_accept_keyword(lex, KW_PREFALIGN)) {
+        lex_expect(lex, '(');
+        function->preferred_alignment = parse_alignment(p);
+        lex_expect(lex, ')');
+    }
     if (lex_accept_keyword(lex, KW_GC))
         function->gc = parse_kept_string(p);
     if (lex_accept_keyword(lex, KW_PREFIX))

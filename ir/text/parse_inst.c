@@ -17,7 +17,8 @@ static uint32_t allowed_flags(IrOpcode opcode)
         [OP_ASHR] = IR_EXACT,
         [OP_OR] = IR_DISJOINT,
         [OP_ZEXT] = IR_NNEG,
-        [OP_UITOFP] = IR_NNEG,
+        [OP_UITOFP] = IR_NNEG | IR_FAST,
+        [OP_SITOFP] = IR_FAST,
         [OP_ICMP] = IR_SAMESIGN,
         [OP_GEP] = IR_INBOUNDS | IR_NUSW | IR_NUW,
         [OP_FADD] = IR_FAST,
@@ -34,7 +35,7 @@ static uint32_t allowed_flags(IrOpcode opcode)
         [OP_CALL] = IR_FAST,
         [OP_LOAD] = IR_VOLATILE,
         [OP_STORE] = IR_VOLATILE,
-        [OP_ATOMICRMW] = IR_VOLATILE,
+        [OP_ATOMICRMW] = IR_VOLATILE | IR_ELEMENTWISE,
         [OP_CMPXCHG] = IR_VOLATILE | IR_WEAK,
         [OP_ALLOCA] = IR_INALLOCA | IR_SWIFTERROR,
     };

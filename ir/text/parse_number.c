@@ -1,4 +1,5 @@
 #include "ir/text/float_format.h"
+#include "ir/text/float_literal.h"
 #include "ir/text/parser.h"
 
 /* Converting digits takes quadratic time. */
@@ -91,13 +92,31 @@ static IrTypeKind read_float(Parser *p, uint64_t words[2])
     return kind;
 }
 
+/* All but "0x3FF0000000000000" and its like; and a decimal only in the dialects that round it. */
+static bool is_spelled_in_own_type(const Parser *p)
+{
+    Bytes text = p->lex.text;
+    if (bytes_contains(text, BYTES(".")))
+        return p->module->dialect.floats_spelled_in_own_type || bytes_contains(text, BYTES("x"));
+    return !bytes_starts_with(text, BYTES("0x"));
+}
+
 IrValue *parse_float(Parser *p, const IrType *type)
 {
     uint64_t words[2] = {0, 0};
-    IrTypeKind spelled = read_float(p, words);
-    bool narrows = spelled == TYPE_DOUBLE && ir_type_is_float(type) && type->kind <= TYPE_DOUBLE;
-    if (narrows ? !float_narrow(type->kind, words[0], &words[0]) : spelled != type->kind)
-        PARSE_FAIL(p, p->lex.start, "the type '%s' cannot hold this number exactly", parse_type_text(p, type));
+    if (ir_type_is_float(type) && is_spelled_in_own_type(p)) {
+        FloatBits bits;
+        const char *fault = float_literal_parse(type, p->lex.text, p->scratch, &bits);
+        if (fault)
+            PARSE_FAIL(p, p->lex.start, "%s", fault);
+        words[0] = (uint64_t)bits;
+        words[1] = (uint64_t)(bits >> 64);
+    } else {
+        IrTypeKind spelled = read_float(p, words);
+        bool narrows = spelled == TYPE_DOUBLE && ir_type_is_float(type) && type->kind <= TYPE_DOUBLE;
+        if (narrows ? !float_narrow(type->kind, words[0], &words[0]) : spelled != type->kind)
+            PARSE_FAIL(p, p->lex.start, "the type '%s' cannot hold this number exactly", parse_type_text(p, type));
+    }
     lex_next(&p->lex);
     return ir_const_number(p->module, type, words, 2);
 }

@@ -112,10 +112,26 @@ static const IrType *parse_named_type(Parser *p)
     return type;
 }
 
-static const IrType *parse_bracketed_type(Parser *p)
+/* "b8". NULL if there is none. */
+static const IrType *accept_byte_type(Parser *p)
+{
+    Bytes digits = p->lex.text;
+    uint64_t width;
+    if (p->lex.kind != TOKEN_WORD || !bytes_consume(&digits, BYTES("b")) || !bytes_parse_u64(digits, 10, &width))
+        return NULL;
+    if (width == 0 || width > IR_MAX_INT_WIDTH)
+        PARSE_FAIL(p, p->lex.start, "a byte type must have from 1 to %d bits", IR_MAX_INT_WIDTH);
+    lex_next(&p->lex);
+    return ir_type_intern(p->module, &(IrType){.kind = TYPE_INT, .is_byte = true, .width = (uint32_t)width});
+}
+
+static const IrType *parse_rarer_type(Parser *p)
 {
     Lexer *lex = &p->lex;
     size_t first = p->types.count;
+    const IrType *byte = accept_byte_type(p);
+    if (byte)
+        return byte;
     if (lex_accept(lex, '['))
         return parse_sequence(p, false);
     if (lex_accept_keyword(lex, KW_TARGET))
@@ -152,7 +168,7 @@ static inline const IrType *parse_base_type(Parser *p)
     if (lex->kind == TOKEN_LOCAL || lex->kind == TOKEN_LOCAL_NUMBER)
         return parse_named_type(p);
     parse_descend(p);
-    const IrType *type = parse_bracketed_type(p);
+    const IrType *type = parse_rarer_type(p);
     p->depth--;
     return type;
 }

@@ -174,7 +174,7 @@ static IrValue *parse_keyword_constant(Parser *p, Keyword keyword, const IrType 
     case KW_POISON:
         return ir_const_poison(p->module, type);
     case KW_C:
-        return ir_const_string(p->module, lex_expect_string(&p->lex));
+        return ir_const_string_for(p->module, type, lex_expect_string(&p->lex));
     case KW_BLOCKADDRESS:
         return type->kind == TYPE_POINTER ? parse_block_address(p, type) : NULL;
     case KW_DSO_LOCAL_EQUIVALENT:
@@ -195,6 +195,8 @@ static IrValue *parse_composite(Parser *p, const IrType *type)
     int keyword = lex_accept_word(lex, WORD_KEYWORD, -1);
     if (keyword >= 0)
         return parse_keyword_constant(p, (Keyword)keyword, type);
+    if (lex->kind == TOKEN_WORD && bytes_starts_with(lex->text, BYTES("f0x")))
+        return parse_float(p, type);
     return parse_at_hex_integer(p) ? parse_integer(p, type) : parse_expression(p);
 }
 

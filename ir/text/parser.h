@@ -23,7 +23,6 @@ typedef struct {
                                  indirectbr */
     IntMap sparse_nodes;      /* those whose number is not their place in the module's list */
     BytesMap type_aliases;
-    Buffer assembly;
     WordTable words;
 } TextModule;
 

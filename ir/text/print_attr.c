@@ -3,6 +3,8 @@
 
 static void print_number_argument(Printer *pr, const Attr *attr, bool in_group)
 {
+    if (attr->kind == ATTR_DEAD_ON_RETURN && attr->number == ATTR_WHOLE_OBJECT)
+        return;
     bool is_alignment = attr->kind == ATTR_ALIGN || attr->kind == ATTR_ALIGNSTACK;
     char opening = in_group && is_alignment ? '=' : attr->kind == ATTR_ALIGN ? ' ' : '(';
     print_char(pr, opening);
@@ -38,6 +40,27 @@ static void print_captures(Buffer *out, uint64_t number)
     }
 }
 
+static void print_denormal_mode(Buffer *out, uint64_t mode)
+{
+    uint64_t results = mode & DENORMALS_DYNAMIC, operands = mode >> DENORMALS_BITS;
+    named_bits_print(denormal_words, results, "", out);
+    if (operands != results) {
+        buffer_char(out, '|');
+        named_bits_print(denormal_words, operands, "", out);
+    }
+}
+
+static void print_denormals(Buffer *out, uint64_t number)
+{
+    uint64_t usual = number & DENORMAL_MODE_MASK, of_float = number >> DENORMAL_MODE_BITS;
+    if (usual || !of_float)
+        print_denormal_mode(out, usual);
+    if (of_float != usual) {
+        buffer_text(out, usual ? ", float: " : "float: ");
+        print_denormal_mode(out, of_float);
+    }
+}
+
 static void print_bits(Buffer *out, AttrKind kind, uint64_t number)
 {
     switch (kind) {
@@ -48,6 +71,8 @@ static void print_bits(Buffer *out, AttrKind kind, uint64_t number)
         return buffer_char(out, '"');
     case ATTR_CAPTURES:
         return print_captures(out, number);
+    case ATTR_DENORMAL_FPENV:
+        return print_denormals(out, number);
     case ATTR_MEMORY:
         return print_memory(out, number);
     case ATTR_NOFPCLASS:

@@ -138,6 +138,11 @@ static void print_header(Printer *pr, const IrFunction *function)
     print_address_space(pr, global->value.type->address_space, pr->module->program_address_space);
     print_attr_group_reference(pr, function->attrs.function);
     print_placement(pr, global, " ");
+    if (function->preferred_alignment) {
+        PRINT(pr, " prefalign(");
+        print_number(pr, ir_alignment_bytes(function->preferred_alignment));
+        print_char(pr, ')');
+    }
     print_string_property(pr, " ", "gc", function->gc);
     print_constant_property(pr, " prefix ", function->prefix);
     print_constant_property(pr, " prologue ", function->prologue);

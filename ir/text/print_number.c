@@ -1,4 +1,5 @@
 #include "ir/text/float_format.h"
+#include "ir/text/float_literal.h"
 #include "ir/text/printer.h"
 #include "support/memory.h"
 
@@ -44,7 +45,7 @@ static void print_wide_integer(Printer *pr, const IrNumber *number)
 void print_integer(Printer *pr, const IrNumber *number)
 {
     uint32_t width = number->value.type->width;
-    if (width == 1)
+    if (ir_type_is_int(number->value.type, 1))
         buffer_text(&pr->text, number->words[0] ? "true" : "false");
     else if (width <= 64)
         buffer_signed_decimal(&pr->text, ir_int_signed(&number->value));
@@ -70,7 +71,10 @@ void print_float(Printer *pr, const IrNumber *number)
 {
     const uint64_t *words = number->words;
     IrTypeKind kind = number->value.type->kind;
-    if (kind == TYPE_FLOAT || kind == TYPE_DOUBLE)
+    if (pr->module && pr->module->dialect.floats_spelled_in_own_type)
+        float_literal_print(number->value.type, (FloatBits)(kind > TYPE_DOUBLE ? words[1] : 0) << 64 | words[0],
+                            &pr->text);
+    else if (kind == TYPE_FLOAT || kind == TYPE_DOUBLE)
         print_double(pr, float_widen(kind, words[0]));
     else if (kind == TYPE_HALF || kind == TYPE_BFLOAT)
         buffer_printf(&pr->text, "0x%c%04" PRIX64, kind == TYPE_HALF ? 'H' : 'R', words[0]);

@@ -89,7 +89,7 @@ void print_type(Printer *pr, const IrType *type)
 {
     switch (type->kind) {
     case TYPE_INT:
-        print_char(pr, 'i');
+        print_char(pr, type->is_byte ? 'b' : 'i');
         return print_number(pr, type->width);
     case TYPE_POINTER:
         return print_pointer(pr, type);

@@ -25,15 +25,16 @@ void print_opcode(Printer *pr, const IrInst *inst)
     if (inst->ordering && (opcode == OP_LOAD || opcode == OP_STORE))
         PRINT(pr, " atomic");
     if (flags) {
-        /* These come first, out of the order of their bits. */
+        /* These come first or last, out of the order of their bits. */
         uint32_t leading = flags & (flags & IR_INBOUNDS ? IR_INBOUNDS : IR_NUSW | IR_WEAK);
-        uint32_t rest = flags & (2 * IR_SWIFTERROR - 1) & ~(uint32_t)(IR_INBOUNDS | IR_NUSW | IR_WEAK);
+        uint32_t rest = flags & (2 * IR_SWIFTERROR - 1) & ~(uint32_t)(IR_INBOUNDS | IR_NUSW | IR_WEAK | IR_NNEG);
         print_flag_words(pr, WORD_FLAG, leading, " ", "");
         if ((rest & IR_FAST) == IR_FAST) {
             PRINT(pr, " fast");
             rest &= ~(uint32_t)IR_FAST;
         }
         print_flag_words(pr, WORD_FLAG, rest, " ", "");
+        print_flag_words(pr, WORD_FLAG, flags & (IR_NNEG | IR_ELEMENTWISE), " ", "");
     }
     if (opcode == OP_ICMP || opcode == OP_FCMP || opcode == OP_ATOMICRMW) {
         print_char(pr, ' ');

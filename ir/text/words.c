@@ -20,13 +20,14 @@ static const char *const types[] = {
     "x86_mmx", "x86_amx"};
 static const char *const flags[] = {
     "nuw", "nsw", "exact", "disjoint", "nneg", "samesign", "inbounds", "nusw", "reassoc", "nnan", "ninf", "nsz", "arcp",
-    "contract", "afn", "volatile", "weak", "inalloca", "swifterror", NULL, NULL, "tail", "musttail", "notail"};
+    "contract", "afn", "volatile", "weak", "inalloca", "swifterror", NULL, NULL, "tail", "musttail", "notail",
+    NULL, NULL, "elementwise"};
 static const char *const fcmp[] = {
     "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"};
 static const char *const icmp[] = {[ICMP_EQ] = "eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"};
 static const char *const rmw[] = {
     "xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin", "fadd", "fsub", "fmax", "fmin",
-    "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat", "fmaximum", "fminimum"};
+    "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat", "fmaximum", "fminimum", "fmaximumnum", "fminimumnum"};
 static const char *const orderings[] = {NULL, "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"};
 static const char *const linkages[] = {
     "external", "available_externally", "linkonce", "linkonce_odr", "weak", "weak_odr", "appending", "internal",

@@ -77,6 +77,28 @@ static void print_property(Printer *pr, const char *lead, Bytes text)
     }
 }
 
+static void print_assembly(Printer *pr, const IrModule *module, const IrAssemblyPart *part)
+{
+    PRINT(pr, "\nmodule asm");
+    bool has_target = false;
+    for (size_t i = 0; i < ASSEMBLY_PROPERTY_COUNT; i++) {
+        if (!part->target.properties[i].size)
+            continue;
+        buffer_printf(&pr->text, "%s%.*s: ", has_target ? ", " : "(", BYTES_ARG(ir_assembly_property_names[i]));
+        print_quoted(pr, part->target.properties[i]);
+        has_target = true;
+    }
+    if (has_target)
+        print_char(pr, ')');
+    bool is_grouped = has_target || module->dialect.assembly_has_targets;
+    const char *before = is_grouped ? "\n    " : " ";
+    for (Bytes rest = ir_assembly_part_text(&module->assembly, part); rest.size;) {
+        buffer_text(&pr->text, before);
+        print_quoted(pr, bytes_split(&rest, '\n'));
+        before = is_grouped ? before : "\nmodule asm ";
+    }
+}
+
 static void print_properties(Printer *pr, const IrModule *module)
 {
     buffer_printf(&pr->text, "; ModuleID = '%.*s'\nsource_filename = ", (int)strcspn(module->path, "\r\n"),
@@ -84,12 +106,10 @@ static void print_properties(Printer *pr, const IrModule *module)
     print_quoted(pr, module->source_filename);
     print_property(pr, "\ntarget datalayout = ", module->data_layout);
     print_property(pr, "\ntarget triple = ", module->triple);
-    if (module->assembly.size)
+    if (module->assembly.text.size)
         print_char(pr, '\n');
-    for (Bytes rest = module->assembly; rest.size;) {
-        PRINT(pr, "\nmodule asm ");
-        print_quoted(pr, bytes_split(&rest, '\n'));
-    }
+    ARRAY_EACH (part, &module->assembly.parts)
+        print_assembly(pr, module, part);
 }
 
 static void print_structs(Printer *pr, const IrModule *module)

@@ -8,9 +8,7 @@
 
 const Entity *backend_entity_of(const BackendModule *module, const ModuleSummary *home, const IrGlobal *global)
 {
-    SummaryValue value = summary_value(global->name, ir_linkage_is_local(global->linkage),
-                                       global->module->source_filename, &home->release, module->arena);
-    return index_find(module->index, value.guid);
+    return index_find(module->index, summary_value_of(global, &home->release, module->arena).guid);
 }
 
 BackendModule backend_module_begin(const LinkIndex *index, uint32_t number, IrModule *ir, Arena *arena)

@@ -109,6 +109,7 @@ static void copy_header(ValueMapper *mapper, const IrGlobal *original, IrGlobal 
     if (function) {
         IrCloner cloner = cloner_for(mapper, copy);
         cloner.into->attrs = ir_clone_attrs(&cloner, &mapper->module->arena, &function->attrs);
+        cloner.into->preferred_alignment = function->preferred_alignment;
         cloner.into->convention = function->convention;
         cloner.into->gc = map_text(mapper, function->gc);
     }

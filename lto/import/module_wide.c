@@ -130,14 +130,14 @@ static bool merge_flags(ValueMapper *mapper, const IrNamedMetadata *added, IrNam
 static void copy_symbol_versions(ValueMapper *mapper)
 {
     IrModule *module = mapper->module;
-    for (Bytes text = mapper->source->assembly; text.size;) {
+    for (Bytes text = mapper->source->assembly.text; text.size;) {
         Bytes line = bytes_trim(bytes_split(&text, '\n')), rest = line;
         if (!bytes_consume(&rest, BYTES(".symver")))
             continue;
         const IrGlobal *global = ir_module_find(mapper->source, bytes_trim(bytes_split(&rest, ',')));
         if (global && ir_is_declaration(global) && pointer_map_get(&mapper->constants, global) &&
-            !bytes_contains(module->assembly, line))
-            module->assembly = arena_printf(&module->arena, "%.*s%.*s\n", BYTES_ARG(module->assembly), BYTES_ARG(line));
+            !bytes_contains(module->assembly.text, line))
+            ir_assembly_append(&module->assembly, &module->arena, (IrAssemblyTarget){0}, line);
     }
 }
 

@@ -24,8 +24,8 @@ static void name_values(Summariser *s, const IrGlobalArray *globals)
     module->values.count = module->values.capacity = s->ir->global_limit;
     ARRAY_EACH (global, globals) {
         SummaryValue *value = &module->values.items[(*global)->value.id];
-        *value = summary_value(arena_bytes(s->edges.arena, (*global)->name), ir_linkage_is_local((*global)->linkage),
-                               s->ir->source_filename, &module->release, s->scratch);
+        *value = summary_value_of(*global, &module->release, s->scratch);
+        value->name = arena_bytes(s->edges.arena, value->name);
         int_map_put(NULL, &s->edges.values_by_guid, value->guid, NULL)->number = (*global)->value.id;
     }
     /* Aliases point into this array. */
@@ -154,7 +154,7 @@ static void find_locals_that_keep_their_names(Summariser *s, const IrGlobalArray
         s->keeps_name[(*global)->value.id] &= ir_linkage_is_local((*global)->linkage);
         s->edges.assembly_may_name_locals |= s->keeps_name[(*global)->value.id];
     }
-    AsmSymbols symbols = assembly_symbols(s->ir->assembly, s->scratch);
+    AsmSymbols symbols = assembly_symbols(s->ir->assembly.text, s->scratch);
     ARRAY_EACH (symbol, &symbols) {
         const IrGlobal *declaration = symbol->is_global ? NULL : ir_module_find(s->ir, symbol->name);
         s->edges.assembly_may_name_locals |= !symbol->is_global;

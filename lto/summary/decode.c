@@ -4,7 +4,7 @@
 
 enum {
     OLDEST_VERSION = 9,
-    NEWEST_VERSION = 12,
+    NEWEST_VERSION = 14,
     HOTNESS_MASK = 7,
     TAIL_CALL_BIT_BESIDE_FREQUENCY = 28,
 };
@@ -34,8 +34,10 @@ static void name_values(Decoder *d, const BitcodeOutline *outline)
     }
     summary_identify_values(module->values.items, is_local, module->values.count, outline->source_filename,
                             &module->release, d->scratch);
+    for (size_t i = 0; i < MIN(module->values.count, outline->guids.count); i++)
+        summary_value_set_guid(&module->values.items[i], outline->guids.items[i]);
     /* Declarations have a summary too, if module-level assembly defines them. Aliases point into this array. */
-    bool any_may_be_defined = outline->assembly.size || module->lacks_code;
+    bool any_may_be_defined = outline->assembly.text.size || module->lacks_code;
     ARRAY_RESERVE(d->arena, &module->definitions, any_may_be_defined ? outline->symbols.count : defined);
 }
 

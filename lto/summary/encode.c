@@ -172,13 +172,25 @@ static bool check_supported(const IrModule *ir, bool is_split, Error *err)
     return true;
 }
 
+/* A back end finds a definition's summary by this number alone. */
+static void state_guid(IrGlobal *global, Arena *scratch)
+{
+    if (ir_is_declaration(global) || global->value.kind == VALUE_ALIAS || ir_global_stated_guid(global))
+        return;
+    MdField guid = md_int_field(global->module, 64, ir_global_guid_by_name(global, scratch));
+    ir_global_attach(global, ATTACH_GUID, md_tuple(global->module, &guid, 1));
+}
+
 static bool summarise(SummaryWriter *s, const SummaryOptions *options, Arena *scratch, Error *err)
 {
     IrModule *ir = s->ir;
     module_name_anonymous_globals(ir, hash_md5(ir->source_filename));
     s->globals = ARENA_ZEROED(&ir->arena, IrGlobal *, ir->global_limit);
-    IR_EACH_GLOBAL (global, ir)
+    IR_EACH_GLOBAL (global, ir) {
         s->globals[global->value.id] = global;
+        if (ir->dialect.globals_have_guids)
+            state_guid(global, scratch);
+    }
     if (!summary_compute(&s->module, ir, options, &ir->arena, scratch, err))
         return false;
     symbols_from_ir(&s->module, ir, &ir->arena, scratch);
@@ -198,6 +210,7 @@ bool summary_add_to_bitcode(IrModule *ir, const SummaryOptions *options, bool wi
     arena_free(&scratch);
     /* Only an assembler could list the symbols of module-level assembly exactly. */
     if (ok)
-        bitcode_set_extras(ir, (BitcodeExtras){s, write_summary, ir->assembly.size ? NULL : write_symbols, with_hash});
+        bitcode_set_extras(ir,
+                           (BitcodeExtras){s, write_summary, ir->assembly.text.size ? NULL : write_symbols, with_hash});
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "lto/summary/summary.h"
 
+#include "ir/module.h"
 #include "pgo/names.h"
 #include "support/md5_lanes.h"
 
@@ -39,6 +40,22 @@ SummaryValue summary_value(Bytes name, bool is_local, Bytes source_filename, con
 {
     SummaryValue value = {.name = name};
     summary_identify_values(&value, &is_local, 1, source_filename, release, scratch);
+    return value;
+}
+
+void summary_value_set_guid(SummaryValue *value, uint64_t guid)
+{
+    if (guid && value->plain_guid == value->guid)
+        value->plain_guid = guid;
+    if (guid)
+        value->guid = guid;
+}
+
+SummaryValue summary_value_of(const IrGlobal *global, const Release *release, Arena *scratch)
+{
+    SummaryValue value = summary_value(global->name, ir_linkage_is_local(global->linkage),
+                                       global->module->source_filename, release, scratch);
+    summary_value_set_guid(&value, ir_global_stated_guid(global));
     return value;
 }
 

@@ -157,6 +157,11 @@ void summary_identify_values(SummaryValue *values, const bool *is_local, size_t 
 /* Borrows `name`. */
 SummaryValue summary_value(Bytes name, bool is_local, Bytes source_filename, const Release *release, Arena *scratch);
 
+/* The same for a global in a module, which may state its GUID. */
+SummaryValue summary_value_of(const IrGlobal *global, const Release *release, Arena *scratch);
+/* Does nothing for 0. */
+void summary_value_set_guid(SummaryValue *value, uint64_t guid);
+
 /* The word in which bitcode holds a definition's linkage, visibility and four flags. Unpacking fails on a linkage or
  * visibility that does not exist. */
 uint64_t definition_pack_flags(const Definition *definition);

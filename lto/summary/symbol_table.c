@@ -9,6 +9,7 @@
  * count in the table itself. These are positions in bytes. */
 enum {
     LAYOUT_VERSION = 3,
+    LAYOUT_WITH_LARGE_COMMONS = 4, /* an extra starts with a size of two words, which moves the rest */
     HEADER_PRODUCER = 4,
     HEADER_MODULES = 12,
     HEADER_COMDATS = 20,
@@ -39,12 +40,14 @@ typedef struct {
     Arena *arena;
     BytesMap values; /* by name */
     Cursor comdats, extras;
+    size_t extra_shift;
     bool failed;
 } TableReader;
 
 bool symbol_table_is_readable(const BitcodeOutline *outline)
 {
-    return outline->symbol_table.size >= HEADER_SIZE && load_le32(outline->symbol_table.data) == LAYOUT_VERSION;
+    uint32_t version = outline->symbol_table.size >= HEADER_SIZE ? load_le32(outline->symbol_table.data) : 0;
+    return version == LAYOUT_VERSION || version == LAYOUT_WITH_LARGE_COMMONS;
 }
 
 static Bytes slice(TableReader *t, Bytes whole, const void *range, size_t item_size)
@@ -101,7 +104,7 @@ static bool comdat_is_discardable(TableReader *t, uint32_t index)
 static void read_symbol(TableReader *t, const uint8_t *entry)
 {
     uint32_t flags = load_le32(entry + SYMBOL_FLAGS);
-    const uint8_t *extra = flags & FLAG_HAS_EXTRA ? cursor_take(&t->extras, 1, EXTRA_SIZE) : NULL;
+    const uint8_t *extra = flags & FLAG_HAS_EXTRA ? cursor_take(&t->extras, 1, EXTRA_SIZE + t->extra_shift) : NULL;
     if (!(flags & FLAG_GLOBAL) || (flags & FLAG_FORMAT_SPECIFIC))
         return;
     Bytes ir_name = text_at(t, entry + SYMBOL_IR_NAME);
@@ -111,7 +114,9 @@ static void read_symbol(TableReader *t, const uint8_t *entry)
         .name = keep_name(t, text_at(t, entry), value),
         .value = value,
         .in_comdat = comdat_is_discardable(t, load_le32(entry + SYMBOL_COMDAT)),
-        .common_size = extra ? load_le32(extra) : 0,
+        .common_size = !extra           ? 0
+                       : t->extra_shift ? (uint32_t)MIN(load_le64(extra), (uint64_t)UINT32_MAX)
+                                        : load_le32(extra),
         .visibility = flags & FLAG_VISIBILITY,
         .is_undefined = flags & FLAG_UNDEFINED,
         .is_weak = flags & FLAG_WEAK,
@@ -119,7 +124,7 @@ static void read_symbol(TableReader *t, const uint8_t *entry)
         .is_used = flags & FLAG_USED,
         .can_be_omitted = flags & FLAG_MAY_OMIT,
     };
-    symbols_add(t->module, symbol, extra ? text_at(t, extra + EXTRA_SECTION) : (Bytes){0}, t->arena);
+    symbols_add(t->module, symbol, extra ? text_at(t, extra + EXTRA_SECTION + t->extra_shift) : (Bytes){0}, t->arena);
 }
 
 bool symbol_table_read(ModuleSummary *module, const BitcodeOutline *outline, Arena *arena, Arena *scratch, Error *err)
@@ -134,7 +139,8 @@ bool symbol_table_read(ModuleSummary *module, const BitcodeOutline *outline, Are
         globals++;
     }
     t.comdats = list_at(&t, HEADER_COMDATS, COMDAT_SIZE);
-    t.extras = list_at(&t, HEADER_EXTRAS, EXTRA_SIZE);
+    t.extra_shift = load_le32(outline->symbol_table.data) == LAYOUT_WITH_LARGE_COMMONS ? sizeof(uint32_t) : 0;
+    t.extras = list_at(&t, HEADER_EXTRAS, EXTRA_SIZE + t.extra_shift);
     Cursor libraries = list_at(&t, HEADER_LIBRARIES, TEXT_SIZE);
     module->asks_for_libraries = cursor_left(&libraries) > 0;
     ARRAY_RESERVE(arena, &module->symbols, globals);

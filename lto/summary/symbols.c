@@ -57,8 +57,8 @@ static LinkSymbol describe_global(const IrGlobal *global, IrLayout *layout, cons
 
 static void add_assembly_symbols(ModuleSummary *module, const IrModule *ir, Arena *arena, Arena *scratch)
 {
-    module->assembly_words = assembly_operands(arena_bytes(arena, ir->assembly), arena);
-    AsmSymbols found = assembly_symbols(ir->assembly, scratch);
+    module->assembly_words = assembly_operands(arena_bytes(arena, ir->assembly.text), arena);
+    AsmSymbols found = assembly_symbols(ir->assembly.text, scratch);
     ARRAY_EACH (symbol, &found) {
         if (symbol->is_global)
             ARRAY_PUSH(arena, &module->symbols,

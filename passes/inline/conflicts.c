@@ -122,13 +122,24 @@ static bool denormals_fit(Bytes in_caller, Bytes in_callee)
     return true;
 }
 
+/* What denormal_fpenv says for all types or for float, as the string attributes that it replaced would. */
+static Bytes denormal_mode(const Pair *pair, const AttrSet *attrs, Bytes key, bool of_float, Bytes otherwise)
+{
+    static const char *const names[] = {"ieee", "preserve-sign", "positive-zero", "dynamic"};
+    const Attr *attr = attr_find(attrs, ATTR_DENORMAL_FPENV);
+    if (!attr)
+        return attr_text_or(attrs, key, otherwise);
+    uint64_t mode = attr->number >> (of_float ? DENORMAL_MODE_BITS : 0) & DENORMAL_MODE_MASK;
+    return arena_printf(pair->arena, "%s,%s", names[mode & DENORMALS_DYNAMIC], names[mode >> DENORMALS_BITS]);
+}
+
 static Bytes denormal_conflict(const Pair *pair)
 {
     const Bytes keys[] = {BYTES("denormal-fp-math"), BYTES("denormal-fp-math-f32")};
     Bytes in_caller = BYTES("ieee"), in_callee = in_caller;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        in_caller = attr_text_or(pair->caller, keys[i], in_caller);
-        in_callee = attr_text_or(pair->callee, keys[i], in_callee);
+        in_caller = denormal_mode(pair, pair->caller, keys[i], i, in_caller);
+        in_callee = denormal_mode(pair, pair->callee, keys[i], i, in_callee);
         if (!denormals_fit(in_caller, in_callee))
             return values_differ(pair, keys[i], in_caller, in_callee);
     }

@@ -256,10 +256,7 @@ TEST(Bitcode, OtherReleasesAreNamed)
 {
     Sample sample;
     sample.producer = "LLVM24.0.0git";
-    expect_part(sample, "define i32 @f(");
-    sample.body = one_record(99, {});
-    expect_part(sample, "x.bc: bitcode from LLVM 24, but only LLVM 14 to 23 are supported: function block, byte ");
-    sample = Sample();
+    expect_part(sample, "x.bc: IR from LLVM 24, but only LLVM 14 to 23 are supported");
     sample.producer = "LLVM13.0.1";
     expect_part(sample, "x.bc: bitcode from LLVM 13, but only LLVM 14 to 23 are supported");
 }

@@ -96,6 +96,7 @@ TEST_F(Edit, TheProducerNamesTheRelease)
     const std::pair<std::string, uint32_t> cases[] = {{"Debian clang version 16.0.6 (15)", 16},
                                                       {"rustc version 1.81.0 (eeb90cda1 2024-09-04)", 18},
                                                       {"rustc version 1.95.0", 22},
+                                                      {"rustc version 1.99.1", 23},
                                                       {"Apple clang version 15.0.0", 0},
                                                       {"GCC 12", 0}};
     for (const auto &[producer, release] : cases) {
