@@ -4,12 +4,16 @@ Run one file from this folder: python3 -m unittest test_sample_formats
 PGOKIT_BIN names the folder of our programs, build/bin by default.
 """
 
+import atexit
 import difflib
+import functools
 import hashlib
 import os
 import re
 import shlex
+import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from collections import Counter
@@ -37,11 +41,26 @@ def ours(tool: str) -> Path:
     return Path(os.environ.get("PGOKIT_BIN", ROOT / "build" / "bin")).resolve() / f"pgo-{tool}"
 
 
+class MissingTool(FileNotFoundError):
+    pass
+
+
+@functools.cache
 def llvm(tool: str, release: int = 22) -> Path:
-    path = Path(f"/usr/lib/llvm-{release}/bin/{tool}")
-    if not path.exists():
-        raise FileNotFoundError(f"{path} is missing; scripts/test installs it")
-    return path
+    """Debian's, unless PGOKIT_LLVM_N names another prefix for release N."""
+    prefix = Path(os.environ.get(f"PGOKIT_LLVM_{release}", f"/usr/lib/llvm-{release}"))
+    for name in (tool, f"{tool}-{release}"):
+        if (prefix / "bin" / name).exists():
+            return prefix / "bin" / name
+    library = next(prefix.glob("lib/libLLVM.so*"), None)
+    if tool != "opt" or not library:
+        raise MissingTool(f"{prefix}/bin/{tool} is missing; scripts/test installs Debian's")
+    script = Path(tempfile.mkdtemp(prefix="pgokit-")) / "opt"
+    atexit.register(shutil.rmtree, script.parent)
+    command = shlex.join([sys.executable, "-B", str(Path(__file__).with_name("library_opt.py")), str(library)])
+    script.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+    script.chmod(0o755)
+    return script
 
 
 def run(

@@ -18,9 +18,9 @@ PROGRAM = INPUTS / "instr" / "machine.c"
 
 class InstrumentationTest(DifferentialTest):
     def index(self, text: str, release: int = 22) -> str:
-        """The flag that names the indexed form of a text profile."""
+        """The flag that names the indexed form of a text profile. Later releases read what 22 writes."""
         profile = self.scratch / "p.profdata"
-        run(llvm("llvm-profdata", release), "merge", self.write("p.proftext", text), "-o", profile)
+        run(llvm("llvm-profdata", min(release, 22)), "merge", self.write("p.proftext", text), "-o", profile)
         return f"-pgo-test-profile-file={profile}"
 
     def compare(self, *arguments: Word, release: int = 22, any_order: bool = False) -> str:
