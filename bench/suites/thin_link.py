@@ -113,11 +113,11 @@ def tables(bench: Bench) -> list[Table]:
         Table(
             "The thin link, writing indexes and imports",
             cases("-thinlto-emit-imports"),
-            each_goal=3,
+            each_goal=5,
         ),
         Table(
             "The thin link, printing import failures",
             cases("-print-import-failures"),
-            each_goal=3,
+            each_goal=5,
         ),
     ]

@@ -92,7 +92,7 @@ void back_ends_follow_linker(BackEnds *back_ends, const LinkIndex *index, const 
 static void add_side_outputs(BackEndJob *job, size_t task, const LtoFlags *flags, Arena *arena)
 {
     if (flags->remarks_file) {
-        const char *format = flags->remarks_format ? flags->remarks_format : "yaml";
+        const char *format = flags->remarks_format ? flags->remarks_format : "";
         ARRAY_PUSH(arena, &job->outputs, arena_printf(arena, "%s.thin.%zu.%s", flags->remarks_file, task, format).data);
         add_setting(&job->arguments, "-opt-record-file", ARRAY_LAST(&job->outputs), arena);
     }

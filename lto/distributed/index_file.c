@@ -35,7 +35,7 @@ typedef struct {
     U64Array record;
 } IndexWriter;
 
-static void push(IndexWriter *x, uint64_t operand)
+static inline __attribute__((always_inline)) void push(IndexWriter *x, uint64_t operand)
 {
     ARRAY_PUSH(x->scratch, &x->record, operand);
 }

@@ -242,6 +242,12 @@ static Bytes take_line(Bytes *text)
     return bytes_first(line, line.size - bytes_ends_with(line, BYTES("\r")));
 }
 
+/* A response file that someone wrote may have several flags on a line. */
+static bool has_another_flag(Bytes line)
+{
+    return memchr(line.data, ' ', line.size) && bytes_contains(line, BYTES(" -"));
+}
+
 bool resolution_file_matches(Bytes text)
 {
     Bytes input = {0};
@@ -251,7 +257,7 @@ bool resolution_file_matches(Bytes text)
         if (!bytes_consume(&line, BYTES("-r=")))
             input = line;
         else if (input.size && bytes_consume(&line, input) && bytes_starts_with(line, BYTES(",")) &&
-                 !bytes_contains(line, BYTES(" -")))
+                 !has_another_flag(line))
             has_entries = true;
         else
             return false;

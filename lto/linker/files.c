@@ -13,7 +13,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { MOST_SCRIPT_DEPTH = 16, MOST_SCRIPT_INPUTS = 1 << 20 };
+enum { MOST_SCRIPT_DEPTH = 16, MOST_SCRIPT_INPUTS = 1 << 18 };
 
 /* The thin link jumps all over the summaries, so those of a large link go in blocks that can be huge pages. */
 enum { FILES_OF_LARGE_LINK = 1000, LARGE_CHUNK = (2 << 20) - 64 };
