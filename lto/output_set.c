@@ -18,6 +18,7 @@ OutputSet output_set_empty(void)
 
 bool output_set_add(OutputSet *set, Output *output, Error *err)
 {
+    output_set_rebuildable(output);
     bool ok = output_finish(output, err);
     pthread_mutex_lock(&set->lock);
     ARRAY_PUSH(&set->arena, &set->finished, output);
