@@ -6,7 +6,7 @@ from pathlib import Path
 
 from corpus import LLVM, run
 from harness import Bench, Case, Comparison, Table
-from suites.thin_link import generate
+from linked_modules import generate
 
 CLANG = [str(LLVM / "clang++"), "-O2", "-flto=thin", "-fuse-ld=lld"]
 MODULES_IN_A_PART = 200
