@@ -67,7 +67,8 @@ static void keep_one_copy(const LinkIndex *index, const Entity *entity, bool is_
             continue;
         copy->visibility = visibility;
         if (!index_prevails(index, copy)) {
-            if (copy->kind != VALUE_ALIAS && !copy->has_alias)
+            bool stays = copy->promoted && index->release.promoted_locals_stay_external;
+            if (copy->kind != VALUE_ALIAS && !copy->has_alias && !stays)
                 copy->linkage = LINKAGE_AVAILABLE_EXTERNALLY;
         } else if (ir_linkage_is_linkonce(copy->linkage)) {
             copy->linkage = copy->linkage == LINKAGE_LINKONCE_ODR ? LINKAGE_WEAK_ODR : LINKAGE_WEAK;

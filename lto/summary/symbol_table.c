@@ -1,6 +1,7 @@
 #include "lto/summary/symbol_table.h"
 
 #include "lto/summary/globals.h"
+#include "lto/summary/runtime_calls.h"
 #include "lto/summary/symbols.h"
 #include "support/cursor.h"
 #include "support/map.h"
@@ -121,7 +122,7 @@ static void read_symbol(TableReader *t, const uint8_t *entry)
         .is_undefined = flags & FLAG_UNDEFINED,
         .is_weak = flags & FLAG_WEAK,
         .is_common = flags & FLAG_COMMON,
-        .is_used = flags & FLAG_USED,
+        .is_used = (flags & FLAG_USED) || (!t->module->release.symbols_mark_runtime_calls && is_runtime_call(ir_name)),
         .can_be_omitted = flags & FLAG_MAY_OMIT,
     };
     symbols_add(t->module, symbol, extra ? text_at(t, extra + EXTRA_SECTION + t->extra_shift) : (Bytes){0}, t->arena);

@@ -2,7 +2,7 @@
 
 import random
 
-from harness import INPUTS, LAYOUT, DifferentialTest, canonical_ir, llvm, ours, run
+from harness import INPUTS, LAYOUT, DifferentialTest, canonical_ir, functions, llvm, ours, run
 from random_cfg import random_module
 from test_instrumentation import PROGRAM, InstrumentationTest
 
@@ -71,3 +71,10 @@ class Clang(DifferentialTest):
             self.clang("-c", "-x", "ir", f"{name}.o", f"-fthinlto-index={name}.o.thinlto.bc", "-o", f"{name}.native")
         self.clang("program.native", "caller.native", "-o", "app")
         self.assertEqual(run("./app", cwd=self.scratch).stdout, expected)
+
+    def test_what_generated_code_may_call_is_kept(self) -> None:
+        self.write("a.c", "double fmod(double a, double b) { return a; }\nint spare(void) { return 1; }\nint main() {}")
+        self.clang("-flto=thin", "-c", "a.c")
+        resolutions = [f"-r=a.o,{symbol}" for symbol in ("fmod,pl", "spare,pl", "main,plx")]
+        run(ours("lto"), "run", "a.o", *resolutions, "-o", "app", cwd=self.scratch)
+        self.assertEqual(list(functions((self.scratch / "app.1.ll").read_text())), ["fmod", "main"])
