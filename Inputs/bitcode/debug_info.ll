@@ -6,7 +6,7 @@
 declare void @llvm.dbg.value(metadata, metadata, metadata)
 declare void @llvm.dbg.declare(metadata, metadata, metadata)
 declare void @llvm.dbg.label(metadata)
-;[16-22] declare void @llvm.dbg.assign(metadata, metadata, metadata, metadata, metadata, metadata)
+;[16-99] declare void @llvm.dbg.assign(metadata, metadata, metadata, metadata, metadata, metadata)
 declare !dbg !42 void @outside()
 
 define i32 @f(i32 %a, i32 %b) !dbg !40 !prof !110 {
@@ -24,9 +24,9 @@ entry:
   %later = add i32 %a, %b, !dbg !81
   %again = add i32 %a, %b, !dbg !81
   %inlined = add i32 %a, %b, !dbg !DILocation(line: 0, scope: !43, inlinedAt: !82)
-;[21-22]   %atom = add i32 %a, %b, !dbg !DILocation(line: 4, column: 2, scope: !55, inlinedAt: !82, atomGroup: 5, atomRank: 2)
-;[16-22]   store i32 %a, ptr %slot, !DIAssignID !90
-;[16-22]   call void @llvm.dbg.assign(metadata i32 %a, metadata !70, metadata !DIExpression(), metadata !90, metadata ptr %slot, metadata !DIExpression(DW_OP_plus_uconst, 0)), !dbg !80
+;[21-99]   %atom = add i32 %a, %b, !dbg !DILocation(line: 4, column: 2, scope: !55, inlinedAt: !82, atomGroup: 5, atomRank: 2)
+;[16-99]   store i32 %a, ptr %slot, !DIAssignID !90
+;[16-99]   call void @llvm.dbg.assign(metadata i32 %a, metadata !70, metadata !DIExpression(), metadata !90, metadata ptr %slot, metadata !DIExpression(DW_OP_plus_uconst, 0)), !dbg !80
   br label %loop, !dbg !83
 loop:
   call void @llvm.dbg.label(metadata !75), !dbg !80
@@ -37,7 +37,7 @@ exit:
 
 !llvm.module.flags = !{!1, !2}
 !llvm.dbg.cu = !{!5, !6}
-;[22-22] !llvm.dbg.cu = !{!7}
+;[22-99] !llvm.dbg.cu = !{!7}
 !files = !{!10, !11, !12, !13}
 !types = !{!20, !21, !22, !23, !24, !25, !26, !27, !28, !29, !30, !31, !32, !33, !34, !35, !36}
 !scopes = !{!41, !44, !45, !46, !47, !48, !49, !50, !51, !52, !53, !54}
@@ -45,7 +45,7 @@ exit:
 !empty = !{}
 !\31st\20odd = !{!0}
 !expressions = !{!DIExpression(DW_OP_constu, 18446744073709551615, DW_OP_consts, 5, DW_OP_minus, DW_OP_lit0, DW_OP_swap, DW_OP_xderef, DW_OP_deref_size, 4, DW_OP_bregx, 1, 2, DW_OP_breg7, 8, DW_OP_LLVM_tag_offset, 3), !DIExpression(DW_OP_LLVM_convert, 32, DW_ATE_signed, DW_OP_LLVM_convert, 64, DW_ATE_unsigned, DW_OP_stack_value, DW_OP_LLVM_fragment, 0, 16), !DIExpression(DW_OP_LLVM_entry_value, 1), !DIExpression(DW_OP_regx, 17), !DIExpression(DW_OP_LLVM_implicit_pointer), !DIExpression(DW_OP_push_object_address, DW_OP_dup, DW_OP_over, DW_OP_not, DW_OP_shra)}
-;[19-22] !expressions = !{!DIExpression(DW_OP_LLVM_extract_bits_sext, 1, 2, DW_OP_LLVM_extract_bits_zext, 3, 4)}
+;[19-99] !expressions = !{!DIExpression(DW_OP_LLVM_extract_bits_sext, 1, 2, DW_OP_LLVM_extract_bits_zext, 3, 4)}
 
 !0 = !{null, !"", !"a\00\22b", i1 true, i128 -170141183460469231731687303715884105728, double 1.5, ptr @g, ptr null, !{}, <2 x i8> <i8 1, i8 2>}
 !1 = !{i32 2, !"Debug Info Version", i32 3}
@@ -53,12 +53,12 @@ exit:
 !3 = !{}
 !5 = distinct !DICompileUnit(language: DW_LANG_C_plus_plus_14, file: !10, producer: "p", isOptimized: true, flags: "-O2", runtimeVersion: 2, splitDebugFilename: "a.dwo", emissionKind: FullDebug, enums: !{!28}, retainedTypes: !{!20}, globals: !{!60}, imports: !{!100}, macros: !{!103}, dwoId: 18446744073709551615, splitDebugInlining: false, debugInfoForProfiling: true, nameTableKind: GNU, rangesBaseAddress: true, sysroot: "/", sdk: "s")
 !6 = distinct !DICompileUnit(language: 65000, file: !10)
-;[22-22] !7 = distinct !DICompileUnit(sourceLanguageName: DW_LNAME_C_plus_plus, sourceLanguageVersion: 201703, file: !10, emissionKind: DebugDirectivesOnly, nameTableKind: Apple)
+;[22-99] !7 = distinct !DICompileUnit(sourceLanguageName: DW_LNAME_C_plus_plus, sourceLanguageVersion: 201703, file: !10, emissionKind: DebugDirectivesOnly, nameTableKind: Apple)
 !10 = !DIFile(filename: "a.c", directory: "/d", checksumkind: CSK_MD5, checksum: "000102030405060708090a0b0c0d0e0f")
 !11 = !DIFile(filename: "", directory: "")
 !12 = !DIFile(filename: "b.c", directory: "", checksumkind: CSK_SHA1, checksum: "000102030405060708090a0b0c0d0e0f00010203", source: "int x;\0A")
 ;[14-16] !13 = !DIFile(filename: "c.c", directory: "")
-;[17-22] !13 = !DIFile(filename: "c.c", directory: "", source: "")
+;[17-99] !13 = !DIFile(filename: "c.c", directory: "", source: "")
 !20 = !DIBasicType(name: "int", size: 32, align: 16, encoding: DW_ATE_signed, flags: DIFlagBigEndian)
 !21 = !DIBasicType(tag: DW_TAG_unspecified_type)
 !22 = !DIDerivedType(tag: DW_TAG_member, name: "m", scope: !25, file: !10, line: 7, baseType: !20, size: 3, align: 8, offset: 9, flags: DIFlagProtected | DIFlagBitField | DIFlagArtificial, extraData: i64 8, annotations: !{!3})
@@ -76,28 +76,28 @@ exit:
 !34 = !DIGenericSubrange(lowerBound: 0, upperBound: !71, stride: 8)
 !35 = !DICompositeType(tag: DW_TAG_array_type, baseType: !20, rank: !DIExpression(DW_OP_lit0))
 !36 = !DIBasicType(name: "odd", size: 18446744073709551615, encoding: 200, flags: 2097152)
-;[19-22] !types = !{!201}
-;[19-22] !201 = !{!DIDerivedType(tag: DW_TAG_LLVM_ptrauth_type, baseType: !23, ptrAuthKey: 2, ptrAuthIsAddressDiscriminated: true, ptrAuthExtraDiscriminator: 1234, ptrAuthIsaPointer: false, ptrAuthAuthenticatesNullValues: true)}
-;[20-22] !types = !{!202}
-;[20-22] !202 = !{!DIBasicType(name: "spare", size: 8, num_extra_inhabitants: 254), !DICompositeType(tag: DW_TAG_structure_type, name: "S", num_extra_inhabitants: 66, identifier: "S", specification: !25)}
-;[21-22] !types = !{!203}
-;[21-22] !203 = !{!DICompositeType(tag: DW_TAG_enumeration_type, enumKind: DW_APPLE_ENUM_KIND_Closed), !DICompositeType(tag: DW_TAG_enumeration_type, enumKind: DW_APPLE_ENUM_KIND_Open), !DICompositeType(tag: DW_TAG_array_type, baseType: !20, bitStride: i64 77)}
-;[21-22] !types = !{!204}
-;[21-22] !204 = !{!DISubrangeType(name: "r", scope: !46, file: !10, line: 11, size: 12, align: 16, flags: DIFlagArtificial, baseType: !20, lowerBound: -7, upperBound: !71, stride: 0, bias: !DIExpression(DW_OP_lit0)), !DISubrangeType()}
-;[21-22] !types = !{!205}
-;[21-22] !205 = !{!DIFixedPointType(name: "x", size: 32, align: 8, encoding: DW_ATE_signed_fixed, flags: DIFlagArtificial, kind: Binary, factor: -4), !DIFixedPointType(name: "y", size: 32, encoding: DW_ATE_unsigned_fixed, kind: Rational, numerator: -1234, denominator: 340282366920938463463374607431768211), !DIFixedPointType(name: "z", size: 32, encoding: DW_ATE_signed_fixed, kind: Decimal, factor: 0)}
-;[21-22] !types = !{!206}
-;[21-22] !206 = !{!DIDerivedType(tag: DW_TAG_member, baseType: !20, size: !71, offset: !DIExpression(DW_OP_lit0)), !DICompositeType(tag: DW_TAG_structure_type, size: !71)}
-;[22-22] !types = !{!207}
-;[22-22] !207 = !{!DIBasicType(name: "_BitInt", size: 32, dataSize: 17, encoding: DW_ATE_signed)}
+;[19-99] !types = !{!201}
+;[19-99] !201 = !{!DIDerivedType(tag: DW_TAG_LLVM_ptrauth_type, baseType: !23, ptrAuthKey: 2, ptrAuthIsAddressDiscriminated: true, ptrAuthExtraDiscriminator: 1234, ptrAuthIsaPointer: false, ptrAuthAuthenticatesNullValues: true)}
+;[20-99] !types = !{!202}
+;[20-99] !202 = !{!DIBasicType(name: "spare", size: 8, num_extra_inhabitants: 254), !DICompositeType(tag: DW_TAG_structure_type, name: "S", num_extra_inhabitants: 66, identifier: "S", specification: !25)}
+;[21-99] !types = !{!203}
+;[21-99] !203 = !{!DICompositeType(tag: DW_TAG_enumeration_type, enumKind: DW_APPLE_ENUM_KIND_Closed), !DICompositeType(tag: DW_TAG_enumeration_type, enumKind: DW_APPLE_ENUM_KIND_Open), !DICompositeType(tag: DW_TAG_array_type, baseType: !20, bitStride: i64 77)}
+;[21-99] !types = !{!204}
+;[21-99] !204 = !{!DISubrangeType(name: "r", scope: !46, file: !10, line: 11, size: 12, align: 16, flags: DIFlagArtificial, baseType: !20, lowerBound: -7, upperBound: !71, stride: 0, bias: !DIExpression(DW_OP_lit0)), !DISubrangeType()}
+;[21-99] !types = !{!205}
+;[21-99] !205 = !{!DIFixedPointType(name: "x", size: 32, align: 8, encoding: DW_ATE_signed_fixed, flags: DIFlagArtificial, kind: Binary, factor: -4), !DIFixedPointType(name: "y", size: 32, encoding: DW_ATE_unsigned_fixed, kind: Rational, numerator: -1234, denominator: 340282366920938463463374607431768211), !DIFixedPointType(name: "z", size: 32, encoding: DW_ATE_signed_fixed, kind: Decimal, factor: 0)}
+;[21-99] !types = !{!206}
+;[21-99] !206 = !{!DIDerivedType(tag: DW_TAG_member, baseType: !20, size: !71, offset: !DIExpression(DW_OP_lit0)), !DICompositeType(tag: DW_TAG_structure_type, size: !71)}
+;[22-99] !types = !{!207}
+;[22-99] !207 = !{!DIBasicType(name: "_BitInt", size: 32, dataSize: 17, encoding: DW_ATE_signed)}
 !40 = distinct !DISubprogram(name: "f", linkageName: "_f", scope: !10, file: !10, line: 1, type: !29, scopeLine: 2, flags: DIFlagPrototyped | DIFlagAllCallsDescribed, spFlags: DISPFlagDefinition | DISPFlagOptimized | DISPFlagLocalToUnit, unit: !5, templateParams: !{!106}, declaration: !41, retainedNodes: !{!70, !75}, thrownTypes: !{!20}, annotations: !{!3})
-!41 = !DISubprogram(name: "v", scope: !25, containingType: !25, virtualIndex: 0, thisAdjustment: -8, spFlags: DISPFlagPureVirtual | DISPFlagDeleted)
-!42 = !DISubprogram(scope: null, spFlags: 0)
-!43 = distinct !DISubprogram(name: "inner", virtualIndex: 3, spFlags: DISPFlagDefinition, unit: !5)
-;[15-22] !scopes = !{!208}
-;[15-22] !208 = !{!DISubprogram(name: "t", spFlags: 0, targetFuncName: "target")}
-;[21-22] !scopes = !{!55}
-;[21-22] !55 = distinct !DISubprogram(name: "k", spFlags: DISPFlagDefinition, unit: !5, keyInstructions: true)
+!41 = !DISubprogram(name: "v", scope: !25, type: !DISubroutineType(types: !{null}), containingType: !25, virtualIndex: 0, thisAdjustment: -8, spFlags: DISPFlagPureVirtual | DISPFlagDeleted)
+!42 = !DISubprogram(scope: null, type: !DISubroutineType(types: !{null}), spFlags: 0)
+!43 = distinct !DISubprogram(name: "inner", virtualIndex: 3, type: !DISubroutineType(types: !{null}), spFlags: DISPFlagDefinition, unit: !5)
+;[15-99] !scopes = !{!208}
+;[15-99] !208 = !{!DISubprogram(name: "t", type: !DISubroutineType(types: !{null}), spFlags: 0, targetFuncName: "target")}
+;[21-99] !scopes = !{!55}
+;[21-99] !55 = distinct !DISubprogram(name: "k", type: !DISubroutineType(types: !{null}), spFlags: DISPFlagDefinition, unit: !5, keyInstructions: true)
 !44 = distinct !DILexicalBlock(scope: !40, file: !10, line: 5, column: 6)
 !45 = !DILexicalBlockFile(scope: !44, file: !12, discriminator: 0)
 !46 = !DINamespace(name: "n", scope: !47, exportSymbols: true)
@@ -117,15 +117,15 @@ exit:
 !71 = !DILocalVariable(name: "b", scope: !40, type: !20)
 !72 = !DILocalVariable(scope: !40)
 !75 = !DILabel(scope: !40, name: "l", file: !10, line: 9)
-;[21-22] !others = !{!209}
-;[21-22] !209 = !{!DILabel(scope: !40, name: "c", file: !10, line: 9, column: 4, isArtificial: true, coroSuspendIdx: 0)}
+;[21-99] !others = !{!209}
+;[21-99] !209 = !{!DILabel(scope: !40, name: "c", file: !10, line: 9, column: 4, isArtificial: true, coroSuspendIdx: 0)}
 !80 = !DILocation(line: 1, column: 2, scope: !40)
 !81 = !DILocation(line: 3, scope: !45, isImplicitCode: true)
 !82 = distinct !DILocation(line: 9, column: 1, scope: !40)
 !83 = !DILocation(line: 0, scope: !44)
-;[21-22] !others = !{!210}
-;[21-22] !210 = !{!DILocation(line: 4, scope: !55, atomGroup: 9, atomRank: 1)}
-;[16-22] !90 = distinct !DIAssignID()
+;[21-99] !others = !{!210}
+;[21-99] !210 = !{!DILocation(line: 4, scope: !55, atomGroup: 9, atomRank: 1)}
+;[16-99] !90 = distinct !DIAssignID()
 !91 = distinct !{!91, !80, !{!"llvm.loop.mustprogress"}}
 !100 = !DIImportedEntity(tag: DW_TAG_imported_module, name: "i", scope: !5, entity: !48, file: !10, line: 12, elements: !{!101})
 !101 = !DIImportedEntity(tag: DW_TAG_imported_declaration, scope: !5)

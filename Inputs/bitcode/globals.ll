@@ -29,10 +29,10 @@ $size = comdat samesize
 @h = common global [100 x i8] zeroinitializer, !type !0, !type !1
 @i = available_externally constant i64 -9223372036854775808 #0
 @llvm.used = appending global [2 x ptr] [ptr @b, ptr @full], section "llvm.metadata"
-;[15-22] @sanitized = global i8 0, no_sanitize_address, no_sanitize_hwaddress
-;[15-22] @tagged = global i8 0, sanitize_memtag, sanitize_address_dyninit
-;[18-22] @near = global i8 0, code_model "tiny"
-;[18-22] @far = global i8 0, code_model "large"
+;[15-99] @sanitized = global i8 0, no_sanitize_address, no_sanitize_hwaddress
+;[15-99] @tagged = global i8 0, sanitize_memtag, sanitize_address_dyninit
+;[18-99] @near = global i8 0, code_model "tiny"
+;[18-99] @far = global i8 0, code_model "large"
 
 @structs = global { %0, %"a name" } { %0 { i8 1, %1 <{ i16 2, i64 poison }> }, %"a name" undef }
 @integers = global { i1, i7, i65, i128, i200 } { i1 true, i7 -64, i65 -1, i128 9223372036854775808, i200 -123456789012345678901234567890123456789 }
@@ -52,11 +52,11 @@ $size = comdat samesize
 @inserted = global <2 x i32> insertelement (<2 x i32> <i32 1, i32 2>, i32 3, i32 ptrtoint (ptr @b to i32))
 @labels = global [2 x ptr] [ptr blockaddress(@target, %named), ptr blockaddress(@target, %1)]
 ;[14-18] @ranged = global ptr getelementptr inbounds ({ %0, %"a name" }, ptr @structs, i64 0, inrange i32 0, i32 1)
-;[19-22] @ranged = global ptr getelementptr inbounds inrange(-8, 16) (i8, ptr @structs, i64 8)
-;[19-22] @flagged = global ptr getelementptr nusw nuw (i8, ptr @structs, i64 8)
-;[19-22] @signed = global [3 x ptr] [ptr ptrauth (ptr @b, i32 0), ptr ptrauth (ptr @b, i32 1, i64 7), ptr ptrauth (ptr @b, i32 2, i64 0, ptr @signed)]
-;[22-22] @deactivated = global ptr ptrauth (ptr @b, i32 2, i64 0, ptr null, ptr @any)
-;[22-22] @address = global i64 ptrtoaddr (ptr @b to i64)
+;[19-99] @ranged = global ptr getelementptr inbounds inrange(-8, 16) (i8, ptr @structs, i64 8)
+;[19-99] @flagged = global ptr getelementptr nusw nuw (i8, ptr @structs, i64 8)
+;[19-99] @signed = global [3 x ptr] [ptr ptrauth (ptr @b, i32 0), ptr ptrauth (ptr @b, i32 1, i64 7), ptr ptrauth (ptr @b, i32 2, i64 0, ptr @signed)]
+;[22-99] @deactivated = global ptr ptrauth (ptr @b, i32 2, i64 0, ptr null, ptr @any)
+;[22-99] @address = global i64 ptrtoaddr (ptr @b to i64)
 ;[14-18] @compared = global i1 icmp ult (ptr @b, ptr @g)
 ;[14-18] @shifted = global i64 shl nuw (i64 ptrtoint (ptr @b to i64), i64 1)
 ;[14-17] @extended = global i128 zext (i64 ashr exact (i64 ptrtoint (ptr @b to i64), i64 1) to i128)
@@ -93,7 +93,7 @@ define [2 x ptr] @wrappers() {
 declare extern_weak void @2()
 declare !custom !1 dllimport void @elsewhere() local_unnamed_addr addrspace(2)
 declare void @llvm.odd.types(x86_amx, token, metadata, <vscale x 1 x i1>, i8388607)
-;[16-22] declare void @target_types(target("plain"), target("rich", i8, void, 1, 4294967295))
+;[16-99] declare void @target_types(target("plain"), target("rich", i8, void, 1, 4294967295))
 
 define <vscale x 2 x i32> @scalable() {
   ret <vscale x 2 x i32> shufflevector (<vscale x 2 x i32> insertelement (<vscale x 2 x i32> poison, i32 7, i64 0), <vscale x 2 x i32> poison, <vscale x 2 x i32> zeroinitializer)

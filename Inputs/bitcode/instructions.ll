@@ -37,8 +37,8 @@ define void @arithmetic(i32 %a, <2 x i64> %v, float %f, <vscale x 4 x half> %h) 
   %25 = fcmp false float %f, %f
   %26 = select <2 x i1> %22, <2 x i64> %v, <2 x i64> %3
   %27 = select nnan i1 %23, float %f, float %20
-;[18-22]   %disjoint = or disjoint i32 %a, 1
-;[20-22]   %same = icmp samesign ult i32 %a, 1
+;[18-99]   %disjoint = or disjoint i32 %a, 1
+;[20-99]   %same = icmp samesign ult i32 %a, 1
   ret void
 }
 
@@ -57,13 +57,13 @@ define void @casts(i32 %a, double %d, ptr %p) {
   %9 = bitcast double %d to <2 x i32>
   %10 = addrspacecast ptr %p to ptr addrspace(1)
 ;[14-19]   %mmx = bitcast double %d to x86_mmx
-;[18-22]   %nneg = zext nneg i32 %a to i64
-;[19-22]   %wrap = trunc nuw nsw i32 %a to i8
-;[19-22]   %signed = trunc nsw i32 %a to i8
-;[19-22]   %positive = uitofp nneg i32 %a to float
-;[20-22]   %narrow = fptrunc nnan double %d to float
-;[20-22]   %wide = fpext fast double %d to fp128
-;[22-22]   %address = ptrtoaddr ptr %p to i64
+;[18-99]   %nneg = zext nneg i32 %a to i64
+;[19-99]   %wrap = trunc nuw nsw i32 %a to i8
+;[19-99]   %signed = trunc nsw i32 %a to i8
+;[19-99]   %positive = uitofp nneg i32 %a to float
+;[20-99]   %narrow = fptrunc nnan double %d to float
+;[20-99]   %wide = fpext fast double %d to fp128
+;[22-99]   %address = ptrtoaddr ptr %p to i64
   ret void
 }
 
@@ -71,8 +71,8 @@ define void @memory(ptr %p, i64 %n, <2 x ptr> %ps, float %f) {
   %1 = alloca i32, addrspace(5)
   %2 = alloca inalloca %pair, i64 %n, align 4294967296, addrspace(5)
   %3 = alloca swifterror ptr, addrspace(5)
-;[15-22]   %elsewhere = alloca i8, i32 7, addrspace(2)
-;[15-22]   %default = alloca i8, addrspace(0)
+;[15-99]   %elsewhere = alloca i8, i32 7, addrspace(2)
+;[15-99]   %default = alloca i8, addrspace(0)
   %4 = load volatile %pair, ptr %p, align 1, !nontemporal !0
   %5 = load atomic i32, ptr %p syncscope("singlethread") acquire, align 4, !second !0, !first !1
   store volatile %pair %4, ptr %p, align 64, !first !1, !srcloc !0
@@ -95,19 +95,19 @@ define void @memory(ptr %p, i64 %n, <2 x ptr> %ps, float %f) {
   atomicrmw umin ptr %p, i32 1 seq_cst
   atomicrmw fadd ptr %p, float %f seq_cst
   atomicrmw fsub ptr %p, float %f seq_cst
-;[15-22]   atomicrmw fmax ptr %p, float %f seq_cst
-;[15-22]   atomicrmw fmin ptr %p, float %f seq_cst
-;[16-22]   atomicrmw uinc_wrap ptr %p, i32 1 seq_cst
-;[16-22]   atomicrmw udec_wrap ptr %p, i32 1 seq_cst
-;[20-22]   atomicrmw usub_cond ptr %p, i32 1 seq_cst
-;[20-22]   atomicrmw usub_sat ptr %p, i32 1 seq_cst
-;[21-22]   atomicrmw fmaximum ptr %p, float %f seq_cst
-;[21-22]   atomicrmw fminimum ptr %p, float %f seq_cst
+;[15-99]   atomicrmw fmax ptr %p, float %f seq_cst
+;[15-99]   atomicrmw fmin ptr %p, float %f seq_cst
+;[16-99]   atomicrmw uinc_wrap ptr %p, i32 1 seq_cst
+;[16-99]   atomicrmw udec_wrap ptr %p, i32 1 seq_cst
+;[20-99]   atomicrmw usub_cond ptr %p, i32 1 seq_cst
+;[20-99]   atomicrmw usub_sat ptr %p, i32 1 seq_cst
+;[21-99]   atomicrmw fmaximum ptr %p, float %f seq_cst
+;[21-99]   atomicrmw fminimum ptr %p, float %f seq_cst
   %plain = getelementptr i8, ptr %p
   %member = getelementptr inbounds %pair, ptr %p, i64 %n, i32 1, i8 0
   %lanes = getelementptr %pair, <2 x ptr> %ps, <2 x i64> zeroinitializer, <2 x i32> <i32 1, i32 1>
-;[19-22]   %nusw = getelementptr nusw i8, ptr %p, i64 1
-;[19-22]   %nuw = getelementptr inbounds nuw i8, ptr %p, i64 1
+;[19-99]   %nusw = getelementptr nusw i8, ptr %p, i64 1
+;[19-99]   %nuw = getelementptr inbounds nuw i8, ptr %p, i64 1
   %next = va_arg ptr %p, double
   ret void
 }
@@ -129,7 +129,7 @@ define float @calls(float %f) {
   call void asm sideeffect alignstack inteldialect "nop\0A", "~{memory}"(), !srcloc !0
   %3 = call i32 asm "", "=r,r"(i32 %1)
   %4 = call i64 @llvm.read_register.i64(metadata !1)
-;[20-22]   call void @nothing() [ "note"(metadata !"text", i32 1, metadata !1) ]
+;[20-99]   call void @nothing() [ "note"(metadata !"text", i32 1, metadata !1) ]
   %5 = musttail call float @calls(float %2)
   ret float %5
 }
@@ -169,7 +169,7 @@ done:
 
 define void @asm_goto() {
 ;[14-14]   callbr void asm "", "i"(ptr blockaddress(@asm_goto, %other)) to label %next [label %other]
-;[15-22]   callbr void asm "", "!i"() to label %next [label %other]
+;[15-99]   callbr void asm "", "!i"() to label %next [label %other]
 next:
   ret void
 other:

@@ -26,6 +26,8 @@ INPUTS = ROOT / "Inputs"
 RELEASES = tuple(int(number) for number in os.environ.get("PGOKIT_RELEASES", "14 22").split())
 # With PGOKIT_REPRINT=1 pgo-opt copies no text, so that all of a pass's result goes through the printer.
 REPRINT = ("-reprint",) if os.environ.get("PGOKIT_REPRINT") else ()
+# The tools that library_opt.py can stand in for, and its flags for each.
+STAND_INS = {"opt": "", "llvm-as": "-keep-layout"}
 
 Word = str | Path
 
@@ -53,12 +55,12 @@ def llvm(tool: str, release: int = 22) -> Path:
         if (prefix / "bin" / name).exists():
             return prefix / "bin" / name
     library = next(prefix.glob("lib/libLLVM.so*"), None)
-    if tool != "opt" or not library:
-        raise MissingTool(f"{prefix}/bin/{tool} is missing; scripts/test installs Debian's")
-    script = Path(tempfile.mkdtemp(prefix="pgokit-")) / "opt"
+    if tool not in STAND_INS or not library:
+        raise MissingTool(f"{prefix}/bin/{tool} is missing; scripts/test installs 14 and 22")
+    script = Path(tempfile.mkdtemp(prefix="pgokit-")) / tool
     atexit.register(shutil.rmtree, script.parent)
     command = shlex.join([sys.executable, "-B", str(Path(__file__).with_name("library_opt.py")), str(library)])
-    script.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+    script.write_text(f'#!/bin/sh\nexec {command} {STAND_INS[tool]} "$@"\n')
     script.chmod(0o755)
     return script
 

@@ -2,7 +2,8 @@
 
     library_opt.py LIBRARY [INPUT] [-passes=PIPELINE] [-mtriple=TRIPLE] [-S] [-disable-output] [-o FILE] [FLAG...]
 
-Any other flag goes to the library's own option parser.
+Any other flag goes to the library's own option parser, which ignores what it does not know. With -keep-layout, a
+module without a data layout gets none, as in llvm-as.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import sys
 from typing import Any
 
 TARGETS = ("X86", "AArch64", "ARM", "RISCV", "PowerPC", "WebAssembly")
+ONLY_IN_OPT = re.compile(r"--(thinlto-bc|module-summary|module-hash|pass-remarks-(output|format|filter|with-hotness))")
 
 
 class Handle(ctypes.c_void_p):
@@ -50,14 +52,14 @@ class Session:
             self.checked("CreateMemoryBufferWithContentsOfFile", path.encode(), ctypes.byref(contents))
         self.checked("ParseIRInContext2", self.api("ContextCreate")(), contents, ctypes.byref(self.module))
 
-    def choose_target(self, triple: str | None) -> None:
+    def choose_target(self, triple: str | None, keep_layout: bool) -> None:
         if triple:
             self.api("SetTarget")(self.module, self.api("NormalizeTargetTriple", ctypes.c_char_p)(triple.encode()))
         chosen, target = self.api("GetTarget", ctypes.c_char_p)(self.module), Handle()
         if self.api("GetTargetFromTriple", ctypes.c_int)(chosen, ctypes.byref(target), None):
             return
         self.machine = self.api("CreateTargetMachine")(target, chosen, b"", b"", 0, 0, 0)
-        if not self.api("GetDataLayoutStr", ctypes.c_char_p)(self.module):
+        if not keep_layout and not self.api("GetDataLayoutStr", ctypes.c_char_p)(self.module):
             self.api("SetModuleDataLayout")(self.module, self.api("CreateTargetDataLayout")(self.machine))
 
     def run_passes(self, pipeline: str) -> None:
@@ -77,13 +79,17 @@ def main() -> None:
     parser.add_argument("library")
     parser.add_argument("--passes", default="verify")
     parser.add_argument("--mtriple")
+    parser.add_argument("--keep-layout", action="store_true")
     parser.add_argument("--S", action="store_true")
     parser.add_argument("--disable-output", action="store_true")
     parser.add_argument("--o", default="-")
     args, rest = parser.parse_known_args([re.sub("^-(?=[^-])", "--", word) for word in sys.argv[1:]])
-    session = Session(args.library, [word for word in rest if word.startswith("--")])
+    flags = [word for word in rest if word.startswith("--")]
+    for flag in filter(ONLY_IN_OPT.match, flags):
+        sys.exit(f"harness.MissingTool: {flag} needs the real opt")
+    session = Session(args.library, ["-preserve-bc-uselistorder", *flags])
     session.read(next((word for word in rest if not word.startswith("--")), "-"))
-    session.choose_target(args.mtriple)
+    session.choose_target(args.mtriple, args.keep_layout)
     session.run_passes(args.passes)
     if not args.disable_output:
         session.write(args.o, args.S)

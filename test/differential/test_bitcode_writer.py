@@ -110,7 +110,8 @@ class BitcodeWriterTest(DifferentialTest):
         # Inlining mentions the nodes of one body in another, and deletes functions that nodes mention.
         inline = "-passes=cgscc(inline)"
         inlined = self.written(ours("opt"), path, inline, "-j1")
-        self.assert_same_module(self.shown(inlined, RELEASES[-1]), run(ours("opt"), path, inline, "-S").stdout)
+        expected = run(ours("opt"), path, inline, "-S").stdout
+        self.assert_same_module(self.shown(inlined, RELEASES[-1]), expected, max(RELEASES[-1], 22))
         self.assertEqual(inlined.read_bytes(), self.written(ours("opt"), path, inline, "-j4").read_bytes())
 
     def compile(self, name: str, text: str, release: int = 22) -> Path:

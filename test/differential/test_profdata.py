@@ -17,7 +17,7 @@ from instr_profiles import (
 )
 
 PROFDATA = ours("profdata")
-RAW_VERSIONS = {14: 8, 15: 8, 16: 8, 19: 10, 22: 10}
+RAW_VERSIONS = {14: 8, 15: 8, 16: 8, 17: 8, 18: 9, 19: 10, 20: 10, 21: 10, 22: 10, 23: 11}
 LISTINGS = (
     "--all-functions --counts --ic-targets --memop-sizes --detailed-summary",
     "--showcs --function=helper --counts --topn=9",
