@@ -90,13 +90,13 @@ static Program *find_program(Finder *finder, const Identity *wanted, Error *err)
     const char *path = debug_file_by_id(directories, wanted->build_id, &finder->scratch);
     if (!path) {
         explain_absence(finder, wanted, err);
-    } else if ((program = program_open(path, directories, err))) {
+    } else if ((program = profiled_program_open(path, directories, err))) {
         if (bytes_equal(program->build_id, wanted->build_id)) {
             ARRAY_PUSH(NULL, &finder->programs, program);
             return program;
         }
         explain_mismatch(finder, program, wanted, err);
-        program_close(program);
+        profiled_program_close(program);
     }
     return NULL;
 }
@@ -190,7 +190,7 @@ bool binaries_open(const BinarySources *sources, Binaries **out, Error *err)
     Finder *finder = checked_malloc(sizeof *finder);
     *finder = (Finder){{find_functions, find_calls, function_name}, sources, PTHREAD_MUTEX_INITIALIZER};
     ARRAY_EACH (path, &sources->files) {
-        Program *program = program_open(*path, &sources->debug_directories, err);
+        Program *program = profiled_program_open(*path, &sources->debug_directories, err);
         if (!program) {
             binaries_close(&finder->interface, NULL);
             return false;
@@ -217,7 +217,7 @@ void binaries_close(Binaries *binaries, const Diagnostics *diagnostics)
                                "%s: %" PRIu64 " counters belong to no function that it describes, and are left out; "
                                "was part of it built without -g or -profile-correlate?",
                                (*program)->path, (*program)->unclaimed_counters);
-        program_close(*program);
+        profiled_program_close(*program);
     }
     free(finder->programs.items);
     arena_free(&finder->scratch);

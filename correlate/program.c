@@ -15,7 +15,7 @@ const char *build_id_text(Bytes build_id, Arena *arena)
     return text;
 }
 
-Program *program_open(const char *path, const StringArray *debug_directories, Error *err)
+Program *profiled_program_open(const char *path, const StringArray *debug_directories, Error *err)
 {
     Program *program = checked_calloc(1, sizeof *program);
     program->path = arena_bytes(&program->arena, bytes_of(path)).data;
@@ -26,11 +26,11 @@ Program *program_open(const char *path, const StringArray *debug_directories, Er
         return program;
     }
     error_prefix(err, "%s", path);
-    program_close(program);
+    profiled_program_close(program);
     return NULL;
 }
 
-void program_close(Program *program)
+void profiled_program_close(Program *program)
 {
     dwarf_file_close(&program->dwarf);
     elf_file_close(&program->separate);

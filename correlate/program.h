@@ -28,8 +28,8 @@ typedef struct {
 } Program;
 
 /* NULL on failure. Borrows `debug_directories`. */
-Program *program_open(const char *path, const StringArray *debug_directories, Error *err);
-void program_close(Program *program);
+Program *profiled_program_open(const char *path, const StringArray *debug_directories, Error *err);
+void profiled_program_close(Program *program);
 
 /* DIRECTORY/.build-id/xx/yyyy.debug in the first directory that has it, or NULL. */
 const char *debug_file_by_id(const StringArray *directories, Bytes build_id, Arena *arena);

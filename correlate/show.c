@@ -55,7 +55,7 @@ static void write_summary(Program *program, DwarfProbeArray *probes, const Probe
 bool probes_show(const char *path, const StringArray *debug_directories, const ProbeListing *listing, Buffer *out,
                  Error *err)
 {
-    Program *program = program_open(path, debug_directories, err);
+    Program *program = profiled_program_open(path, debug_directories, err);
     if (!program)
         return false;
     DwarfProbeArray probes;
@@ -64,6 +64,6 @@ bool probes_show(const char *path, const StringArray *debug_directories, const P
         write_yaml(&probes, out);
     else if (ok)
         write_summary(program, &probes, listing, out);
-    program_close(program);
+    profiled_program_close(program);
     return ok;
 }

@@ -33,13 +33,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Error err;
     probes_show(path, &no_directories, &(ProbeListing){size % 2, true, true}, &text, &err);
     buffer_free(&text);
-    Program *program = program_open(path, &no_directories, &err);
+    Program *program = profiled_program_open(path, &no_directories, &err);
     if (program) {
         RawLayout layout = {RAW_SINCE_VTABLES, .pointer_size = 8, .counter_size = 8, .function_size = 64};
         if (program_counters(program))
             program_find_functions(program, &layout, &err);
         find_calls(program);
-        program_close(program);
+        profiled_program_close(program);
     }
     close(file);
     return 0;
