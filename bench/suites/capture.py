@@ -21,4 +21,4 @@ def comparison(bench: Bench, program: str, *flags: str) -> Comparison:
 
 def tables(bench: Bench) -> list[Comparison]:
     # Debug info makes the dump several times as large. Without LTO the finished IR is dumped too.
-    return [comparison(bench, "stb", "-g", *lto) for lto in ([], ["-flto=thin"])]
+    return [comparison(bench, "stb", "-g"), comparison(bench, "stb", "-g", "-flto=thin")]
