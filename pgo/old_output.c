@@ -135,12 +135,10 @@ static bool count_each_run_once(WeightedFileArray *files, const Age *ages, const
     return true;
 }
 
-bool old_output_settle(WeightedFileArray *files, const char *output, bool *is_input, const Diagnostics *diagnostics,
-                       Error *err)
+bool old_output_settle(WeightedFileArray *files, const char *output, const Diagnostics *diagnostics, Error *err)
 {
     struct stat old;
     struct statx times;
-    *is_input = false;
     if (!look_at(output, &times) || stat(output, &old) != 0)
         return true;
     Age *ages = checked_calloc(files->count, sizeof *ages);
@@ -151,7 +149,7 @@ bool old_output_settle(WeightedFileArray *files, const char *output, bool *is_in
         ages[i] = is_output ? AGE_IS_OUTPUT : AGE_LATER;
         is_swept_in |= is_output && file->is_from_directory;
         if (is_output)
-            *is_input = run_files_allow_update(output, file->path);
+            run_files_allow_update(output, file->path);
     }
     for (size_t i = 0; is_swept_in && i < files->count; i++)
         ages[i] = ages[i] == AGE_IS_OUTPUT ? AGE_IS_OUTPUT : age_of(files->items[i].path, &times);

@@ -5,7 +5,5 @@
 #include "pgo/weighted_file.h"
 
 /* Removes either the old output or the inputs that it holds from `files`, with a note. Fails if neither gives the right
- * sum. An old output that is named as an input itself always counts. Lets the merge replace it in any case,
- * and sets `is_input` if it was among `files`. */
-bool old_output_settle(WeightedFileArray *files, const char *output, bool *is_input, const Diagnostics *diagnostics,
-                       Error *err);
+ * sum. An old output that is named as an input itself always counts. Lets the merge replace it in any case. */
+bool old_output_settle(WeightedFileArray *files, const char *output, const Diagnostics *diagnostics, Error *err);

@@ -129,7 +129,5 @@ bool instr_profile_save(InstrProfile *profile, const WriteOptions *options, cons
                         const char *path, Error *err)
 {
     Output *output = output_open(path, err);
-    if (output && options->is_rebuildable)
-        output_set_rebuildable(output);
     return output && output_end(output, instr_profile_write(profile, options, diagnostics, output, err), err);
 }

@@ -11,7 +11,6 @@ typedef struct {
     uint32_t threads;        /* 0 means one per core */
     bool has_memory_version; /* otherwise the release and the contents choose it */
     uint32_t memory_version;
-    bool is_rebuildable; /* see output_set_rebuildable */
 } WriteOptions;
 
 /* No two records may have the same name and hash. First puts the profile into the shape that the format and the

@@ -40,7 +40,7 @@ bool merge_inputs_collect(MergeInputArgs *args, const char *output, Arena *arena
         return false;
     if (files->count == 0)
         return error_set(err, "no input files specified");
-    if (!old_output_settle(files, output, &args->hold_output, &tool_diagnostics, err))
+    if (!old_output_settle(files, output, &tool_diagnostics, err))
         return false;
     if (args->only_list)
         list_and_exit(files);

@@ -10,7 +10,6 @@ typedef struct {
     StringArray positional, weighted;
     const char *list;
     bool only_list;
-    bool hold_output; /* found out when they are collected */
 } MergeInputArgs;
 
 OptionGroup merge_input_flags(MergeInputArgs *target);

@@ -150,7 +150,6 @@ static bool run(MergeArgs *args, Arena *arena, Error *err)
         !name_filter_open(&filter, args->keep, args->drop, err))
         return false;
     repairs->carrying.code.release = args->release;
-    writing.is_rebuildable = !args->inputs.hold_output;
     memory_format_apply(&args->memory_format, &args->merging.merge, &writing);
     if (!merge_inputs(args, &files, &sum, &skipped, err) || (!args->merging.rekey && !repair(args, &sum, err)))
         return false;

@@ -85,8 +85,6 @@ static void warn_of_extensible_flags(const MergeArgs *args)
 static bool save(SampleProfile *sum, const MergeArgs *args, Error *err)
 {
     Output *output = output_open(args->output, err);
-    if (output && !args->inputs.hold_output)
-        output_set_rebuildable(output);
     return output && output_end(output, sample_write(sum, &args->write, output, &tool_diagnostics, err), err);
 }
 
