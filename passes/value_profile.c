@@ -57,7 +57,8 @@ void value_profile_set(IrInst *inst, ValueKind kind, ValueProfile profile, uint3
         fields[size++] = md_int_field(module, 64, 0);
         fields[size++] = md_int_field(module, 64, zeros);
     }
-    ir_attach(function, inst, ATTACH_PROF, md_tuple(module, fields, size));
+    if (size > FIRST_VALUE_FIELD)
+        ir_attach(function, inst, ATTACH_PROF, md_tuple(module, fields, size));
     free(fields);
 }
 

@@ -91,8 +91,8 @@ void body_metadata_operand(BodyReader *b, uint64_t number, IrMdOperand *operand)
 
 void body_expect_address_uses(BodyReader *b)
 {
-    if (!b->module->dialect.lazy_block_addresses)
-        return; /* the address is then the oldest use, as ir_load_order_uses assumes */
+    if (!b->module->dialect.lazy_block_addresses || !b->module->dialect.addresses_use_blocks)
+        return; /* the address is then the oldest use or none, as ir_load_order_uses assumes */
     ARRAY_EACH (value, &b->table.values)
         if ((*value)->kind == VALUE_BLOCK_ADDRESS && ((IrBlockAddress *)*value)->function == b->function &&
             !int_map_find(&b->loader->shared_addresses, (uintptr_t)*value))

@@ -74,9 +74,10 @@ static void encode_use_order(Encoder *e, const IrFunction *function, UseOrder or
 {
     const MapValue *time = int_map_find(&e->m->address_times, address_key(function, order.block));
     uint32_t address_at = time && time->number == ADDRESS_WITHIN_BODY ? order.newer_than_address : order.count;
+    bool is_listed = time && time->number != ADDRESS_UNSEEN && e->m->d.module->dialect.addresses_use_blocks;
     e->record.count = 0;
     for (uint32_t i = 0; i <= order.count; i++) {
-        if (i == address_at && time && time->number != ADDRESS_UNSEEN)
+        if (i == address_at && is_listed)
             ARRAY_PUSH(NULL, &e->record, order.count);
         ARRAY_PUSH(NULL, &e->record, i < order.count ? places[i] : order.block);
     }

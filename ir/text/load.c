@@ -76,9 +76,15 @@ static void parse_assembly(Parser *p)
             *property = ir_module_keep(p->module, lex_expect_string(lex));
         }
     }
-    do
-        ir_assembly_append(&p->module->assembly, &p->module->arena, target, lex_expect_string(lex));
-    while (lex->kind == TOKEN_STRING);
+    /* A blank line counts in the grouped form, which only the releases that keep it can read. */
+    for (bool is_grouped = p->module->release.assembly_has_targets;;) {
+        Bytes line = lex_expect_string(lex);
+        is_grouped |= lex->kind == TOKEN_STRING;
+        ir_assembly_append(&p->module->assembly, &p->module->arena, target,
+                           line.size || !is_grouped ? line : BYTES("\n"));
+        if (lex->kind != TOKEN_STRING)
+            return;
+    }
 }
 
 static void parse_property(Parser *p)

@@ -44,7 +44,7 @@ def for_release(name: str, release: int) -> str:
     return CONDITIONAL_LINE.sub(lambda line: line[3] if int(line[1]) <= release <= int(line[2]) else "", text)
 
 
-def shuffled_cfg(rng: random.Random, name: str) -> str:
+def shuffled_cfg(rng: random.Random, name: str, release: int) -> str:
     """A function whose blocks have their predecessors in an order that only a use-list record can give."""
     count = rng.randint(3, 12)
     lines, uses = [f"define void @{name}(i32 %x, i1 %c) {{", "  br label %b0"], [1] + [0] * count
@@ -56,7 +56,7 @@ def shuffled_cfg(rng: random.Random, name: str) -> str:
             uses[target] += 1
     lines += [f"b{count}:", "  ret void"]
     taken = rng.randrange(count)
-    uses[taken] += 1
+    uses[taken] += release < 23  # from then on, an address is no use of its block
     address = f"i8* blockaddress(@{name}, %b{taken})"
     if rng.random() < 0.5:
         lines.insert(3 + 2 * rng.randrange(count), f"  store volatile {address}, i8** null")
@@ -116,11 +116,10 @@ class BitcodeTest(DifferentialTest):
                     self.assertEqual(LAYOUT.sub("", self.printed(path)), LAYOUT.sub("", expected))
 
     def test_predecessors_come_in_use_list_order(self) -> None:
-        rng = random.Random(6)
-        text = "".join(shuffled_cfg(rng, f"f{i}") for i in range(150))
         for release in RELEASES:
             with self.subTest(release=release):
-                path = self.assemble(text, release)
+                rng = random.Random(6)
+                path = self.assemble("".join(shuffled_cfg(rng, f"f{i}", release) for i in range(150)), release)
                 expected = PREDECESSORS.findall(run(llvm("opt", release), "-S", path).stdout)
                 self.assertGreater(len(expected), 1000)
                 self.assert_same_text("".join(PREDECESSORS.findall(self.printed(path))), "".join(expected))

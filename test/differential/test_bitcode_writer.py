@@ -74,9 +74,9 @@ class BitcodeWriterTest(DifferentialTest):
                         self.assert_same_text(LAYOUT.sub("", self.shown(actual, release, *flags)), expected, path.name)
 
     def test_predecessors_keep_their_order(self) -> None:
-        rng = random.Random(7)
-        source = self.write("module.ll", "".join(shuffled_cfg(rng, f"f{i}") for i in range(150)))
         for release in RELEASES:
+            rng = random.Random(7)
+            source = self.write("module.ll", "".join(shuffled_cfg(rng, f"f{i}", release) for i in range(150)))
             for path in (source, self.written(llvm("llvm-as", release), source)):
                 with self.subTest(release=release, input=path.name):
                     version = f"--llvm-version={release}"
