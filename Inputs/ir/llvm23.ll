@@ -1,10 +1,10 @@
 ; What LLVM 23 added to the language.
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
-module asm(target_features: "+a", target_cpu: "foo")
+module asm(target_features: "+sse2", target_cpu: "x86-64")
   "nop"
   ""
-  "nop2"
+  "pause"
 module asm "ret"
 @f = global [12 x float] [float 0.1, float +inf, float -qnan, float +nan(0x12), float -snan(0x1), float 1.0e-40, float 16777216.0, float f0x3DCCCCCE, float 0x1.8p3, float -0.0, float 123456.7, float 1.0]
 @d = global [5 x double] [double 0.1, double 0.12345678912345, double 1.0e300, double 0x3FD3333333333333, double 1.234567]

@@ -115,7 +115,8 @@ IrValue *parse_float(Parser *p, const IrType *type)
         IrTypeKind spelled = read_float(p, words);
         bool narrows = spelled == TYPE_DOUBLE && ir_type_is_float(type) && type->kind <= TYPE_DOUBLE;
         if (narrows ? !float_narrow(type->kind, words[0], &words[0]) : spelled != type->kind)
-            PARSE_FAIL(p, p->lex.start, "the type '%s' cannot hold this number exactly", parse_type_text(p, type));
+            PARSE_FAIL(p, p->lex.start, "the type '%s' cannot hold this number exactly%s", parse_type_text(p, type),
+                       bytes_contains(p->lex.text, BYTES(".")) ? "; with --llvm-version=23 it is rounded" : "");
     }
     lex_next(&p->lex);
     return ir_const_number(p->module, type, words, 2);

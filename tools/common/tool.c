@@ -182,7 +182,7 @@ static void answer_common_flag(const char *word, const Command *command, const O
         buffer_printf(&text,
                       "%.*s (pgokit) " PGOKIT_VERSION "\n"
                       "LLVM releases: %d to %d\n"
-                      "IR: text and bitcode in, text out\n"
+                      "IR: text and bitcode\n"
                       "Instrumentation profiles: raw 5 to 11, indexed 1 to 14, text\n"
                       "Sample profiles: text, binary, extensible binary, GCC (read only)\n",
                       (int)strcspn(command->name, " "), command->name, OLDEST_RELEASE, NEWEST_RELEASE);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-cp "$ROOT"/Inputs/odd_layout.ll "$ROOT"/Inputs/bitcode/*.ll .
+cp "$ROOT"/Inputs/odd_layout.ll "$ROOT"/Inputs/bitcode/*.ll "$ROOT"/Inputs/ir/*.ll .
 # Small bodies as LLVM prints them, which can be skimmed.
 clang -O1 -g -S -emit-llvm "$ROOT"/Inputs/instr/machine.c -o machine.ll
 opt -strip-debug -S machine.ll -o stripped.ll
