@@ -111,7 +111,7 @@ class BitcodeWriterTest(DifferentialTest):
         inline = "-passes=cgscc(inline)"
         inlined = self.written(ours("opt"), path, inline, "-j1")
         expected = run(ours("opt"), path, inline, "-S").stdout
-        self.assert_same_module(self.shown(inlined, RELEASES[-1]), expected, max(RELEASES[-1], 22))
+        self.assert_same_module(self.shown(inlined, RELEASES[-1]), expected, RELEASES[-1])
         self.assertEqual(inlined.read_bytes(), self.written(ours("opt"), path, inline, "-j4").read_bytes())
 
     def compile(self, name: str, text: str, release: int = 22) -> Path:

@@ -40,7 +40,7 @@ class MemprofUseTest(DifferentialTest):
 
     def test_random_programs(self) -> None:
         written = ""
-        for release in (number for number in RELEASES if number >= 19):
+        for release in [number for number in RELEASES if number >= 19] or [22]:
             for seed, flags in enumerate(flags for first, flags in FLAGS if first <= release):
                 for then in ("",) if "remarks" in flags else ("", ",always-inline"):
                     with self.subTest(release=release, flags=flags, then=then):
