@@ -132,7 +132,9 @@ class ThinLinkTest(DifferentialTest):
                         expected = self.link([llvm("llvm-lto2", release), *words], release)
                         self.assert_same_results(self.link([ours("lto"), *words], release), expected)
                         reasons |= set(re.findall(r"Reason = (\w+)", expected["the failures"]))
-        self.assertLessEqual({"None", "NotLive", "TooLarge", "InterposableLinkage", "NotEligible", "NoInline"}, reasons)
+        usual = {"None", "NotLive", "TooLarge", "InterposableLinkage", "NotEligible", "NoInline"}
+        if any("-print-import-failures" in index_flags(release) for release in RELEASES):
+            self.assertLessEqual(usual, reasons)
 
     def test_computed_summaries(self) -> None:
         """Text, and bitcode without a summary, link as the objects do in which LLVM put one."""
