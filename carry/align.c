@@ -103,7 +103,7 @@ static void align_by_score(const Aligner *aligner, Run old, Run new)
         uint8_t *move = moves + i * width;
         for (size_t j = 1; j < width; j++) {
             int gain = score_of(old.items[i - 1], new.items[j - 1]) - aligner->toll;
-            gain += move[j - 1 - width] == TAKE_BOTH ? RUN_BONUS : 0;
+            gain += moves[(i - 1) * width + j - 1] == TAKE_BOTH ? RUN_BONUS : 0;
             int skipping = MAX(above[j], row[j - 1]), taking = above[j - 1] + gain;
             move[j] = taking > skipping ? TAKE_BOTH : above[j] >= row[j - 1] ? SKIP_OLD : SKIP_NEW;
             row[j] = MAX(taking, skipping);
