@@ -31,12 +31,13 @@ static void tally_record(StaleTally *tally, const ProfileRecords *profile, const
     add(&tally->applied, profile, record);
     tally->matches_nothing = false;
     const SurveyModule *module = record->function->module;
-    if (!record->function->placement_matters)
-        return;
-    if (survey_module_misreads(module, &module->release)) {
+    bool placement_matters = record->function->placement_matters;
+    if (placement_matters && survey_module_misreads(module, &module->release)) {
         add(&tally->misread, profile, record);
         tally->misreader = tally->misreader ? tally->misreader : module;
-    } else if (!module->placement && format_is_older(profile, module)) {
+    } else if (record->carried.how == CARRIED_FITTED) {
+        add(&tally->outdated, profile, record);
+    } else if (placement_matters && !module->placement && format_is_older(profile, module)) {
         add(&tally->doubtful, profile, record);
     }
 }
@@ -60,7 +61,7 @@ double stale_lost_percent(const StaleTally *tally)
 {
     if (!tally->applied.weight)
         return 100;
-    uint64_t lost = tally->total.weight - tally->applied.weight;
+    uint64_t lost = saturating_add(tally->total.weight - tally->applied.weight, tally->outdated.weight);
     if (tally->misreader && tally->misreader->release_origin != RELEASE_ASSUMED)
         lost = saturating_add(lost, tally->misread.weight);
     return 100 * (double)lost / (double)tally->total.weight;

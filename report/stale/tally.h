@@ -20,6 +20,9 @@ typedef struct {
     /* What would be misread if the profile is as old as its format, though its counts do not prove that. */
     Amount doubtful;
 
+    /* What is applied to code that has changed under the same hash, as the profile's shapes show. */
+    Amount outdated;
+
     size_t code_functions, unprofiled_functions; /* without copies */
     uint64_t code_size, unprofiled_size;
 } StaleTally;
@@ -29,5 +32,5 @@ StaleTally stale_tally(const Survey *survey);
 /* It has no record, and no lost one accounts for that. */
 bool function_is_unprofiled(const SurveyFunction *function);
 
-/* What --max-lost goes by. Misread counts are lost if the IR says which compiler will read them. */
+/* What --max-lost goes by. Outdated counts are lost, and misread ones if the IR names their compiler. */
 double stale_lost_percent(const StaleTally *tally);
