@@ -104,19 +104,37 @@ static void remove_age(WeightedFileArray *files, const Age *ages, Age removed)
     files->count = kept;
 }
 
+static Total total_of_earlier(const WeightedFileArray *files, const Age *ages)
+{
+    Total total = 0;
+    for (size_t i = 0; i < files->count; i++)
+        if (ages[i] == AGE_EARLIER || ages[i] == AGE_GROWN)
+            total += total_count(files->items[i].path) * files->items[i].weight;
+    return total;
+}
+
+/* A shell pattern names the old output too. So does a script that adds one run after another, which must go on. */
+static void warn_of_repeat(const WeightedFileArray *files, const Age *ages, const char *output,
+                           const Diagnostics *diagnostics)
+{
+    Total still_there = total_of_earlier(files, ages);
+    if (still_there && total_count(output) == still_there)
+        diagnostics_printf(diagnostics, SEVERITY_WARNING,
+                           "%s: the old output is named as an input, and holds just as much as the older inputs, so "
+                           "their runs probably count twice; name their directory instead of a pattern",
+                           output);
+}
+
 static bool count_each_run_once(WeightedFileArray *files, const Age *ages, const char *output,
                                 const Diagnostics *diagnostics, Error *err)
 {
     size_t counts[AGE_COUNT] = {0};
     const char *grown = NULL;
-    Total still_there = 0;
     for (size_t i = 0; i < files->count; i++) {
-        const WeightedFile *file = &files->items[i];
         counts[ages[i]]++;
-        grown = ages[i] == AGE_GROWN ? file->path : grown;
-        if (ages[i] == AGE_EARLIER || ages[i] == AGE_GROWN)
-            still_there += total_count(file->path) * file->weight;
+        grown = ages[i] == AGE_GROWN ? files->items[i].path : grown;
     }
+    Total still_there = total_of_earlier(files, ages);
     if (still_there && total_count(output) <= still_there) {
         diagnostics_printf(diagnostics, SEVERITY_NOTE, "%s: the old output is left out, as its inputs are still there",
                            output);
@@ -142,17 +160,20 @@ bool old_output_settle(WeightedFileArray *files, const char *output, const Diagn
     if (!look_at(output, &times) || stat(output, &old) != 0)
         return true;
     Age *ages = checked_calloc(files->count, sizeof *ages);
-    bool is_swept_in = false;
+    bool is_input = false, is_swept_in = false;
     for (size_t i = 0; i < files->count; i++) {
         const WeightedFile *file = &files->items[i];
         bool is_output = file->device == old.st_dev && file->inode == old.st_ino;
         ages[i] = is_output ? AGE_IS_OUTPUT : AGE_LATER;
+        is_input |= is_output;
         is_swept_in |= is_output && file->is_from_directory;
         if (is_output)
             run_files_allow_update(output, file->path);
     }
-    for (size_t i = 0; is_swept_in && i < files->count; i++)
+    for (size_t i = 0; is_input && i < files->count; i++)
         ages[i] = ages[i] == AGE_IS_OUTPUT ? AGE_IS_OUTPUT : age_of(files->items[i].path, &times);
+    if (is_input && !is_swept_in)
+        warn_of_repeat(files, ages, output, diagnostics);
     bool ok = !is_swept_in || count_each_run_once(files, ages, output, diagnostics, err);
     free(ages);
     return ok;

@@ -257,6 +257,12 @@ class OutputAmongInputs(SafetyTest):
         self.train("1", 5)
         self.assertEqual((self.total(self.train("2", 7)), self.total()), (7, 12))
 
+    def test_a_pattern_that_names_the_old_output(self) -> None:
+        first, merged = self.train("1", 5), self.runs / "merged"
+        self.total()
+        self.assertIn("count twice", run(PROFDATA, "merge", first, merged, "-o", merged).stderr)
+        self.assertEqual(run(PROFDATA, "merge", self.train("2", 10), merged, "-o", merged).stderr, "")
+
     def test_a_weight_applies_once(self) -> None:
         self.train("1", 5)
         self.total(f"--weighted-input=3,{self.runs}")
