@@ -73,17 +73,24 @@ Bytes arena_bytes(Arena *arena, Bytes bytes)
     return bytes_make(copy, bytes.size);
 }
 
+Bytes arena_vprintf(Arena *arena, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    char *text = arena_alloc(arena, size + 1);
+    vsnprintf(text, size + 1, format, arguments);
+    return bytes_make(text, size);
+}
+
 Bytes arena_printf(Arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+    Bytes text = arena_vprintf(arena, format, arguments);
     va_end(arguments);
-    char *text = arena_alloc(arena, size + 1);
-    va_start(arguments, format);
-    vsnprintf(text, size + 1, format, arguments);
-    va_end(arguments);
-    return bytes_make(text, size);
+    return text;
 }
 
 void arena_rewind(Arena *arena, ArenaMark mark)

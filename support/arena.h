@@ -3,6 +3,8 @@
 
 #include "support/bytes.h"
 
+#include <stdarg.h>
+
 typedef struct ArenaChunk ArenaChunk;
 
 typedef struct {
@@ -52,6 +54,7 @@ void arena_reserve(Arena *arena, size_t size);
 /* Both results are followed by a NUL that their size does not count. */
 Bytes arena_bytes(Arena *arena, Bytes bytes);
 Bytes arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+Bytes arena_vprintf(Arena *arena, const char *format, va_list arguments);
 
 static inline ArenaMark arena_mark(const Arena *arena)
 {

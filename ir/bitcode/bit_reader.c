@@ -35,14 +35,12 @@ bool bit_fail(BitReader *r, const char *format, ...)
 {
     if (r->fault)
         return false;
-    Buffer text = {0};
-    buffer_printf(&text, "%s, byte %" PRIu64 ": ", block_names[r->block.id], r->stream->file_offset + r->entry_at / 8);
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    const char *cause = arena_vprintf(r->arena, format, arguments).data;
     va_end(arguments);
-    r->fault = arena_bytes(r->arena, buffer_view(&text)).data;
-    buffer_free(&text);
+    uint64_t byte = r->stream->file_offset + r->entry_at / 8;
+    r->fault = arena_printf(r->arena, "%s, byte %" PRIu64 ": %s", block_names[r->block.id], byte, cause).data;
     return false;
 }
 

@@ -4,13 +4,10 @@ void draft_fail(Draft *d, const char *format, ...)
 {
     if (d->fault)
         return;
-    Buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    d->fault = arena_vprintf(d->arena, format, arguments).data;
     va_end(arguments);
-    d->fault = arena_bytes(d->arena, buffer_view(&text)).data;
-    buffer_free(&text);
 }
 
 static Gap add_entry(Draft *d, DraftEntry entry)
