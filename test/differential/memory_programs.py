@@ -132,7 +132,8 @@ class MemoryProgram:
                     allocations[name].append(site)
                 if pick.random() < (0.3 if call.callee in ALLOCATORS else 0.9):
                     inner = [(call.callee, 1, 1)] if pick.random() < 0.2 else []
-                    callees = f"        CalleeGuids: [{', '.join(pick.sample(self.names, 6))}]\n" if with_extras else ""
+        count = min(6, len(self.names))
+                    callees = f"        CalleeGuids: [{', '.join(pick.sample(self.names, count))}]\n" if with_extras else ""
                     call_sites[name].append(f"      - Frames: [{listed(inner + call.frames)}]\n{callees}")
         records = [
             f"  - GUID: {name}\n"

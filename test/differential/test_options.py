@@ -12,7 +12,7 @@ from sampled_programs import EXTERNALS, Profiler, Program
 
 ROW = re.compile(r"^  (?:--?(\w[\w-]*), )?--?(\w[\w-]*)", re.M)
 FLAG = re.compile(r"(?<![\w-])--?(\w[\w-]*)")
-MOST_INPUTS = 20
+MOST_INPUTS = 40
 
 
 def help_pages(*command: Word) -> Iterator[str]:
