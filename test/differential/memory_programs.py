@@ -132,8 +132,8 @@ class MemoryProgram:
                     allocations[name].append(site)
                 if pick.random() < (0.3 if call.callee in ALLOCATORS else 0.9):
                     inner = [(call.callee, 1, 1)] if pick.random() < 0.2 else []
-        count = min(6, len(self.names))
-                    callees = f"        CalleeGuids: [{', '.join(pick.sample(self.names, count))}]\n" if with_extras else ""
+                    called = pick.sample(self.names, min(6, len(self.names))) if with_extras else []
+                    callees = f"        CalleeGuids: [{', '.join(called)}]\n" if called else ""
                     call_sites[name].append(f"      - Frames: [{listed(inner + call.frames)}]\n{callees}")
         records = [
             f"  - GUID: {name}\n"
