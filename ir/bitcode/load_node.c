@@ -154,11 +154,13 @@ static uint32_t read_fields(const NodeReader *n, MdField *fields)
     for (const FieldLayout *field = n->layout->fields, *end = field + n->layout->field_count; field < end; field++) {
         uint64_t whole = n->r->operands[field->operand];
         uint64_t value = field->bits ? whole >> field->shift & ((UINT64_C(1) << field->bits) - 1) : whole;
+        value = field->form == FIELD_BOOL ? value != 0 : value;
         if (!field->always &&
             ((field->form == FIELD_PACKED_BOOL ? whole : value) == field->usual || field->operand >= n->r->count))
             continue;
         MdField read = read_field(n, field, value);
-        if (read.key != hidden.key)
+        bool is_like_null = field->form == FIELD_STRING && !read.size && !field->always && !field->usual;
+        if (read.key != hidden.key && !is_like_null)
             fields[count++] = read.key ? read : md_keyed(field->key, read);
     }
     return count;

@@ -17,7 +17,9 @@ static bool convert(Bytes contents, uint32_t *release, IrFormat format, Buffer *
     IrModule *module = ir_read_bytes("fuzz", contents, (IrReadOptions){*release, 1}, err);
     if (!module)
         return false;
-    *release = module->dialect.number;
+    /* Damage can take away the producer's name. A later release would make the pointers in our text opaque. */
+    bool would_upgrade = module->typed_pointers && !module->dialect.reads_typed_pointers;
+    *release = would_upgrade ? OLDEST_RELEASE : module->dialect.number;
     Output *output = output_to_buffer(out);
     ir_choose_writer(module, format);
     bool ok = ir_write(module, output, err);
@@ -38,17 +40,36 @@ static uint64_t take_reference(Bytes *text)
     return key;
 }
 
-/* A node or an attribute group counts as its entry in `meanings`. Where types have numbers, no %7 counts. */
+/* The hash of "kind" in " !kind !7" at the start of `*text`, which moves on to the reference; else 0. */
+static uint64_t take_attachment_kind(Bytes *text)
+{
+    Bytes rest = *text;
+    if (!bytes_consume(&rest, BYTES(" !")))
+        return 0;
+    Bytes kind = bytes_split(&rest, ' '), reference = rest;
+    if (bytes_contains(kind, BYTES(",")) || bytes_contains(kind, BYTES("!")) || !take_reference(&reference))
+        return 0;
+    *text = rest;
+    return hash_bytes(kind);
+}
+
+/* A node or an attribute group counts as its entry in `meanings`. Where types have numbers, no %7 counts. Attachments
+ * count in any order, as a writer sorts them by its own numbers for their kinds. */
 static uint64_t line_hash(Bytes line, const IntMap *meanings, bool has_numbered_types)
 {
-    uint64_t hash = 0;
+    uint64_t hash = 0, attachments = 0;
     while (line.size) {
+        uint64_t kind = take_attachment_kind(&line);
         uint64_t key = line.data[0] != '%' || has_numbered_types ? take_reference(&line) : 0;
         const MapValue *meaning = key ? int_map_find(meanings, key) : NULL;
-        hash = hash_mix(hash, meaning ? meaning->number : key ? 0 : (unsigned char)line.data[0]);
+        uint64_t item = meaning ? meaning->number : key ? 0 : (unsigned char)line.data[0];
+        if (kind)
+            attachments += hash_mix(kind, item);
+        else
+            hash = hash_mix(hash, item);
         line = bytes_after(line, !key);
     }
-    return hash;
+    return hash + attachments;
 }
 
 /* A hash of a printed module that leaves out what a writer may renumber, and what nothing uses. Each round follows the
