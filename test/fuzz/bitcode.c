@@ -40,17 +40,26 @@ static uint64_t take_reference(Bytes *text)
     return key;
 }
 
-/* The hash of "kind" in " !kind !7" at the start of `*text`, which moves on to the reference; else 0. */
-static uint64_t take_attachment_kind(Bytes *text)
+static uint64_t meaning_of(uint64_t key, const IntMap *meanings)
+{
+    const MapValue *meaning = int_map_find(meanings, key);
+    return meaning ? meaning->number : 0;
+}
+
+/* The hash of " !kind !7" or " !kind !DIExpression()" at the start of `*text`, which moves past it; else 0. */
+static uint64_t take_attachment(Bytes *text, const IntMap *meanings)
 {
     Bytes rest = *text;
     if (!bytes_consume(&rest, BYTES(" !")))
         return 0;
-    Bytes kind = bytes_split(&rest, ' '), reference = rest;
-    if (bytes_contains(kind, BYTES(",")) || bytes_contains(kind, BYTES("!")) || !take_reference(&reference))
+    Bytes kind = bytes_split(&rest, ' ');
+    uint64_t key = take_reference(&rest);
+    if (bytes_contains(kind, BYTES(",")) || bytes_contains(kind, BYTES("!")) ||
+        !(key || bytes_starts_with(rest, BYTES("!DIExpression("))))
         return 0;
+    uint64_t node = key ? meaning_of(key, meanings) : hash_bytes(bytes_split(&rest, ')'));
     *text = rest;
-    return hash_bytes(kind);
+    return hash_mix(hash_bytes(kind), node);
 }
 
 /* A node or an attribute group counts as its entry in `meanings`. Where types have numbers, no %7 counts. Attachments
@@ -59,14 +68,12 @@ static uint64_t line_hash(Bytes line, const IntMap *meanings, bool has_numbered_
 {
     uint64_t hash = 0, attachments = 0;
     while (line.size) {
-        uint64_t kind = take_attachment_kind(&line);
+        uint64_t attachment = take_attachment(&line, meanings);
+        attachments += attachment;
+        if (attachment)
+            continue;
         uint64_t key = line.data[0] != '%' || has_numbered_types ? take_reference(&line) : 0;
-        const MapValue *meaning = key ? int_map_find(meanings, key) : NULL;
-        uint64_t item = meaning ? meaning->number : key ? 0 : (unsigned char)line.data[0];
-        if (kind)
-            attachments += hash_mix(kind, item);
-        else
-            hash = hash_mix(hash, item);
+        hash = hash_mix(hash, key ? meaning_of(key, meanings) : (unsigned char)line.data[0]);
         line = bytes_after(line, !key);
     }
     return hash + attachments;
