@@ -18,7 +18,7 @@ void ir_body_clear(IrFunction *function, IrBodyState state)
     arena_free(&function->arena);
     free(function->retired);
     function->retired = NULL;
-    function->state = state;
+    __atomic_store_n(&function->state, state, __ATOMIC_RELAXED);
     function->first = function->last = NULL;
     function->value_limit = function->argument_count;
     function->block_limit = function->name_suffix = 0;

@@ -80,9 +80,10 @@ static inline IrArgument *ir_as_argument(const IrValue *value)
     return value->kind == VALUE_ARGUMENT ? (IrArgument *)value : NULL;
 }
 
+/* For any thread, also while another loads or retires that body. */
 static inline bool ir_has_body(const IrFunction *function)
 {
-    return function->state != BODY_NONE;
+    return __atomic_load_n(&function->state, __ATOMIC_RELAXED) != BODY_NONE;
 }
 
 /* Counts what an intrinsic has without saying so. */
