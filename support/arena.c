@@ -120,3 +120,16 @@ void arena_free(Arena *arena)
     free_chunks(arena->spare);
     *arena = (Arena){0};
 }
+
+void arena_adopt(Arena *arena, Arena *other)
+{
+    if (other->chunk) {
+        ArenaChunk *oldest = other->chunk;
+        while (oldest->previous)
+            oldest = oldest->previous;
+        oldest->previous = arena->chunk;
+        *arena = (Arena){other->at, other->end, other->chunk, arena->spare};
+        other->chunk = NULL;
+    }
+    arena_free(other);
+}

@@ -66,3 +66,6 @@ static inline ArenaMark arena_mark(const Arena *arena)
 void arena_rewind(Arena *arena, ArenaMark mark);
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
+
+/* Gives `arena` all that is in `other`, which becomes empty. */
+void arena_adopt(Arena *arena, Arena *other);

@@ -15,7 +15,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { WRITE_SIZE = 256 * 1024, LZ4_FRAME_SIZE = 4 * 1024 * 1024, MOST_LINKS = 40 };
+enum { WRITE_SIZE = 256 * 1024, WRITE_BACK_SIZE = 1024 * 1024, LZ4_FRAME_SIZE = 4 * 1024 * 1024, MOST_LINKS = 40 };
 
 #define TEMPORARY_PREFIX ".pgokit-"
 #define TEMPORARY_SUFFIX ".tmp"
@@ -28,6 +28,7 @@ struct Output {
     int fd, failure; /* the first errno */
     bool compressed, is_rebuildable;
     Buffer pending;
+    off_t written, sent; /* to the file, and on to the disk */
     Buffer *memory;
     Output *next, **link;
 };
@@ -182,6 +183,16 @@ Output *output_to_buffer(Buffer *buffer)
     return output;
 }
 
+/* What ext4 would send to the disk when the file replaces another is sent as it comes, while the rest is being made. */
+static void send_ahead(Output *output)
+{
+    if (output->written - output->sent < WRITE_BACK_SIZE || output->is_rebuildable || !output->temporary ||
+        !S_ISREG(output->old.st_mode))
+        return;
+    sync_file_range(output->fd, output->sent, output->written - output->sent, SYNC_FILE_RANGE_WRITE);
+    output->sent = output->written;
+}
+
 static void write_through(Output *output, Bytes data)
 {
     Buffer frame = {0};
@@ -189,6 +200,7 @@ static void write_through(Output *output, Bytes data)
         lz4_pack(data, &frame);
         data = buffer_view(&frame);
     }
+    output->written += (off_t)data.size;
     while (data.size && !output->failure) {
         ssize_t written = write(output->fd, data.data, data.size);
         if (written >= 0)
@@ -197,6 +209,7 @@ static void write_through(Output *output, Bytes data)
             output->failure = errno;
     }
     buffer_free(&frame);
+    send_ahead(output);
 }
 
 static void flush(Output *output)

@@ -120,6 +120,12 @@ bool indexed_open(IndexedProfile *profile, Bytes file, Arena *arena, Error *err)
     return read_table(profile, table_offset, err);
 }
 
+/* 0 if the bucket is empty. */
+static uint64_t bucket_offset(const IndexedProfile *profile, uint64_t bucket)
+{
+    return load_le64(profile->buckets + bucket * sizeof(uint64_t));
+}
+
 /* The records from `offset` on. */
 static Cursor records_from(const IndexedProfile *profile, uint64_t offset)
 {
@@ -195,7 +201,7 @@ static bool find_exactly(const IndexedProfile *profile, Bytes name, Arena *arena
 {
     *out = (InstrRecordArray){0};
     uint64_t name_hash = hash_md5(name);
-    uint64_t offset = load_le64(profile->buckets + (name_hash & (profile->bucket_count - 1)) * sizeof(uint64_t));
+    uint64_t offset = bucket_offset(profile, name_hash & (profile->bucket_count - 1));
     if (offset == 0)
         return true;
     Cursor cursor = records_from(profile, offset);
@@ -274,12 +280,24 @@ LookupResult indexed_find(const IndexedProfile *profile, Bytes name, Bytes legac
 
 IndexedWalk indexed_walk(const IndexedProfile *profile)
 {
-    return (IndexedWalk){profile, records_from(profile, profile->records_start), profile->name_count};
+    return (IndexedWalk){profile, records_from(profile, profile->records_start), profile->name_count, UINT64_MAX};
+}
+
+IndexedWalk indexed_walk_from(const IndexedProfile *profile, uint64_t bucket)
+{
+    uint64_t offset = 0;
+    for (; !offset && bucket < profile->bucket_count; bucket++)
+        offset = bucket_offset(profile, bucket);
+    IndexedWalk walk = indexed_walk(profile);
+    walk.cursor = records_from(profile, offset);
+    return walk;
 }
 
 bool indexed_next(IndexedWalk *walk, IndexedEntry *entry, Error *err)
 {
     if (walk->names_left == 0 || walk->failed)
+        return false;
+    if (walk->left_in_bucket == 0 && indexed_walk_offset(walk) >= walk->stop)
         return false;
     if (walk->left_in_bucket == 0)
         walk->left_in_bucket = cursor_u16(&walk->cursor);
@@ -302,7 +320,6 @@ static inline void prefetch_entries(const uint8_t **loaded, const Cursor *cursor
 __attribute__((flatten)) bool indexed_walk_records(IndexedWalk *walk, Arena *arena, Arena *list_arena,
                                                    InstrRecordArray *out, Error *err)
 {
-    ARRAY_RESERVE(list_arena, out, out->count + walk->names_left + walk->names_left / 16);
     const uint8_t *loaded = walk->cursor.at;
     for (IndexedEntry entry; indexed_next(walk, &entry, err);) {
         prefetch_entries(&loaded, &walk->cursor);
@@ -316,5 +333,6 @@ bool indexed_all_records(const IndexedProfile *profile, Arena *arena, InstrRecor
 {
     *out = (InstrRecordArray){0};
     IndexedWalk walk = indexed_walk(profile);
+    ARRAY_RESERVE(arena, out, indexed_likely_records(profile));
     return indexed_walk_records(&walk, arena, arena, out, err);
 }

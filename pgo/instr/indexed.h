@@ -72,6 +72,7 @@ typedef struct {
     const IndexedProfile *profile;
     Cursor cursor;
     uint64_t names_left;
+    uint64_t stop; /* it pauses before a bucket that starts at this offset or later */
     uint32_t left_in_bucket;
     bool failed;
 } IndexedWalk;
@@ -84,7 +85,16 @@ typedef struct {
 
 IndexedWalk indexed_walk(const IndexedProfile *profile);
 
-/* False at the end; also on damage, which sets `failed` and `err`. */
+/* Starts at the first bucket from that number on that has names, and does not know how many names are left. Only a
+ * damaged table puts it anywhere but on the way of a whole walk. */
+IndexedWalk indexed_walk_from(const IndexedProfile *profile, uint64_t bucket);
+
+static inline uint64_t indexed_walk_offset(const IndexedWalk *walk)
+{
+    return (uint64_t)((const char *)walk->cursor.at - walk->profile->file.data);
+}
+
+/* False at the end or the stop; also on damage, which sets `failed` and `err`. */
 bool indexed_next(IndexedWalk *walk, IndexedEntry *entry, Error *err);
 
 /* Appends the entry's records to `out`, which grows in `arena`. */
@@ -94,6 +104,12 @@ bool indexed_decode(const IndexedProfile *profile, const IndexedEntry *entry, Ar
 /* Appends the records of all entries that are left to `out`, which grows in `list_arena`. Their data go into `arena`.
  */
 bool indexed_walk_records(IndexedWalk *walk, Arena *arena, Arena *list_arena, InstrRecordArray *out, Error *err);
+
+/* A few names have several. */
+static inline size_t indexed_likely_records(const IndexedProfile *profile)
+{
+    return profile->name_count + profile->name_count / 16;
+}
 
 /* Sets `out` to every record of the profile. */
 bool indexed_all_records(const IndexedProfile *profile, Arena *arena, InstrRecordArray *out, Error *err);

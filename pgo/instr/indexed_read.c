@@ -4,21 +4,89 @@
 #include "pgo/instr/shapes.h"
 #include "pgo/memory/readers.h"
 #include "support/memory.h"
+#include "support/parallel.h"
 
 #include <inttypes.h>
 
-static bool read_records(const IndexedProfile *index, InstrProfile *profile, Error *err)
+enum { BYTES_PER_WORKER = 1 << 20 };
+
+/* A run of buckets. */
+typedef struct {
+    IndexedWalk walk;
+    Arena arena;
+    InstrRecordArray records;
+    size_t likely_records;
+    bool ok;
+    Error err;
+} Stretch;
+
+static void decode_stretch(void *context, size_t index, uint32_t worker)
 {
-    IndexedWalk walk = indexed_walk(index);
-    arena_reserve(&profile->arena, cursor_left(&walk.cursor) / 2);
-    if (!indexed_walk_records(&walk, &profile->arena, NULL, &profile->records, err))
-        return false;
-    ARRAY_EACH (record, &profile->records)
-        if (record->name.size == 0 || record->counter_count == 0)
-            return error_set(err, "records: a function has no %s", record->name.size ? "counters" : "name");
-    if (walk.left_in_bucket || cursor_left(&walk.cursor) >= sizeof(uint64_t))
-        return error_set(err, "hash table: it counts %" PRIu64 " names, but there are more", index->name_count);
-    return true;
+    (void)worker;
+    Stretch *s = (Stretch *)context + index;
+    arena_reserve(&s->arena, MIN(cursor_left(&s->walk.cursor), s->walk.stop - indexed_walk_offset(&s->walk)) / 2);
+    ARRAY_RESERVE(NULL, &s->records, s->likely_records);
+    s->ok = indexed_walk_records(&s->walk, &s->arena, NULL, &s->records, &s->err);
+    ARRAY_EACH (record, &s->records)
+        if (s->ok && (record->name.size == 0 || record->counter_count == 0))
+            s->ok = error_set(&s->err, "records: a function has no %s", record->name.size ? "counters" : "name");
+}
+
+static Stretch *plan_stretches(const IndexedProfile *index, uint32_t count)
+{
+    Stretch *stretches = checked_calloc(count, sizeof(Stretch));
+    stretches[0] = (Stretch){indexed_walk(index), .likely_records = indexed_likely_records(index)};
+    for (uint32_t i = 1; i < count; i++) {
+        stretches[i].walk = indexed_walk_from(index, index->bucket_count / count * i);
+        stretches[i].walk.stop = index->records_end - (sizeof(uint64_t) - 1); /* only padding is left then */
+        stretches[i].likely_records = indexed_likely_records(index) / count;
+        stretches[i - 1].walk.stop = indexed_walk_offset(&stretches[i].walk);
+    }
+    return stretches;
+}
+
+/* Each must end where the next starts, and together they must have all names. */
+static bool check_stretches(const IndexedProfile *index, const Stretch *stretches, uint32_t count, Error *err)
+{
+    uint64_t names = 0;
+    bool is_whole = true;
+    for (const Stretch *s = stretches, *last = s + count - 1; s <= last; s++) {
+        if (!s->ok) {
+            *err = s->err;
+            return false;
+        }
+        names += index->name_count - s->walk.names_left;
+        is_whole &= !s->walk.left_in_bucket && (s == last ? cursor_left(&s->walk.cursor) < sizeof(uint64_t)
+                                                          : indexed_walk_offset(&s->walk) == s->walk.stop);
+    }
+    return (is_whole && names == index->name_count) ||
+           error_set(err, "hash table: it counts %" PRIu64 " names, but there are more", index->name_count);
+}
+
+/* The hash table says where to split. If anything is wrong, a single walk decides, so that threads change nothing. */
+static bool read_records(const IndexedProfile *index, uint32_t workers, InstrProfile *profile, Error *err)
+{
+    Stretch *stretches = plan_stretches(index, workers);
+    parallel_for(workers, workers, decode_stretch, stretches);
+    bool ok = check_stretches(index, stretches, workers, err);
+    InstrRecordArray all = stretches[0].records;
+    for (Stretch *s = stretches; s < stretches + workers; s++) {
+        arena_adopt(&profile->arena, &s->arena);
+        if (s == stretches)
+            continue;
+        ARRAY_RESERVE(NULL, &all, all.count + s->records.count);
+        if (ok && s->records.count)
+            memcpy(all.items + all.count, s->records.items, s->records.count * sizeof(InstrRecord));
+        all.count += s->records.count;
+        free(s->records.items);
+    }
+    free(stretches);
+    if (ok) {
+        profile->records = all;
+        return true;
+    }
+    free(all.items);
+    return workers > 1 && read_records(index, 1, profile, err);
 }
 
 static uint64_t identify_program(const InstrRecordArray *records)
@@ -99,8 +167,9 @@ static bool read_traces(const IndexedProfile *index, InstrProfile *profile, Erro
 bool indexed_read(InstrProfile *profile, const char *name, const ReadOptions *options, Error *err)
 {
     IndexedProfile index;
+    uint32_t workers = parallel_workers(options->threads, profile->input.contents.size / BYTES_PER_WORKER);
     bool ok = indexed_open(&index, profile->input.contents, &profile->arena, err) &&
-              read_records(&index, profile, err) && check_names(&profile->records, options, err) &&
+              read_records(&index, workers, profile, err) && check_names(&profile->records, options, err) &&
               read_binary_ids(&index, profile, err) && read_vtable_names(&index, profile, err) &&
               read_traces(&index, profile, err) &&
               (!index.shapes_offset || options->skip_shapes ||

@@ -12,7 +12,7 @@
 #include "support/parallel.h"
 #include "support/search.h"
 
-enum { WORD = sizeof(uint64_t), SUMMARY_FIELD_COUNT = 6, ENTRY_HEADER_SIZE = 3 * WORD, RECORDS_PER_WORKER = 4096 };
+enum { WORD = sizeof(uint64_t), SUMMARY_FIELD_COUNT = 6, ENTRY_HEADER_SIZE = 3 * WORD };
 
 typedef struct {
     const InstrProfile *profile;

@@ -127,6 +127,9 @@ static inline uint64_t record_weight(const InstrRecord *record)
 /* GCC takes a function that only prefetches for one without effect, and drops the calls that it has not inlined. */
 #define PREFETCHER __attribute__((always_inline)) static inline
 
+/* Fewer are not worth a thread. */
+enum { RECORDS_PER_WORKER = 4096 };
+
 /* How many records ahead a loop asks for the memory that it will need. */
 enum { RECORD_LOOKAHEAD = 12 };
 

@@ -3,6 +3,7 @@
 #include "pgo/instr/writers.h"
 #include "summary/print.h"
 #include "support/output_parallel.h"
+#include "support/parallel.h"
 
 #include <inttypes.h>
 
@@ -18,6 +19,8 @@ typedef struct {
     const ShowOptions *options;
     Arena arena;
     SymbolTable symbols;
+    Summary summary;
+    Arena summary_arena;
     uint8_t *lines; /* a Line for each record */
     size_t first_detailed, detailed_count, below_cutoff_count;
     SiteStatistics statistics[VALUE_KIND_COUNT];
@@ -291,20 +294,20 @@ static void print_ending(Show *show, Buffer *out)
 {
     const InstrProfile *profile = show->profile;
     const ShowOptions *options = show->options;
-    Summary summary = show_summary(profile, options, &show->arena);
+    const Summary *summary = &show->summary;
     print_level(show, out);
-    print_totals(show, &summary, out);
+    print_totals(show, summary, out);
     if (options->hottest)
         print_hottest(show, out);
     print_statistics(show, VALUE_CALL_TARGET, "indirect call sites", out);
     print_statistics(show, VALUE_VTABLE, "vtable", out);
     print_statistics(show, VALUE_MEMOP_SIZE, "memory intrinsic calls sizes", out);
     if (options->detailed_summary && !options->release.show_prints_totals) {
-        print_number(out, "Total number of blocks: ", summary.num_counts);
-        print_number(out, "Total count: ", summary.total_count);
+        print_number(out, "Total number of blocks: ", summary->num_counts);
+        print_number(out, "Total count: ", summary->total_count);
     }
     if (options->detailed_summary)
-        summary_print_details(&summary, &options->release, out);
+        summary_print_details(summary, &options->release, out);
     if (options->binary_ids)
         print_binary_ids(profile, out);
     /* For a raw file, LLVM prints the whole word. */
@@ -315,19 +318,36 @@ static void print_ending(Show *show, Buffer *out)
         print_traces(show, out);
 }
 
+static void choose_lines(Show *show)
+{
+    const InstrProfile *profile = show->profile;
+    const ShowOptions *options = show->options;
+    if (options->as_text_profile || options->traces || options->values[VALUE_CALL_TARGET] ||
+        options->values[VALUE_VTABLE])
+        show->symbols = instr_profile_symbols(profile, &show->arena);
+    show->lines = arena_alloc(&show->arena, profile->records.count);
+    for (size_t i = 0; i < profile->records.count; i++) {
+        show->lines[i] = (uint8_t)choose_line(show, &profile->records.items[i]);
+        if (show->lines[i] == LINE_DETAILS && show->detailed_count++ == 0)
+            show->first_detailed = i;
+    }
+}
+
+static void prepare_part(void *context, size_t part, uint32_t worker)
+{
+    (void)worker;
+    Show *show = context;
+    if (part == 0)
+        choose_lines(show);
+    else
+        show->summary = show_summary(show->profile, show->options, &show->summary_arena);
+}
+
 void instr_show(const InstrProfile *profile, const ShowOptions *options, Output *output)
 {
     Show show = {profile, options};
-    if (options->as_text_profile || options->traces || options->values[VALUE_CALL_TARGET] ||
-        options->values[VALUE_VTABLE])
-        show.symbols = instr_profile_symbols(profile, &show.arena);
-    show.lines = arena_alloc(&show.arena, profile->records.count);
-    for (size_t i = 0; i < profile->records.count; i++) {
-        show.lines[i] = (uint8_t)choose_line(&show, &profile->records.items[i]);
-        if (show.lines[i] == LINE_DETAILS && show.detailed_count++ == 0)
-            show.first_detailed = i;
-    }
-
+    parallel_for(2, parallel_workers(options->threads, profile->records.count / RECORDS_PER_WORKER), prepare_part,
+                 &show);
     Buffer text = {0};
     if (options->only_below_cutoff && !options->as_text_profile)
         buffer_printf(&text, "The list of functions with the maximum counter less than %" PRIu64 ":\n",
@@ -342,4 +362,5 @@ void instr_show(const InstrProfile *profile, const ShowOptions *options, Output 
     output_write(output, buffer_view(&text));
     buffer_free(&text);
     arena_free(&show.arena);
+    arena_free(&show.summary_arena);
 }

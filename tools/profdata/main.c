@@ -1,3 +1,4 @@
+#include "support/parallel.h"
 #include "tools/common/tool.h"
 #include "tools/profdata/commands.h"
 #include "tools/profdata/sample.h"
@@ -24,6 +25,7 @@ static int dispatch(const CommandLine *line)
 {
     /* Each input needs blocks of the sizes that the last one freed. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    parallel_keep_helpers();
     int status;
     return sample_dispatch(line->argc, line->argv, &status)
                ? status
