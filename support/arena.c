@@ -47,6 +47,7 @@ void *arena_grow(Arena *arena, size_t size)
     if (!chunk) {
         size_t capacity = next_chunk_size(arena, size);
         chunk = checked_malloc(sizeof(ArenaChunk) + capacity);
+        memory_will_fill(chunk, MIN(capacity, (size_t)LARGEST_CHUNK));
         chunk->size = capacity;
     }
     chunk->previous = arena->chunk;

@@ -25,17 +25,24 @@ static void *checked(void *block)
 /* A huge page costs as much to fault in as 50 to 200 of its 512 small ones, and spares the TLB afterwards. */
 enum { SMALL_PAGE = 4096, HUGE_PAGE = 2 << 20, LARGE_BLOCK = 768 << 10 };
 
+static size_t smallest_on_huge_pages = LARGE_BLOCK;
+
+void memory_keep_small_pages(void)
+{
+    smallest_on_huge_pages = SIZE_MAX;
+}
+
 static void *prefer_huge_pages(void *block, size_t size)
 {
     size_t lead = (uintptr_t)block % SMALL_PAGE;
-    if (size >= LARGE_BLOCK)
+    if (size >= smallest_on_huge_pages)
         madvise((char *)block - lead, lead + size, MADV_HUGEPAGE);
     return block;
 }
 
 void *checked_malloc(size_t size)
 {
-    if (size < LARGE_BLOCK || size > SIZE_MAX - HUGE_PAGE)
+    if (size < smallest_on_huge_pages || size > SIZE_MAX - HUGE_PAGE)
         return checked(malloc(size ? size : 1));
     /* A short end is better off with small pages. */
     size_t rounded = MAX(size, (size + HUGE_PAGE - LARGE_BLOCK) / HUGE_PAGE * HUGE_PAGE);
@@ -61,4 +68,11 @@ char *checked_asprintf(const char *format, ...)
     int size = vasprintf(&text, format, arguments);
     va_end(arguments);
     return checked(size < 0 ? NULL : text);
+}
+
+void memory_will_fill(void *block, size_t size)
+{
+    size_t lead = (uintptr_t)block % SMALL_PAGE;
+    if (size >= 8 * (size_t)SMALL_PAGE && size < smallest_on_huge_pages)
+        madvise((char *)block - lead, lead + size, MADV_POPULATE_WRITE);
 }

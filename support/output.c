@@ -15,7 +15,13 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { WRITE_SIZE = 256 * 1024, WRITE_BACK_SIZE = 1024 * 1024, LZ4_FRAME_SIZE = 4 * 1024 * 1024, MOST_LINKS = 40 };
+enum {
+    SHORT_OUTPUT = 32 * 1024,
+    WRITE_SIZE = 256 * 1024,
+    WRITE_BACK_SIZE = 1024 * 1024,
+    LZ4_FRAME_SIZE = 4 * 1024 * 1024,
+    MOST_LINKS = 40
+};
 
 #define TEMPORARY_PREFIX ".pgokit-"
 #define TEMPORARY_SUFFIX ".tmp"
@@ -236,6 +242,10 @@ void output_write(Output *output, Bytes data)
         size_t whole = data.size - data.size % batch;
         write_through(output, bytes_first(data, whole));
         data = bytes_after(data, whole);
+    }
+    if (output->pending.capacity < batch && output->pending.size + data.size > SHORT_OUTPUT) {
+        buffer_reserve(&output->pending, batch - output->pending.size);
+        memory_will_fill(output->pending.data, WRITE_SIZE);
     }
     buffer_bytes(&output->pending, data);
 }

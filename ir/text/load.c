@@ -377,6 +377,7 @@ static void list_part(void *context, size_t index, uint32_t worker)
     ScanPart *part = &listing->scan->parts[index];
     size_t place = part->first_place;
     bool is_sparse = false;
+    memory_will_fill(listing->module->nodes + place, part->nodes.count * sizeof(MdNode));
     ARRAY_EACH (scanned, &part->nodes) {
         is_sparse |= scanned->number != place;
         listing->module->nodes[place++] =
