@@ -3,6 +3,7 @@
 
 #include "pgo/instr/indexed.h"
 #include "pgo/instr/profile.h"
+#include "pgo/weighted_file.h"
 #include "support/input.h"
 #include "support/release.h"
 
@@ -30,6 +31,7 @@ struct PgokitProfile {
     /* If we wrote `file`: for which release, which one suits its inputs, and what else they told. */
     uint32_t written_for, own_release;
     ProfileOrigin origin;
+    WeightedFileArray inputs; /* of a merge */
     IndexedProfile index;
     Arena arena;
 };

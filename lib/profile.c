@@ -3,6 +3,7 @@
 #include "pgo/instr/audience.h"
 #include "pgo/instr/merge_files.h"
 #include "pgo/instr/read.h"
+#include "pgo/old_output.h"
 #include "support/memory.h"
 
 void pgokit_profile_close(PgokitProfile *profile)
@@ -113,6 +114,10 @@ PgokitProfile *pgokit_profile_merge(PgokitContext *context, const char *const *p
     bool ok = collect_files(paths, weights, count, &arena, &files, &context->err) &&
               merge_files(files.items, files.count, &options, &context->diagnostics, &sum, &tally, &context->err);
     PgokitProfile *profile = ok ? profile_from_sum(context, &sum, "<merged profile>") : NULL;
+    if (profile) {
+        profile->inputs = files;
+        arena_adopt(&profile->arena, &arena);
+    }
     arena_free(&arena);
     return profile;
 }
@@ -128,8 +133,24 @@ bool profile_read_whole(PgokitContext *context, const PgokitProfile *profile, In
     return true;
 }
 
+/* Only now is it known which input was the last result, so it is too late to leave that out. */
+static bool check_runs_count_once(const PgokitProfile *profile, const char *path, Error *err)
+{
+    Arena arena = {0};
+    size_t count = profile->inputs.count;
+    WeightedFileArray files = {ARENA_COPY(&arena, WeightedFile, profile->inputs.items, count), count, count};
+    bool ok = count == 0 || old_output_settle(&files, path, NULL, err);
+    arena_free(&arena);
+    return ok && (files.count == count || error_set(err,
+                                                    "%s: the merge took both this file and the runs that it holds; "
+                                                    "delete it first, or save outside the directory of the runs",
+                                                    path));
+}
+
 bool pgokit_profile_save(PgokitContext *context, const PgokitProfile *profile, PgokitFormat format, const char *path)
 {
+    if (!check_runs_count_once(profile, path, &context->err))
+        return false;
     if (format != PGOKIT_TEXT && profile->written_for == profile->own_release && profile->written_for &&
         (!context->release || context->release == profile->own_release))
         return output_write_file(path, profile->file.contents, &context->err);

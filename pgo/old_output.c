@@ -5,7 +5,9 @@
 #include "support/memory.h"
 #include "support/run_files.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <sys/sysmacros.h>
 
 typedef __uint128_t Total;
 
@@ -113,15 +115,54 @@ static Total total_of_earlier(const WeightedFileArray *files, const Age *ages)
     return total;
 }
 
-/* A shell pattern names the old output too. So does a script that adds one run after another, which must go on. */
-static void warn_of_repeat(const WeightedFileArray *files, const Age *ages, const char *output,
-                           const Diagnostics *diagnostics)
+/* Whether every file beside `path` that has its ending is an input, as after a shell pattern. */
+static bool names_all_like(const WeightedFileArray *files, const char *path)
 {
-    Total still_there = total_of_earlier(files, ages);
-    if (still_there && total_count(output) == still_there)
+    Arena arena = {0};
+    IntMap inodes = {0};
+    ARRAY_EACH (file, files)
+        int_set_add(&arena, &inodes, file->inode);
+    const char *name = basename(path), *ending = strrchr(name, '.');
+    DIR *folder = opendir(arena_printf(&arena, "%.*s.", (int)(name - path), path).data);
+    bool is_all = folder;
+    struct stat status;
+    for (const struct dirent *entry; is_all && (entry = readdir(folder));)
+        is_all = entry->d_name[0] == '.' || !bytes_ends_with(bytes_of(entry->d_name), bytes_of(ending ? ending : "")) ||
+                 fstatat(dirfd(folder), entry->d_name, &status, 0) != 0 || int_map_find(&inodes, status.st_ino);
+    if (folder)
+        closedir(folder);
+    arena_free(&arena);
+    return is_all;
+}
+
+static void leave_output_out(WeightedFileArray *files, const Age *ages, const char *output,
+                             const Diagnostics *diagnostics)
+{
+    diagnostics_printf(diagnostics, SEVERITY_NOTE, "%s: the old output is left out, as its inputs are still there",
+                       output);
+    remove_age(files, ages, AGE_IS_OUTPUT);
+}
+
+/* A shell pattern names the old output too. So does a script that adds one run after another, which must go on; but it
+ * names only a new run, and leaves those that it has added where they are or deletes them. */
+static void settle_named_output(WeightedFileArray *files, const Age *ages, bool knows_births, const char *output,
+                                const Diagnostics *diagnostics)
+{
+    Total still_there = total_of_earlier(files, ages), held = still_there ? total_count(output) : 0;
+    const char *example = NULL;
+    bool has_grown = false;
+    for (size_t i = 0; i < files->count; i++) {
+        example = ages[i] == AGE_EARLIER || ages[i] == AGE_GROWN ? files->items[i].path : example;
+        has_grown |= ages[i] == AGE_GROWN && knows_births; /* else it may be a new file of that name */
+    }
+    if (!held || !(held == still_there || (has_grown && held < still_there)))
+        return;
+    if (names_all_like(files, example))
+        leave_output_out(files, ages, output, diagnostics);
+    else
         diagnostics_printf(diagnostics, SEVERITY_WARNING,
-                           "%s: the old output is named as an input, and holds just as much as the older inputs, so "
-                           "their runs probably count twice; name their directory instead of a pattern",
+                           "%s: the old output is named as an input, and holds no more than the older inputs; if it "
+                           "was made from those, their runs count twice",
                            output);
 }
 
@@ -136,9 +177,7 @@ static bool count_each_run_once(WeightedFileArray *files, const Age *ages, const
     }
     Total still_there = total_of_earlier(files, ages);
     if (still_there && total_count(output) <= still_there) {
-        diagnostics_printf(diagnostics, SEVERITY_NOTE, "%s: the old output is left out, as its inputs are still there",
-                           output);
-        remove_age(files, ages, AGE_IS_OUTPUT);
+        leave_output_out(files, ages, output, diagnostics);
         return true;
     }
     if (grown)
@@ -155,15 +194,15 @@ static bool count_each_run_once(WeightedFileArray *files, const Age *ages, const
 
 bool old_output_settle(WeightedFileArray *files, const char *output, const Diagnostics *diagnostics, Error *err)
 {
-    struct stat old;
     struct statx times;
-    if (!look_at(output, &times) || stat(output, &old) != 0)
+    if (!look_at(output, &times))
         return true;
     Age *ages = checked_calloc(files->count, sizeof *ages);
     bool is_input = false, is_swept_in = false;
     for (size_t i = 0; i < files->count; i++) {
         const WeightedFile *file = &files->items[i];
-        bool is_output = file->device == old.st_dev && file->inode == old.st_ino;
+        bool is_output =
+            file->device == makedev(times.stx_dev_major, times.stx_dev_minor) && file->inode == times.stx_ino;
         ages[i] = is_output ? AGE_IS_OUTPUT : AGE_LATER;
         is_input |= is_output;
         is_swept_in |= is_output && file->is_from_directory;
@@ -173,7 +212,7 @@ bool old_output_settle(WeightedFileArray *files, const char *output, const Diagn
     for (size_t i = 0; is_input && i < files->count; i++)
         ages[i] = ages[i] == AGE_IS_OUTPUT ? AGE_IS_OUTPUT : age_of(files->items[i].path, &times);
     if (is_input && !is_swept_in)
-        warn_of_repeat(files, ages, output, diagnostics);
+        settle_named_output(files, ages, times.stx_mask & STATX_BTIME, output, diagnostics);
     bool ok = !is_swept_in || count_each_run_once(files, ages, output, diagnostics, err);
     free(ages);
     return ok;

@@ -5,5 +5,6 @@
 #include "pgo/weighted_file.h"
 
 /* Removes either the old output or the inputs that it holds from `files`, with a note. Fails if neither gives the right
- * sum. An old output that is named as an input itself always counts. Lets the merge replace it in any case. */
+ * sum. An old output that is named as an input counts, unless a shell pattern has plainly named its inputs too. Lets
+ * the merge replace it in any case. */
 bool old_output_settle(WeightedFileArray *files, const char *output, const Diagnostics *diagnostics, Error *err);

@@ -258,10 +258,24 @@ class OutputAmongInputs(SafetyTest):
         self.assertEqual((self.total(self.train("2", 7)), self.total()), (7, 12))
 
     def test_a_pattern_that_names_the_old_output(self) -> None:
-        first, merged = self.train("1", 5), self.runs / "merged"
-        self.total()
-        self.assertIn("count twice", run(PROFDATA, "merge", first, merged, "-o", merged).stderr)
-        self.assertEqual(run(PROFDATA, "merge", self.train("2", 10), merged, "-o", merged).stderr, "")
+        self.train("1.profraw", 5)
+        self.assertEqual([self.total(*self.runs.iterdir()) for _ in range(2)], [5, 5])
+        self.train(self.POOLED, 7)
+        self.assertEqual(self.total(*self.runs.iterdir()), 12)
+        self.train(self.POOLED, 14)
+        self.write("runs/notes.txt", "no profile")
+        self.assertEqual(self.total(*self.runs.glob("*.profraw"), self.runs / "merged"), 19)
+
+    def test_a_script_that_adds_one_run_after_another(self) -> None:
+        for counts, deletes in (((5, 5, 5), False), ((5, 9, 2), True)):
+            with self.subTest(deletes=deletes):
+                first, *others = (self.train(f"{number}.profraw", count) for number, count in enumerate(counts))
+                totals = [self.total(first)]
+                for added, raw in zip((first, *others), others):
+                    if deletes:
+                        added.unlink()
+                    totals.append(self.total(self.runs / "merged", raw))
+                self.assertEqual(totals, [sum(counts[:number]) for number in (1, 2, 3)])
 
     def test_a_weight_applies_once(self) -> None:
         self.train("1", 5)

@@ -3,6 +3,7 @@
 #include <pgokit.h>
 
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <thread>
@@ -112,6 +113,21 @@ TEST_F(Library, SavesAndMergesWithWeights)
     ASSERT_TRUE(pgokit_profile_thresholds(context, sum.get(), 900000, PGOKIT_COLD_CUTOFF, &thresholds));
     EXPECT_EQ(thresholds.hot, 930U);
     EXPECT_EQ(thresholds.cold, 70U);
+}
+
+TEST_F(Library, RefusesToSaveRunsThatCountTwice)
+{
+    std::string runs = testing::TempDir() + "pgokit-runs-" + std::to_string(getpid()), sum = runs + "/sum";
+    std::filesystem::create_directory(runs);
+    std::ofstream(runs + "/1.proftext") << gate_profile;
+    const char *paths[] = {runs.c_str()};
+    for (bool is_first : {true, false}) {
+        Profile merged(pgokit_profile_merge(context, paths, nullptr, 1), pgokit_profile_close);
+        ASSERT_TRUE(merged);
+        EXPECT_EQ(pgokit_profile_save(context, merged.get(), PGOKIT_INDEXED, sum.c_str()), is_first);
+    }
+    EXPECT_TRUE(contains(pgokit_error(context), "both this file and the runs"));
+    std::filesystem::remove_all(runs);
 }
 
 TEST_F(Library, SavesForTheReleaseOfTheInputs)
