@@ -1,10 +1,13 @@
 #include "support/module_files.h"
 
+#include "support/buffer.h"
+#include "support/input.h"
 #include "support/shell.h"
 #include "support/sort.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <unistd.h>
 
 bool path_names_module(Bytes name)
 {
@@ -50,4 +53,46 @@ bool module_files_list(const StringArray *paths, StringArray *files, Arena *aren
         if (!add_path(files, *path, arena, err))
             return false;
     return true;
+}
+
+static void check_sources(const char *path, const Diagnostics *diagnostics, Arena *arena)
+{
+    DIR *folder = opendir(arena_printf(arena, "%s/" BUILD_FOLDER, path).data);
+    if (!folder)
+        return;
+    BytesArray orphans = {0};
+    bool is_at_home = false; /* on another machine, all sources are missing */
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        Bytes name = bytes_of(entry->d_name);
+        Input source;
+        if (!bytes_ends_with(name, BYTES(SOURCE_ENDING)) ||
+            !input_peek(&source, arena_printf(arena, "%s/" BUILD_FOLDER "/%s", path, name.data).data))
+            continue;
+        name.size -= strlen(SOURCE_ENDING);
+        Bytes module = arena_printf(arena, "%s/%.*s" CAPTURED_MODULE_ENDING, path, BYTES_ARG(name));
+        if (access(source.contents.data, F_OK) == 0)
+            is_at_home = true;
+        else if (errno == ENOENT && access(module.data, F_OK) == 0)
+            ARRAY_PUSH(arena, &orphans, module);
+        input_close(&source);
+    }
+    closedir(folder);
+    sort_bytes(orphans.items, orphans.count);
+    Buffer words = {0};
+    ARRAY_EACH (orphan, &orphans)
+        buffer_printf(&words, " %s", shell_word(arena, *orphan));
+    if (is_at_home && orphans.count)
+        diagnostics_printf(diagnostics, SEVERITY_WARNING,
+                           "%s: the source of %zu of these modules is gone, but their code still counts; unless the "
+                           "build generates them, run: rm --%s",
+                           path, orphans.count, buffer_c_string(&words));
+    buffer_free(&words);
+}
+
+void module_files_check_sources(const StringArray *paths, const Diagnostics *diagnostics)
+{
+    Arena arena = {0};
+    ARRAY_EACH (path, paths)
+        check_sources(*path, diagnostics, &arena);
+    arena_free(&arena);
 }

@@ -1,6 +1,7 @@
 /* What a capture folder says about the build itself. It is all in the folder's subfolder ".build", and all optional:
  *
  *     MODULE.unit        the settings of the compile that printed MODULE.ll.lz4
+ *     MODULE.source      the whole path of its source, for support/module_files.h
  *     NAME.link          the settings and members of one link
  *     NAME.o             the bitcode that a compile for LTO wrote
  *     NAME.decisions.lz4 see decisions.h
@@ -8,13 +9,10 @@
  * A record is the line "pgokit-build 1" and then lines of "KEY VALUE". Readers skip the keys that they do not know. */
 #pragma once
 
-#include "support/array.h"
-#include "support/error.h"
+#include "support/module_files.h"
 
-#define BUILD_FOLDER ".build"
 #define UNIT_ENDING ".unit"
 #define LINK_ENDING ".link"
-#define CAPTURED_MODULE_ENDING ".ll.lz4"
 
 typedef enum {
     LTO_NONE,

@@ -9,6 +9,7 @@
 #include "support/input.h"
 #include "support/output.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -159,6 +160,16 @@ static bool keep_decisions(Compilation *c, const char *folder, const char *stem,
     return !decisions || output_write_file(path, buffer_view(decisions), err);
 }
 
+static bool keep_source_path(Compilation *c, const KeptModule *module, const char *folder, Error *err)
+{
+    Bytes source = module->unit->source;
+    char *path = bytes_equal(source, BYTES("-")) ? NULL : realpath(arena_bytes(&c->arena, source).data, NULL);
+    bool ok = !path || output_write_file(arena_printf(&c->arena, "%s/%s" SOURCE_ENDING, folder, module->name).data,
+                                         bytes_of(path), err);
+    free(path);
+    return ok;
+}
+
 static bool keep_units(Recording *recording, const KeptModules *modules, const char *folder, BuildRecord *shared,
                        Error *err)
 {
@@ -180,7 +191,8 @@ static bool keep_units(Recording *recording, const KeptModules *modules, const c
         return false;
     ARRAY_EACH (module, modules) {
         BuildRecord record = *shared;
-        if ((!c->command.is_rustc && !keep_object(c, module, folder, &record, err)) ||
+        if ((!c->command.is_rustc &&
+             !(keep_source_path(c, module, folder, err) && keep_object(c, module, folder, &record, err))) ||
             !build_record_write(&record, arena_printf(&c->arena, "%s/%s" UNIT_ENDING, folder, module->name).data, err))
             return false;
     }

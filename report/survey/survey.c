@@ -188,6 +188,7 @@ static bool fill(Survey *survey, const StringArray *paths, const Diagnostics *di
     StringArray files = {0};
     if (!module_files_list(paths, &files, &survey->arena, err))
         return false;
+    module_files_check_sources(paths, diagnostics);
     survey->options.profile.module_count = files.count;
     if (!files.count)
         return error_set(err, "no IR given: name a folder that pgo-capture filled, or IR files");

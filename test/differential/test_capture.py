@@ -92,6 +92,21 @@ class UnchangedTest(CaptureTest):
         self.assert_unchanged(llvm("clang"), "@/dev/stdin", stdin="-O2 -c a.c")
         self.assert_unchanged(llvm("clang"), f"--driver-mode=cl /O2 /Z7 /Brepro {self.use} /c /Foout.obj -- a.c")
 
+    def test_a_source_that_is_gone(self) -> None:
+        def warning() -> str:
+            report = run(ours("report"), "stale", "--profile", self.profile, self.ir).stderr
+            carrying = run(ours("profdata"), "merge", self.profile, f"--rekey-to={self.ir}", "-o", self.scratch / "out")
+            self.assertIn(report, carrying.stderr)
+            return report
+
+        self.outcome(ours("capture"), "--dir", self.ir, llvm("clang"), self.use, "-c", "a.c", "b.c", stdin="")
+        self.assertEqual(warning(), "")
+        (self.work / "a.c").unlink()
+        run("sh", "-c", warning().partition("run: ")[2])
+        self.assertEqual((self.kept(), warning()), (["b.c"], ""))
+        (self.work / "b.c").unlink()
+        self.assertEqual(warning(), "", "a folder that has been taken elsewhere")
+
     def test_configuration_tests(self) -> None:
         self.files["testfile.c"] = SOURCE
         self.assert_unchanged(llvm("clang"), "-c testfile.c -o output.obj", kept=())

@@ -43,6 +43,7 @@ bool repairs_prepare(Repairs *repairs, StringArray *inputs, Arena *arena, Error 
     repairs->carrying.drop_shapes |= repairs->drop_shapes;
     if (repairs->drop_shapes && repairs->trained_on.count && !repairs->rekey_to.count)
         return error_set(err, "--drop-shapes would drop what --trained-on adds");
+    module_files_check_sources(&repairs->rekey_to, &tool_diagnostics);
     return prefix_maps_parse(&repairs->maps, &repairs->prefix_maps, arena, err);
 }
 
