@@ -122,5 +122,5 @@ def tables(bench: Bench) -> list[Table]:
     return [
         Table("Modules of hard shapes", modules(MODULES), each_goal=5, growth_goal=MOST_GROWTH),
         Table("Shapes that cost their square, as in LLVM", modules(QUADRATIC_MODULES), each_goal=5, growth_goal=150),
-        Table("Profiles of hard shapes", profiles, each_goal=3, growth_goal=MOST_GROWTH),
+        Table("Profiles of hard shapes", profiles, each_goal=5, growth_goal=MOST_GROWTH),
     ]

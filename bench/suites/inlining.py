@@ -15,6 +15,6 @@ def tables(bench: Bench) -> list[Table]:
     remarks = ["-pass-remarks-with-hotness", f"-pass-remarks-output={bench.scratch / 'remarks.yaml'}"]
     return [
         Table("Inlining", cases(INLINE), mean_goal=8, each_goal=5, memory_goal=1),
-        Table("Inlining, with all remarks as YAML", cases(INLINE, *remarks), each_goal=3, memory_goal=1),
-        Table("Promoting indirect calls", cases("-passes=pgo-icall-prom"), each_goal=3, memory_goal=1),
+        Table("Inlining, with all remarks as YAML", cases(INLINE, *remarks), each_goal=5, memory_goal=1),
+        Table("Promoting indirect calls", cases("-passes=pgo-icall-prom"), each_goal=5, memory_goal=1),
     ]

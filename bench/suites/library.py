@@ -30,4 +30,4 @@ def tables(bench: Bench) -> list[Table]:
         module, profile = corpus.module(name), corpus.profile(name)
         use = ["-passes=pgo-instr-use", f"-pgo-test-profile-file={profile}", "-S"]
         cases.append(case(f"annotate {name}", ["annotate", profile, module, out], "opt", *use, module, "-o", out))
-    return [Table("Through the library", cases, each_goal=3)]
+    return [Table("Through the library", cases, each_goal=5)]
