@@ -18,3 +18,12 @@ StringArray driver_take_job(Bytes *text, Arena *arena)
     buffer_free(&word);
     return words;
 }
+
+bool driver_file_is_probe(Bytes path)
+{
+    for (Bytes signs = BYTES("/CMakeTmp/ /CMakeScratch/ CompilerId. CompilerABI. /meson-private/"); signs.size;)
+        if (bytes_contains(path, bytes_split(&signs, ' ')))
+            return true;
+    Bytes name = bytes_after(path, bytes_find_last(path, BYTES("/")) + 1);
+    return bytes_equal(bytes_split(&name, '.'), BYTES("conftest"));
+}

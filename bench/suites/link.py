@@ -77,7 +77,7 @@ def tables(bench: Bench) -> list[Table | Comparison]:
             "A whole link of GoogleTest",
             [
                 Case("lld", after(f"cd {project}", whole)),
-                Case("pgo-lto", after(f"cd {project} && rm -rf {whole[-1]}.thinlto", [*launcher, *whole])),
+                Case("pgo-lto", after(f"cd {project} && rm -rf {bench.scratch}/.whole.thinlto", [*launcher, *whole])),
             ],
             {"pgo-lto": 1.05},
         ),

@@ -4,6 +4,7 @@
 #include "lto/distributed/index_file.h"
 #include "lto/distributed/work_folder.h"
 #include "support/folders.h"
+#include "support/input.h"
 #include "support/json_writer.h"
 
 static void add_words(StringArray *words, const char *list, Arena *arena)
@@ -37,6 +38,11 @@ static void add_llvm_flag(StringArray *words, const char *flag, Arena *arena)
         {"emulated-tls=0", "-fno-emulated-tls"},
         {"debugger-tune=gdb", "-Xclang -debugger-tuning=gdb"},
         {"debugger-tune=lldb", "-Xclang -debugger-tuning=lldb"},
+        {"debugger-tune=sce", "-Xclang -debugger-tuning=sce"},
+        {"debugger-tune=dbx", "-Xclang -debugger-tuning=dbx"},
+        {"enable-tlsdesc", "-Xclang -enable-tlsdesc"},
+        {"vector-library=LIBMVEC vector-library=LIBMVEC-X86", "-fveclib=libmvec"},
+        {"vector-library=SVML", "-fveclib=SVML"},
         {"split-machine-functions", "-fsplit-machine-functions"},
         {"stack-size-section", "-fstack-size-section"},
     };
@@ -45,6 +51,12 @@ static void add_llvm_flag(StringArray *words, const char *flag, Arena *arena)
             add_words(words, spellings[i][1], arena);
             return;
         }
+    }
+    /* clang shows only the remarks that its own flags ask for. */
+    Bytes remarks = bytes_of(flag + strspn(flag, "-"));
+    if (bytes_consume(&remarks, BYTES("pass-remarks")) && bytes_starts_with_any(remarks, "= -missed= -analysis=")) {
+        ARRAY_PUSH(arena, words, arena_printf(arena, "-Rpass%s", remarks.data).data);
+        return;
     }
     ARRAY_PUSH(arena, words, "-mllvm");
     ARRAY_PUSH(arena, words, flag);
@@ -88,13 +100,14 @@ void back_ends_follow_linker(BackEnds *back_ends, const LinkIndex *index, const 
         add_llvm_flag(words, *flag, arena);
 }
 
-/* These are named as lld names them, by the module's number from 1. */
+/* Remarks go to the work folder, so that a new name for them, as pgo-capture gives each link, repeats no back end.
+ * Split debug info is named as lld names it, by the module's number from 1. */
 static void add_side_outputs(BackEndJob *job, size_t task, const LtoFlags *flags, Arena *arena)
 {
     if (flags->remarks_file) {
-        const char *format = flags->remarks_format ? flags->remarks_format : "";
-        ARRAY_PUSH(arena, &job->outputs, arena_printf(arena, "%s.thin.%zu.%s", flags->remarks_file, task, format).data);
-        add_setting(&job->arguments, "-opt-record-file", ARRAY_LAST(&job->outputs), arena);
+        job->remarks = arena_printf(arena, "%s.remarks", job->outputs.items[0]).data;
+        ARRAY_PUSH(arena, &job->outputs, job->remarks);
+        add_setting(&job->arguments, "-opt-record-file", job->remarks, arena);
     }
     if (flags->dwo_folder) {
         ARRAY_PUSH(arena, &job->outputs, arena_printf(arena, "%s/%zu.dwo", flags->dwo_folder, task).data);
@@ -149,6 +162,24 @@ bool back_ends_plan(BackEnds *back_ends, const LinkIndex *index, const char *fol
             add_side_outputs(&back_ends->jobs[i], i + 1, flags, arena);
     }
     return distributed_files_write(index, stems, (DistributedFiles){.indexes = true}, outputs, err);
+}
+
+bool back_ends_copy_remarks(const BackEnds *back_ends, const LtoFlags *flags, Arena *arena, Error *err)
+{
+    if (!flags->remarks_file)
+        return true;
+    /* The file of that very name is for full LTO. */
+    bool ok = output_write_file(flags->remarks_file, BYTES(""), err);
+    const char *format = flags->remarks_format ? flags->remarks_format : "";
+    for (size_t i = 0; ok && i < back_ends->count; i++) {
+        Input remarks;
+        if (!input_peek(&remarks, back_ends->jobs[i].remarks))
+            continue;
+        ok = output_write_file(arena_printf(arena, "%s.thin.%zu.%s", flags->remarks_file, i + 1, format).data,
+                               remarks.contents, err);
+        input_close(&remarks);
+    }
+    return ok;
 }
 
 static void put_strings(JsonWriter *json, const char *key, const StringArray *strings)

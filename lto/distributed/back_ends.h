@@ -10,6 +10,7 @@ typedef struct {
     StringArray arguments;
     StringArray inputs;  /* the module, its index, and then the modules that it imports from */
     StringArray outputs; /* the object first */
+    const char *remarks; /* one of them, or NULL */
 } BackEndJob;
 
 typedef struct {
@@ -26,6 +27,9 @@ void back_ends_follow_linker(BackEnds *back_ends, const LinkIndex *index, const 
  * Fails on a module whose file lacks the summary or the code: clang needs both. */
 bool back_ends_plan(BackEnds *back_ends, const LinkIndex *index, const char *folder, const LtoFlags *flags,
                     Arena *arena, OutputSet *outputs, Error *err);
+
+/* Once the jobs have run, puts their remarks where lld would write them. */
+bool back_ends_copy_remarks(const BackEnds *back_ends, const LtoFlags *flags, Arena *arena, Error *err);
 
 /* The file that a distributor gets, in LLVM's format. */
 void back_ends_write_json(const BackEnds *back_ends, const char *linker_output, Buffer *out);

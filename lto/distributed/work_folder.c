@@ -15,7 +15,8 @@ const char *path_as_operand(const char *path, Arena *arena)
 
 const char *work_folder_of(const char *output, Arena *arena)
 {
-    return arena_printf(arena, "%s.thinlto", path_as_operand(output, arena)).data;
+    Bytes path = bytes_of(path_as_operand(output, arena)), name = path_base_name(path);
+    return arena_printf(arena, "%.*s.%s.thinlto", (int)(path.size - name.size), path.data, name.data).data;
 }
 
 /* The label is for people, and the hash tells the files apart. A member's offset is left out of both. */

@@ -5,7 +5,7 @@
 #include "lto/link/index.h"
 #include "lto/output_set.h"
 
-/* "OUTPUT.thinlto" */
+/* ".NAME.thinlto" beside the output. The dot hides it from a build's patterns: `rm -f libz.so*` fails on a folder. */
 const char *work_folder_of(const char *output, Arena *arena);
 
 /* Where the files that are made from `file` go, without a suffix. It does not change when other members do. */

@@ -4,6 +4,8 @@
 #include "support/driver_jobs.h"
 #include "support/process.h"
 
+#include <unistd.h>
+
 static bool is_lld(const char *program)
 {
     return bytes_starts_with(path_base_name(bytes_of(program)), BYTES("ld.lld"));
@@ -20,11 +22,25 @@ static bool stops_before_link(const char *const *words)
     return false;
 }
 
-/* The back ends do without a wrapper that only caches or distributes compiles of sources. */
-static const char *find_compiler(const char *const *words)
+/* A note of ours would make a configuration test fail that wants silence. */
+static bool is_probe(const char *const *words)
 {
-    bool is_wrapper = bytes_in_list(path_base_name(bytes_of(words[0])), "ccache sccache distcc icecc");
-    return words[is_wrapper && words[1]];
+    for (words++; *words; words++)
+        if (**words != '-' && driver_file_is_probe(bytes_of(*words)))
+            return true;
+    return false;
+}
+
+/* The back ends do without whatever launcher or script stands before clang, as its arguments are unknown. */
+static const char *find_compiler(const char *first_word, const DriverPlan *plan, Arena *arena)
+{
+    if (bytes_contains(path_base_name(bytes_of(first_word)), BYTES("clang")))
+        return first_word;
+    const char *installed = arena_printf(arena, "%.*s/clang-%u", BYTES_ARG(plan->installed_in), plan->release).data;
+    if (access(installed, X_OK) == 0)
+        return installed;
+    installed = arena_printf(arena, "%.*s/clang", BYTES_ARG(plan->installed_in)).data;
+    return access(installed, X_OK) == 0 ? installed : first_word;
 }
 
 static void read_remark(DriverPlan *plan, Bytes line, Buffer *warnings)
@@ -35,6 +51,8 @@ static void read_remark(DriverPlan *plan, Bytes line, Buffer *warnings)
         uint64_t release;
         plan->version = line;
         plan->release = bytes_parse_u64(bytes_split(&number, '.'), 10, &release) ? (uint32_t)release : 0;
+    } else if (bytes_consume(&line, BYTES("InstalledDir: "))) {
+        plan->installed_in = bytes_split(&line, '\n');
     } else if (bytes_contains(line, BYTES("warning: "))) {
         buffer_bytes(warnings, line);
     }
@@ -75,9 +93,8 @@ void driver_ask(const char *const *words, Arena *arena, DriverPlan *plan)
         plan->link = question;
         return;
     }
-    if (stops_before_link(words))
+    if (stops_before_link(words) || is_probe(words))
         return;
-    plan->compiler = find_compiler(words);
     ARRAY_PUSH(arena, &question, "-###");
     ARRAY_PUSH(arena, &question, NULL);
     Buffer output = {0}, answer = {0};
@@ -86,6 +103,8 @@ void driver_ask(const char *const *words, Arena *arena, DriverPlan *plan)
     if (!process_run(&(Process){question.items, &output, &answer}, &status, &ignored) || status != 0 ||
         !read_answer(plan, arena_bytes(arena, buffer_view(&answer)), arena))
         plan->link.count = 0;
+    plan->compiler = find_compiler(words[0], plan, arena);
+    plan->is_captured = bytes_equal(path_base_name(bytes_of(words[0])), BYTES("pgo-capture"));
     buffer_free(&output);
     buffer_free(&answer);
 }

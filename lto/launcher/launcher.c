@@ -17,6 +17,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define UNKNOWN_FLAG "Unknown command line argument '"
+
 /* How a step ends. */
 typedef enum {
     STEP_DONE,
@@ -86,6 +88,8 @@ static Outcome read_command(Launch *l)
         return says_lto ? DECLINE(l, "only lld's rules are known; add -fuse-ld=lld") : STEP_NOT_LTO;
     if (l->plan.compiles.count && !says_lto)
         return STEP_NOT_LTO;
+    if (l->plan.is_captured)
+        return DECLINE(l, "pgo-capture would not see it; write 'pgo-capture --dir DIR pgo-lto link COMPILER'");
     if (!parse_link(l))
         return STEP_DECLINED;
     const char *output = l->arguments.output, *folder = l->options->work_folder;
@@ -231,6 +235,14 @@ static Outcome report(Launch *l)
     return l->arguments.lto.index_only ? STEP_FINISHED : STEP_DONE;
 }
 
+/* `said` has LLVM's message about it. */
+static Outcome decline_unknown_flag(Launch *l, Bytes said)
+{
+    said = bytes_after(said, bytes_find(said, BYTES(UNKNOWN_FLAG)) + strlen(UNKNOWN_FLAG));
+    Bytes flag = bytes_split(&said, '\'');
+    return DECLINE(l, "clang does not know lld's flag -mllvm %.*s", BYTES_ARG(flag));
+}
+
 static Outcome run_ninja(Launch *l)
 {
     const char *jobs = arena_printf(&l->arena, "-j%u", l->index->workers).data;
@@ -239,8 +251,8 @@ static Outcome run_ninja(Launch *l)
     Outcome outcome = STEP_DONE;
     if (!process_run(&(Process){words, &output}, l->status, l->err))
         outcome = STEP_DECLINED;
-    else if (*l->status != 0 && bytes_contains(buffer_view(&output), BYTES("Unknown command line argument")))
-        outcome = DECLINE(l, "clang does not know one of the -mllvm flags");
+    else if (*l->status != 0 && bytes_contains(buffer_view(&output), BYTES(UNKNOWN_FLAG)))
+        outcome = decline_unknown_flag(l, buffer_view(&output));
     else if (*l->status != 0)
         outcome = STEP_FINISHED;
     /* What the compiler says is passed on, without Ninja's own lines and its echo of a failed command. */
@@ -281,6 +293,11 @@ static Outcome run_back_ends(Launch *l)
     return l->arguments.lto.distributor ? run_distributor(l) : run_ninja(l);
 }
 
+static Outcome hand_out_remarks(Launch *l)
+{
+    return back_ends_copy_remarks(&l->back_ends, &l->arguments.lto, &l->arena, l->err) ? STEP_DONE : STEP_FAILED;
+}
+
 static Outcome link_objects(Launch *l)
 {
     const char *dependencies = l->arguments.dependency_file;
@@ -296,8 +313,8 @@ bool launcher_run(const char *const *words, LauncherOptions *options, const Diag
                   Error *err)
 {
     /* The last never ends in STEP_DONE. */
-    static Outcome (*const steps[])(Launch *) = {read_command, compile_sources, link_summaries, save_files,
-                                                 report,       run_back_ends,   link_objects};
+    static Outcome (*const steps[])(Launch *) = {read_command, compile_sources, link_summaries,   save_files,
+                                                 report,       run_back_ends,   hand_out_remarks, link_objects};
     Launch l = {options, diagnostics, status, err, .outputs = output_set_empty()};
     driver_ask(words, &l.arena, &l.plan);
     Outcome outcome = STEP_DONE;

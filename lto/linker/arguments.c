@@ -97,12 +97,12 @@ static const Flag FLAGS[] = {
     {"thinlto-remote-compiler", STORES, AT(lto.remote_compiler)},
     {"thinlto-remote-compiler-arg", APPENDS, AT(lto.remote_arguments)},
     {"thinlto-remote-compiler-prepend-arg", APPENDS, AT(lto.remote_first_arguments)},
-    /* The work folder is our cache, and the rest is what clang's back ends do anyway. */
-    {"thinlto-cache-dir thinlto-cache-policy plugin", HAS_VALUE},
+    /* The work folder is our cache, and the rest is for full LTO or what clang's back ends do anyway. */
+    {"thinlto-cache-dir thinlto-cache-policy plugin lto-partitions", HAS_VALUE},
     {"plugin-opt=thinlto disable-verify plugin-opt=disable-verify lto-pgo-warn-mismatch", HAS_NO_VALUE},
 
     /* These have no say in which symbols prevail or stay visible. */
-    {"z m h f F G O soname rpath rpath-link dynamic-linker hash-style icf Map threads auxiliary filter image-base "
+    {"z m h f F G O R soname rpath rpath-link dynamic-linker hash-style icf Map threads auxiliary filter image-base "
      "compress-debug-sections compress-sections pack-dyn-relocs sort-section symbol-ordering-file section-start Tbss "
      "Tdata Ttext error-limit error-handling-script unresolved-symbols orphan-handling keep-unique package-metadata "
      "call-graph-ordering-file print-symbol-order retain-symbols-file shuffle-sections target2 oformat why-live "
@@ -127,7 +127,7 @@ static const Flag FLAGS[] = {
      "no-warn-backrefs no-warn-mismatch no-fortran-common no-fat-lto-objects dependent-libraries target1-abs "
      "target1-rel branch-to-branch no-branch-to-branch no-keep-memory no-copy-dt-needed-entries no-add-needed "
      "warn-once warn-execstack no-warn-execstack warn-rwx-segments no-warn-rwx-segments warn-shared-textrel "
-     "android-memtag-heap android-memtag-stack vs-diagnostics",
+     "android-memtag-heap android-memtag-stack vs-diagnostics stats",
      HAS_NO_VALUE, 0, NATIVE},
 };
 
@@ -137,7 +137,7 @@ static const char LONG_FLAG_STARTS[] = "lto- load-pass-plugin fat-lto- fortran- 
 
 /* Flags that only change how the back ends compile. */
 static const char BACK_END_FLAG_STARTS[] = "lto-CGO lto-basic-block- lto-unique-basic-block- lto-newpm-passes "
-                                           "lto-aa-pipeline lto-debug-pass-manager load-pass-plugin lto-partitions "
+                                           "lto-aa-pipeline lto-debug-pass-manager load-pass-plugin "
                                            "no-lto-pgo-warn-mismatch plugin-opt=debug-pass-manager";
 
 static bool needs_value(FlagAction action)

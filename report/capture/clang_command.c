@@ -1,5 +1,6 @@
 /* The command lines of clang and clang-cl. */
 #include "report/capture/words.h"
+#include "support/driver_jobs.h"
 #include "support/hash.h"
 
 static const char source_endings[] = ".c .cc .cp .cpp .cxx .c++ .C .CC .CPP .i .ii .m .mm .cppm .ll .bc";
@@ -210,13 +211,11 @@ static void read_word(Reader *reader, Words *words)
     }
 }
 
-/* Those of CMake, Autoconf and Meson. */
+/* Those of CMake, Autoconf and Meson, and the usual test of a flag. */
 static bool is_configuration_test(const Reader *reader, const CommandUnit *unit)
 {
     Bytes path = arena_printf(reader->arena, "%.*s/%.*s", BYTES_ARG(reader->folder), BYTES_ARG(unit->source));
-    return word_matches_any(path, "/CMakeTmp/ /CMakeScratch/ CompilerId. CompilerABI. /meson-private/",
-                            bytes_contains) ||
-           bytes_equal(word_without_extension(unit->name), BYTES("conftest")) ||
+    return driver_file_is_probe(path) || bytes_equal(unit->source, BYTES("/dev/null")) ||
            (bytes_starts_with(unit->name, BYTES("testfile.")) &&
             bytes_in_list(word_base_name(reader->command->output), "output.obj output.exe"));
 }

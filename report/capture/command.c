@@ -58,26 +58,46 @@ static void add_expanded(StringArray *words, const char *word, Arena *arena)
         ARRAY_PUSH(arena, words, word);
 }
 
-static size_t count_compiler_words(char *const *words)
+/* Of the flags of `pgo-lto link` that take a value, the others take a number. */
+static bool belongs_to_link_launcher(char *const *word)
 {
-    if (words[1] && bytes_ends_with(bytes_of(words[0]), BYTES("ccache")))
-        return 2;
-    if (!words[1] || !bytes_ends_with(bytes_of(words[0]), BYTES("pgo-lto")) || strcmp(words[1], "link") != 0)
-        return 1;
-    size_t at = 2;
-    while (words[at] && words[at][0] == '-')
-        at++;
-    return words[at] ? at + 1 : 1;
+    Bytes previous = bytes_of(word[-1] + strspn(word[-1], "-"));
+    return **word == '-' || strspn(*word, "0123456789.") == strlen(*word) ||
+           bytes_in_list(previous, "work-dir compiler");
+}
+
+/* Passes over the launchers that stand before the compiler. */
+static void find_compiler(CompileCommand *command, char *const *words)
+{
+    size_t at = 0;
+    for (;;) {
+        Bytes name = word_base_name(bytes_of(words[at]));
+        size_t next = at + 1;
+        bool passes_on = bytes_in_list(name, "ccache sccache distcc icecc");
+        if (bytes_equal(name, BYTES("pgo-lto")) && words[next] && strcmp(words[next], "link") == 0) {
+            for (next++; words[next] && belongs_to_link_launcher(words + next);)
+                next++;
+        } else if (bytes_equal(name, BYTES("env"))) {
+            while (words[next] && strchr(words[next], '='))
+                next++;
+        } else if (!passes_on) {
+            break;
+        }
+        if (!words[next] || words[next][0] == '-')
+            break;
+        command->shows_flags |= passes_on;
+        at = next;
+    }
+    command->compiler_words = at + 1;
 }
 
 CompileCommand compile_command_read(char *const *words, Arena *arena)
 {
     CompileCommand command = {.settings.level = '0'};
-    command.compiler_words = count_compiler_words(words);
+    find_compiler(&command, words);
     Bytes compiler = word_base_name(bytes_of(words[command.compiler_words - 1]));
     command.is_rustc = bytes_contains(compiler, BYTES("rustc"));
     command.is_clang_cl = bytes_contains(compiler, BYTES("clang-cl"));
-    command.shows_flags = command.compiler_words == 2;
     for (size_t i = 0; words[i]; i++) {
         if (i < command.compiler_words || words[i][0] != '@') {
             ARRAY_PUSH(arena, &command.words, words[i]);

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     StringArray words;     /* with response files expanded */
-    size_t compiler_words; /* up to the compiler's name, which may follow ccache or "pgo-lto link" */
+    size_t compiler_words; /* up to the compiler's name, which may follow launchers such as ccache */
     bool is_rustc, is_clang_cl;
 
     /* Empty unless it compiles code of the program: not for a link, a query, a configuration test or a build script. */

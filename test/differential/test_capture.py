@@ -110,6 +110,7 @@ class UnchangedTest(CaptureTest):
     def test_configuration_tests(self) -> None:
         self.files["testfile.c"] = SOURCE
         self.assert_unchanged(llvm("clang"), "-c testfile.c -o output.obj", kept=())
+        self.assert_unchanged(llvm("clang"), "-c -x c /dev/null", kept=())
         self.work = self.scratch / "meson-private"
         self.assert_unchanged(llvm("clang"), "-c a.c", kept=())
 

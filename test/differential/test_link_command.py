@@ -47,7 +47,7 @@ class LinkCommandTest(DifferentialTest):
         return self.run_here(ours("lto"), "link", *words, status=status)
 
     def object_times(self) -> dict[str, int]:
-        return {path.name.split("-")[0]: path.stat().st_mtime_ns for path in self.scratch.glob("app.thinlto/*-*.o")}
+        return {path.name.split("-")[0]: path.stat().st_mtime_ns for path in self.scratch.glob(".app.thinlto/*-*.o")}
 
     def test_link_and_relink_with_threads(self) -> None:
         self.build_objects()
@@ -87,7 +87,7 @@ class LinkCommandTest(DifferentialTest):
             (["full.o"], "full.o: full LTO is not supported"),
             (["alone.o", "-T", "layout.ld"], "flag -T is not supported"),
             (["alone.c", "layout.ld"], "layout.ld: line 1: expected an object, an archive, or a script of GROUP"),
-            (["alone.o", "-Wl,-mllvm,-code-model=small"], "clang does not know one of the -mllvm flags"),
+            (["alone.o", "-Wl,-mllvm,-code-model=small"], "clang does not know lld's flag -mllvm -code-model=small"),
         ]:
             with self.subTest(words=words):
                 said = self.link(*LINK, *words, "-o", "app")
@@ -97,6 +97,38 @@ class LinkCommandTest(DifferentialTest):
                 (self.scratch / "app").unlink()
         self.write("broken.c", "int absent(void); int main(void) { return absent(); }")
         self.assertIn("undefined symbol: absent", self.link(*LINK, "broken.c", status=1))
+
+    def test_launchers_and_probes(self) -> None:
+        self.build_objects()
+        for launchers, note in [(["env", "A=1"], ""), ([ours("capture"), "--dir=ir"], "pgo-capture would not see it")]:
+            said = self.link(*launchers, *LINK, *INPUTS, "-o", "app")
+            self.assertIn(note, said)
+            self.assertEqual(bool(said), bool(note), said)
+            self.assertEqual(self.run_here("./app"), EXPECTED)
+        self.run_here("sh", "-c", "rm app*")
+        self.assertEqual(self.link(*LINK, *INPUTS, "-Wl,--warn-backrefs", "-o", "conftest"), "")
+
+    def test_settings_of_the_back_ends(self) -> None:
+        self.compile({"a": "extern __thread int t; int f(void); int g(void) { return f() + t; }"}, "-flto=thin")
+        self.compile({"b": "__attribute__((visibility(\"hidden\"))) int f(void) { return 1; }"}, "-flto=thin")
+        flags = "-shared -mtls-dialect=gnu2 -fveclib=libmvec -gsce -Rpass=inline -Wl,-R.,--lto-partitions=2"
+        said = self.link(*LINK, *flags.split(), "a.o", "b.o", "-o", "lib.so")
+        self.assertRegex(said, r"\Aremark: .*'f' inlined into 'g'.*\n\Z")
+        self.assertIn("TLSDESC", self.run_here(llvm("llvm-readelf"), "-r", "lib.so"))
+
+    def test_remarks_under_a_new_name(self) -> None:
+        """As pgo-capture gives them one in each link."""
+        self.build_objects()
+        times = []
+        for name, launcher in ("lld", []), ("one", [ours("lto"), "link"]), ("two", [ours("lto"), "link"]):
+            (self.scratch / name).mkdir()
+            flags = f"-foptimization-record-file={name}/r", "-foptimization-record-passes=inline"
+            self.run_here(*launcher, *LINK, *INPUTS, *flags, "-o", "app")
+            times.append(self.object_times())
+        self.assertEqual(times[1], times[2])
+        expected = self.files_under(self.scratch / "lld")
+        self.assertIn("Inlined", str(expected))
+        self.assertEqual(self.files_under(self.scratch / "two"), expected)
 
     def test_different_profiles(self) -> None:
         self.compile(NATIVE)
@@ -153,7 +185,7 @@ class LinkCommandTest(DifferentialTest):
         self.build_objects()
         said = self.link(*LINK, *INPUTS, "-o", "app", "-fthinlto-distributor=true", status=1)
         self.assertIn("main.o: the distributor made no object of it", said)
-        jobs = json.loads((self.scratch / "app.thinlto/jobs.json").read_text())["jobs"]
+        jobs = json.loads((self.scratch / ".app.thinlto/jobs.json").read_text())["jobs"]
         self.assertEqual(jobs[0]["inputs"][2:], jobs[1]["inputs"][:1])
 
     def build_with_ninja(self, *words: Word) -> str:

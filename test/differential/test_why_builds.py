@@ -141,6 +141,12 @@ class ClangTest(RecordedBuild):
                 self.build(*flags)
                 self.assert_true_of_program(self.why("main", "--trials=0"))
 
+    def test_behind_other_launchers(self) -> None:
+        link = self.build("-flto=thin", links=False)
+        for _ in "first", "with every back end up to date":
+            self.capture("env", "A=1", ours("lto"), "link", "-j", "1", "-work-dir", "work", *link)
+            self.assert_true_of_program(self.why("main", "--trials=0"))
+
     def test_without_lto(self) -> None:
         clang: list[Word] = [llvm("clang"), "-O2", "-g", "-fprofile-use=p.profdata"]
         self.capture(*clang, "main.c", "lib.c", "-o", "app")

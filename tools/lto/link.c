@@ -7,7 +7,7 @@
 
 static const Option own_options[] = {
     {"work-dir", NULL, OPTION_STRING, AT(work_folder),
-     "keeps this link's indexes and objects; OUTPUT.thinlto by default"},
+     "keeps this link's indexes and objects; .OUTPUT.thinlto by default"},
     {"compiler", NULL, OPTION_STRING, AT(compiler), "the clang for the back ends; the command's by default"},
     {"thinlto-threads", "j", OPTION_U32, AT(link.threads), "back ends at a time; 0 means one per core"},
     {0},
