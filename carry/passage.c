@@ -96,6 +96,28 @@ static bool believe_values(const Passage *passage, Belief *beliefs)
     return has_any;
 }
 
+static bool ever_ended_in(const CarryFunction *function, BlockEnd end)
+{
+    const Shape *shape = function->shape;
+    for (uint32_t block = 0; block < shape->flow.node_count; block++)
+        if (shape->blocks[block].end == end && (!function->flow || flow_through(shape, function->flow, block)))
+            return true;
+    return false;
+}
+
+/* Counts that do not balance must not leave through a throw or an abort, which would make all that it calls hot. */
+static void believe_in_returning(const CarryFunction *function, Belief *beliefs)
+{
+    const CarryFunction *was = function->partner;
+    if (!ever_ended_in(function, END_RETURN) || (was && was->flow && ever_ended_in(was, END_UNREACHABLE)))
+        return;
+    for (uint32_t block = 0; block < function->shape->flow.node_count; block++) {
+        Belief *belief = &beliefs[shape_block_arc(function->shape, block)];
+        if (function->shape->blocks[block].end == END_UNREACHABLE && belief->count <= 0)
+            *belief = (Belief){0, -1, PROVEN_TRUST};
+    }
+}
+
 void passage_infer(Guesser *g, Passage *passage, double entries)
 {
     const Shape *shape = passage->function->shape;
@@ -106,6 +128,7 @@ void passage_infer(Guesser *g, Passage *passage, double entries)
     }
     beliefs[shape_entry_arc(shape)] = (Belief){entries, -1, passage->is_sure ? 2 * FULL_TRUST : FULL_TRUST / 8};
     guess_shares(g, passage->function, beliefs);
+    believe_in_returning(passage->function, beliefs);
     passage->beliefs = beliefs;
     passage->flow = flow_from_beliefs(shape, beliefs, g->limits, &g->scratch);
     bool knows_values = passage->sighting && believe_values(passage, beliefs);

@@ -108,6 +108,12 @@ class EditTest(CarryTest):
         self.carry(WORK + LOOP, added + WORK + LOOP.replace("return", "added(0); return"))
         self.assertLess(max(sum(weights(self.carried["added"]), [0])), 100)
 
+    def test_counts_do_not_leave_through_a_new_abort(self) -> None:
+        before = "volatile int odd = 0; KEEP void work(int n) { if (n % 2 == odd) rare(n); common(n); }" + LOOP
+        fail = "KEEP _Noreturn void fail(int n) { sink = n; __builtin_abort(); }"
+        self.carry(before, fail + before.replace("odd = 0", "odd = 7").replace("rare(n)", "fail(n)"))
+        self.assert_as_fresh(0.01)
+
     def test_switch_with_renumbered_cases_and_a_guard(self) -> None:
         before = """KEEP void work(int n) { switch (n) {
             case A: rare(1); break; case B: common(2); break; case C: sink = other * 3; break; case D: rare(4); } }
