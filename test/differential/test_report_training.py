@@ -130,6 +130,11 @@ class TrainingTest(DifferentialTest):
         self.assertTrue(report["carrying"]["retraining_is_due"])
         self.assertAlmostEqual(report["carrying"]["exact_percent"], report["applied"]["percent"], places=2)
         run(ours("report"), "stale", "-p", "shaped", "ir", "--max-lost=50", cwd=self.scratch, status=2)
+        doubt = report["carrying"]["lost_or_guessed_percent"]
+        for profile, limit, status in ("shaped", doubt + 1, 0), ("shaped", doubt - 1, 2), ("plain", 100, 1):
+            run(ours("profdata"), "merge", "shaped", "--drop-shapes", "-o", "plain", cwd=self.scratch)
+            run(ours("report"), "stale", "-p", profile, "ir", f"--max-lost-or-guessed={limit}", cwd=self.scratch,
+                status=status)
 
     def test_context_sensitive_rounds(self) -> None:
         self.train("volatile int s; int main(void) { for (int i = 0; i < 1000; i++) s = i; return 0; }")
