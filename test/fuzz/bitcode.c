@@ -36,7 +36,7 @@ static uint64_t take_reference(Bytes *text)
     uint64_t key = (unsigned char)text->data[0];
     for (*text = bytes_after(*text, 1); text->size && isdigit((unsigned char)text->data[0]);
          *text = bytes_after(*text, 1))
-        key = hash_mix(key, (unsigned char)text->data[0]);
+        key = key << 4 | (unsigned)(text->data[0] - '0');
     return key;
 }
 
