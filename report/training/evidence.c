@@ -61,7 +61,7 @@ static uint64_t debug_key(const MdNode *subprogram)
 /* Types of different modules cannot be compared, but their kinds can. */
 static uint64_t signature_of(const IrType *type)
 {
-    uint64_t signature = type->element->kind;
+    uint64_t signature = hash_mix(0, type->element->kind);
     for (uint32_t i = 0; i < type->member_count; i++)
         signature = hash_mix(signature, type->members[i]->kind + 1U);
     return signature;
