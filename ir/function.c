@@ -23,6 +23,7 @@ void ir_body_clear(IrFunction *function, IrBodyState state)
     function->value_limit = function->argument_count;
     function->block_limit = function->name_suffix = 0;
     function->edited = function->spans_stale = function->names_indexed = function->is_skimmed = false;
+    function->has_skipped_comments = false;
     function->names = (BytesMap){0};
     for (uint32_t i = 0; i < function->argument_count; i++)
         function->arguments[i].value.uses = NULL;

@@ -54,6 +54,7 @@ struct IrFunction {
     uint32_t value_limit, block_limit;
     /* See IR_DEPTH_SKIM. Then a value that is %N in the text, but for an argument, has the id argument_count + N. */
     bool is_skimmed;
+    bool has_skipped_comments; /* whole lines among those that were passed over, which the writer leaves out */
 
     /* Kept by ir/edit and the writer. */
     bool edited;      /* since it was loaded */

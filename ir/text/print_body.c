@@ -83,12 +83,29 @@ static void print_block_heading(Printer *pr, const IrBlock *block)
         PRINT(pr, "; No predecessors!");
 }
 
+/* They end with the instruction's own indent. No string in them has a line break. */
+static void print_skipped_lines(Printer *pr, const IrInst *inst)
+{
+    const char *text = pr->module->input.contents.data;
+    IrSpan rest = {inst->source.at - inst->skipped_size, inst->skipped_size};
+    Bytes lead = text[rest.at] == '#' ? BYTES("\n    ") : BYTES("\n  ");
+    const char *end = text + inst->source.at, *at = inst->block->function->has_skipped_comments ? text + rest.at : end;
+    for (; at < end && (at = memchr(at, ';', (size_t)(end - at))); at++) {
+        if (at[-1] != '\n')
+            continue;
+        print_source(pr, lead, (IrSpan){rest.at, (uint32_t)(at - 1 - text) - rest.at});
+        lead.size = 0;
+        at = rawmemchr(at, '\n');
+        rest = (IrSpan){(uint32_t)(at - text), (uint32_t)(end - at)};
+    }
+    print_source(pr, lead, rest);
+}
+
 static void print_line(Printer *pr, const IrInst *inst)
 {
     Bytes lead = BYTES("\n  ");
     if (inst->skipped_size) {
-        IrSpan skipped = {inst->source.at - inst->skipped_size, inst->skipped_size};
-        print_source(pr, pr->module->input.contents.data[skipped.at] == '#' ? BYTES("\n    ") : lead, skipped);
+        print_skipped_lines(pr, inst);
         lead.size = 0;
     }
     IR_EACH_RECORD (record, inst)

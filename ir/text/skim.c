@@ -30,21 +30,31 @@ static inline const char *find_past_operands(Lexer *lex, const char *at, char wa
         at = lex->source->searches->next_among_operands(at, wanted);
         if (*at == wanted)
             return at;
-        if (*at == '"')
+        if (*at == '"') {
+            const char *string = at;
             at = lex_skip_string(lex, at);
-        else if (*at >= 'a' && !is_telling_word(lex, at))
+            if (memchr(string, '\n', (size_t)(at - string)))
+                return NULL;
+        } else if (*at >= 'a' && !is_telling_word(lex, at)) {
             at += 2;
-        else
+        } else {
             return NULL;
+        }
     }
 }
 
 /* Where the first token of the next line is, if only operands stand from `at` to the end of this one, and the next is
- * indented as LLVM indents it. Else NULL. */
-static const char *next_line(Lexer *lex, const char *at)
+ * indented as LLVM indents it. Else NULL. Comments may stand between, as rustc puts one above each call. */
+static const char *next_line(Parser *p, const char *at)
 {
-    const char *end = find_past_operands(lex, at, '\n');
-    if (!end || end[-1] == ' ' || end[1] != ' ' || end[2] != ' ')
+    const char *end = find_past_operands(&p->lex, at, '\n');
+    if (!end || end[-1] == ' ')
+        return NULL;
+    while (end[0] == '\n' && end[1] == ';') {
+        p->function->has_skipped_comments = true;
+        end = lex_skip_comment(&p->lex, end + 1);
+    }
+    if (!TEXT_STARTS_WITH(end, "\n  "))
         return NULL;
     if (end[3] == '%' || end[3] >= 'a')
         return end + 3;
@@ -77,7 +87,7 @@ static const char *line_after_plain_call(Parser *p, const char *at)
     lex_seek(lex, name);
     if (!is_plain_callee(ir_as_function(&parse_global_name(p)->value)) || lex->kind != '(')
         return NULL;
-    const char *next = next_line(lex, lex->end);
+    const char *next = next_line(p, lex->end);
     if (!next)
         return NULL;
     lex_skip_group(lex, &(bool){true});
@@ -131,7 +141,7 @@ static const char *pass_over_definition(Parser *p, IrBlock *block, const char *a
     const char *operands = text_skip_name(operation), *next = NULL;
     int opcode = word_find(lex->source->words, operation, (size_t)(operands - operation))->meaning[WORD_OPCODE] - 1;
     if (only_computes(opcode))
-        next = next_line(lex, operands);
+        next = next_line(p, operands);
     else if ((operands = after_call(operation)))
         next = line_after_plain_call(p, operands);
     if (!next)
@@ -150,13 +160,13 @@ static const char *pass_over_line(Parser *p, IrBlock *block, const char *at)
     if (*at == '%')
         return pass_over_definition(p, block, at);
     if (*at == '#') {
-        const char *next = next_line(&p->lex, at + 1);
+        const char *next = next_line(p, text_skip_name(at + 1)); /* past the "label" of #dbg_label */
         if (!next)
             skim_give_up(p);
         return next;
     }
     if (TEXT_STARTS_WITH(at, "store "))
-        return next_line(&p->lex, at + strlen("store"));
+        return next_line(p, at + strlen("store"));
     const char *arguments = after_call(at);
     return arguments ? line_after_plain_call(p, arguments) : NULL;
 }
