@@ -69,10 +69,15 @@ static bool accept(Reader *r, yaml_event_type_t type)
 /* The text of the next event, which should be a scalar. It is valid until the reader advances. */
 static Bytes peek(Reader *r, const char *wanted)
 {
-    if (r->event.type == YAML_SCALAR_EVENT)
-        return bytes_make(r->event.data.scalar.value, r->event.data.scalar.length);
-    FAIL(r, "expected %s", wanted);
-    return BYTES("");
+    if (r->event.type != YAML_SCALAR_EVENT) {
+        FAIL(r, "expected %s", wanted);
+        return BYTES("");
+    }
+    /* To YAML it is a letter, so it would turn a GUID into a name. */
+    Bytes text = bytes_make(r->event.data.scalar.value, r->event.data.scalar.length), space = BYTES("\u00a0");
+    if (bytes_starts_with(text, space) || bytes_ends_with(text, space))
+        FAIL(r, "a no-break space (U+00A0) is beside %s; replace it with a plain one", wanted);
+    return text;
 }
 
 /* Enters a list or mapping. False if it is left out, as in "key:". */
