@@ -7,7 +7,7 @@
 typedef struct {
     CodeSource code;  /* the profile decides its variants and placements */
     bool drop_shapes; /* from the result */
-    bool drop_others; /* leave out the records of functions that are not in the code */
+    bool drop_others; /* the code is one compile's: leave out the records of all other functions */
 } CarryOptions;
 
 CarryOptions carry_default_options(void);

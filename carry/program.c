@@ -52,6 +52,11 @@ static CarryFunction *find_callee(const Program *program, const CarryFunction *c
     return NULL;
 }
 
+bool program_has_global(const Program *program, SymbolKey key)
+{
+    return int_map_find(&program->by_key, key_in_file(key, BYTES(""))) != NULL;
+}
+
 static void resolve_calls(Program *program, CarryFunction *function)
 {
     const Shape *shape = function->shape;

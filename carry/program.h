@@ -50,6 +50,9 @@ CarryFunction *program_add(Program *program, Bytes name, uint64_t hash, uint32_t
  * fit its counters, or NULL. */
 const CarryFunction *program_resolve_calls(Program *program, uint32_t threads);
 
+/* Whether it defines that symbol for other files to call. */
+bool program_has_global(const Program *program, SymbolKey key);
+
 void program_free(Program *program);
 
 static inline uint64_t symbol_key_number(SymbolKey key)

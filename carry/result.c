@@ -228,6 +228,20 @@ static void follow_renames(Result *result)
     free(new_names.entries);
 }
 
+/* One file may be all new, all rewritten or never run. It still defines or calls a function that the profile names. */
+static bool shares_a_name(const Versions *versions)
+{
+    ARRAY_EACH (function, &versions->code.program.functions) {
+        if (function->partner && functions_have_one_name(function->partner, function) && !function->is_from_header &&
+            !bytes_equal(function->name, BYTES("main")))
+            return true;
+        for (size_t i = 0; function->shape && i < function->shape->callees.count; i++)
+            if (!function->callees[i] && program_has_global(&versions->old, function->shape->callees.items[i]))
+                return true;
+    }
+    return false;
+}
+
 static bool is_unrelated(const Result *result)
 {
     const CarryReport *report = result->report;
@@ -251,7 +265,7 @@ void result_store(InstrProfile *profile, const Versions *versions, const Carried
         add_function(&result, function);
     ARRAY_EACH (was, &versions->old.functions)
         report_old_function(&result, was);
-    report->is_unrelated = is_unrelated(&result);
+    report->is_unrelated = is_unrelated(&result) && !(options->drop_others && shares_a_name(versions));
     if (report->is_unrelated) {
         free(result.records.items);
         free(result.shapes.items);

@@ -238,6 +238,17 @@ class FitTest(CarryTest):
         run(ours("capture"), "--fit", *clang, "-fuse-ld=lld", "app.o", "main.o", cwd=self.scratch)
         run(self.scratch / "a.out")
 
+    def test_files_with_little_to_carry_draw_no_warning(self) -> None:
+        idle = "void idle(int n) { EDIT }"
+        files = [self.write("idle.c", idle.replace("EDIT", "")), self.write("main.c", "void work(int);" + LOOP)]
+        profile = self.shaped(self.train("old", PRELUDE + WORK, *files))
+        self.write("idle.c", "extern volatile int sink;" + idle.replace("EDIT", "while (n--) sink = n;"))
+        self.write("main.c", "void work(int), rare(int); int main(int n, char **v) { if (*v) rare(n); }")
+        for file in files:
+            clang: list[Word] = [llvm("clang"), "-O2", f"-fprofile-use={profile}", "-Werror", "-c", file]
+            self.assertIn("hash mismatch", run(*clang, cwd=self.scratch, status=1).stderr)
+            self.assertEqual(run(ours("capture"), "--fit", *clang, cwd=self.scratch).stderr, "")
+
     def test_cargo_after_a_new_version_and_an_edit(self) -> None:
         source = """#[inline(never)] fn collatz<T: Into<u64>>(n: T) -> u64 { let (mut n, mut steps) = (n.into(), 0);
             CHECK while n != 1 { if n % 2 == 0 { n /= 2 } else { n = std::hint::black_box(3 * n + 1) }
