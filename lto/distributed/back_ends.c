@@ -110,10 +110,25 @@ static void add_side_outputs(BackEndJob *job, size_t task, const LtoFlags *flags
         add_setting(&job->arguments, "-opt-record-file", job->remarks, arena);
     }
     if (flags->dwo_folder) {
+        StringArray *last_run = job->finish.count ? &job->finish : &job->arguments;
         ARRAY_PUSH(arena, &job->outputs, arena_printf(arena, "%s/%zu.dwo", flags->dwo_folder, task).data);
-        add_setting(&job->arguments, "-split-dwarf-file", ARRAY_LAST(&job->outputs), arena);
-        add_setting(&job->arguments, "-split-dwarf-output", ARRAY_LAST(&job->outputs), arena);
+        add_setting(last_run, "-split-dwarf-file", ARRAY_LAST(&job->outputs), arena);
+        add_setting(last_run, "-split-dwarf-output", ARRAY_LAST(&job->outputs), arena);
     }
+}
+
+/* lld generates code at level 2 or 3 however little it optimises, but clang has one level for both. A distributor gets
+ * that one level from lld too. */
+static void separate_code_generation(BackEndJob *job, const LtoFlags *flags, Arena *arena)
+{
+    const char *level = flags->level ? flags->level : "2";
+    const char *code_level = flags->code_level ? flags->code_level : strcmp(level, "3") == 0 ? "3" : "2";
+    if (flags->distributor || strcmp(level, code_level) == 0)
+        return;
+    ARRAY_PUSH(arena, &job->arguments, "-emit-llvm");
+    add_words(&job->finish, arena_printf(arena, "-O%s -Xclang -disable-llvm-passes -o", code_level).data, arena);
+    ARRAY_PUSH(arena, &job->finish, job->outputs.items[0]);
+    ARRAY_PUSH(arena, &job->finish, job->outputs.items[0]);
 }
 
 /* clang finds the module in the index by the very path that it is given. */
@@ -158,8 +173,10 @@ bool back_ends_plan(BackEnds *back_ends, const LinkIndex *index, const char *fol
     for (size_t i = 0; i < back_ends->count; i++) {
         stems[i] = work_folder_stem(folder, index->modules[i].file, arena);
         back_ends->jobs[i] = plan_job(index, &index->modules[i], stems[i], flags && flags->distributor, arena);
-        if (flags)
-            add_side_outputs(&back_ends->jobs[i], i + 1, flags, arena);
+        if (!flags)
+            continue;
+        separate_code_generation(&back_ends->jobs[i], flags, arena);
+        add_side_outputs(&back_ends->jobs[i], i + 1, flags, arena);
     }
     return distributed_files_write(index, stems, (DistributedFiles){.indexes = true}, outputs, err);
 }

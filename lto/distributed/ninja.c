@@ -105,7 +105,8 @@ static void put_back_end_rule(NinjaWriter *n, const BackEnds *back_ends)
     BUFFER_LITERAL(
         &n->out,
         "\nrule back_end\n"
-        "  command = said=$$($compile $arguments 2>&1) && test -s $object; failed=$$?; $\n"
+        "  command = said=$$($compile $arguments 2>&1) && test -s $object && $\n"
+        "      { test -z '$has_finish' || $compile $finish; }; failed=$$?; $\n"
         "      test -z \"$$said\" || printf '%s\\n' \"$$said\"; $\n"
         "      case $$said in *\"ProfileSummary'\"*) $\n"
         "        echo 'error: these objects were compiled with different profiles; use one for all';; esac; $\n"
@@ -138,6 +139,10 @@ static void put_back_end(NinjaWriter *n, const BackEnds *back_ends, const BackEn
     buffer_char(&n->out, '\n');
     put_words(n, "  arguments", job->arguments.items, job->arguments.count);
     put_words(n, "  object", job->outputs.items, 1);
+    if (job->finish.count) {
+        BUFFER_LITERAL(&n->out, "  has_finish = yes\n");
+        put_words(n, "  finish", job->finish.items, job->finish.count);
+    }
     if (copy) {
         put_words(n, "  copy", (const char *[]){"cp", job->outputs.items[0], copy}, 3);
         n->out.size--;

@@ -34,5 +34,6 @@ bool llvm_flags_apply(LtoFlags *flags, LauncherOptions *options, Arena *arena, E
     return options_parse(options->llvm_groups, options->llvm_group_count, (int)own.count, (char **)own.items, arena,
                          &positional, err) &&
            parse_number(flags->level, "--lto-O", 3, &options->link.level, err) &&
+           parse_number(flags->code_level, "--lto-CGO", 3, &(uint32_t){0}, err) &&
            parse_number(jobs, "--thinlto-jobs=", UINT16_MAX, &options->link.threads, err);
 }

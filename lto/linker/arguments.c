@@ -72,6 +72,7 @@ static const Flag FLAGS[] = {
     {"( ) start-group end-group", HAS_NO_VALUE},
 
     {"lto-O plugin-opt=O", STORES_TAIL, AT(lto.level)},
+    {"lto-CGO", STORES_TAIL, AT(lto.code_level)},
     {"plugin-opt=mcpu", STORES, AT(lto.cpu)},
     {"thinlto-jobs plugin-opt=jobs", STORES, AT(lto.jobs)},
     {"mllvm", APPENDS, AT(lto.llvm_flags)},
@@ -136,7 +137,7 @@ static const char LONG_FLAG_STARTS[] = "lto- load-pass-plugin fat-lto- fortran- 
                                        "optimize-bb enable-non-";
 
 /* Flags that only change how the back ends compile. */
-static const char BACK_END_FLAG_STARTS[] = "lto-CGO lto-basic-block- lto-unique-basic-block- lto-newpm-passes "
+static const char BACK_END_FLAG_STARTS[] = "lto-basic-block- lto-unique-basic-block- lto-newpm-passes "
                                            "lto-aa-pipeline lto-debug-pass-manager load-pass-plugin "
                                            "no-lto-pgo-warn-mismatch plugin-opt=debug-pass-manager";
 

@@ -16,7 +16,7 @@ typedef struct {
 
 /* The flags for link-time optimisation. A string is NULL if its flag is absent. */
 typedef struct {
-    const char *level, *jobs, *cpu;
+    const char *level, *code_level, *jobs, *cpu;
     StringArray llvm_flags; /* of -mllvm */
     const char *sample_profile, *cs_profile, *dwo_folder;
     const char *remarks_file, *remarks_passes, *remarks_format, *remarks_threshold;

@@ -160,13 +160,16 @@ static void apply_patterns(const GlobalTable *table, PatternSet *versions, Patte
             continue;
         arena_reset(&scratch);
         SymbolName name = spell_symbol(versions->demangles ? versions : exported, symbol, &scratch);
-        /* The native link applies the patterns again, so a symbol that we cannot read only has to get that far. */
-        if (!name.spellings[1].size) {
+        /* The native link applies the patterns again, so a symbol that we cannot read only has to get that far. Yet
+         * no version script exports an inline function of which each user has a copy. */
+        bool is_read = name.spellings[1].size;
+        if (!is_read && (exported->demangles || symbol->is_excluded)) {
             symbol->is_exported = true;
             continue;
         }
+        name.spellings[1] = is_read ? name.spellings[1] : name.spellings[0];
         const SymbolPattern *version = match_symbol(versions, &name);
-        if (version) {
+        if (version && is_read) {
             symbol->is_local = version->is_local;
             symbol->is_excluded = false;
         }

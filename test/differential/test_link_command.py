@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import unittest
 from pathlib import Path
 
@@ -115,6 +116,36 @@ class LinkCommandTest(DifferentialTest):
         said = self.link(*LINK, *flags.split(), "a.o", "b.o", "-o", "lib.so")
         self.assertRegex(said, r"\Aremark: .*'f' inlined into 'g'.*\n\Z")
         self.assertIn("TLSDESC", self.run_here(llvm("llvm-readelf"), "-r", "lib.so"))
+
+    def test_levels_of_code_generation(self) -> None:
+        source = "int g(int); int f(int *p, int n) { int s = 0; while (n--) s += g(*p++) * 7; return s; }"
+        self.compile({"a": source}, "-flto=thin", "-g")
+        seen = []
+        for flags in "-O0 -gsplit-dwarf", "-O1", "-O2 -Wl,--lto-CGO0":
+            code = []
+            for launcher in [], [ours("lto"), "link"]:
+                self.assertEqual(self.run_here(*launcher, *LINK, *flags.split(), "-shared", "a.o", "-o", "a.so"), "")
+                listing = self.run_here(llvm("llvm-objdump"), "--disassemble-symbols=f", "a.so")
+                code.append(re.findall(r"^ +\w+: [\w ]+\t(\w+)", listing, re.M))
+            self.assertEqual(code[1], code[0], flags)
+            seen.append(code[0])
+        self.assertNotEqual(seen[0], seen[2])
+
+    def test_version_script_and_new_manglings(self) -> None:
+        """Only LLVM's demangler reads these names."""
+        self.write("a.cc", """
+            template <class T, T N> [[gnu::noinline]] T shown(T x) { return x + N; }
+            template <class T, T N> [[gnu::noinline]] T hidden(T x) { return x - N; }
+            template int shown<int, 1>(int);
+            template int hidden<int, 1>(int);
+            int use(int x) { return shown<int, 2>(x); }""")
+        self.write("a.map", 'V { global: extern "C++" { int?shown*; use*; }; local: *; };')
+        command = [*LINK, "-fPIC", "-shared", "a.cc", "-Wl,--version-script=a.map", "-o", "a.so"]
+        symbols = []
+        for launcher in [], [ours("lto"), "link"]:
+            self.assertEqual(self.run_here(*launcher, *command), "")
+            symbols.append(self.run_here(llvm("llvm-nm"), "-DUj", "a.so").split())
+        self.assertEqual(symbols, [["_Z3usei@@V", "_Z5shownIiTnT_Li1EES0_S0_@@V"]] * 2)
 
     def test_remarks_under_a_new_name(self) -> None:
         """As pgo-capture gives them one in each link."""
