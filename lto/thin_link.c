@@ -179,6 +179,21 @@ void thin_link_destroy(LinkIndex *index)
     free(index);
 }
 
+/* The link looks at the size first, but no limit helps a function that has another obstacle. */
+static ImportFailure lasting_failure(const Entity *entity, ImportFailure failure)
+{
+    ImportFailure lasting = failure;
+    for (const Definition *copy = entity->copies; copy && failure == IMPORT_FAILED_TOO_LARGE; copy = copy->next_copy) {
+        if (copy->base && copy->base->not_eligible)
+            lasting = IMPORT_FAILED_NOT_ELIGIBLE;
+        else if (copy->base && (copy->base->flags & FUNCTION_NO_INLINE))
+            lasting = IMPORT_FAILED_NO_INLINE;
+        else
+            return failure;
+    }
+    return lasting;
+}
+
 ImportVerdict thin_link_explain(const LinkIndex *index, uint32_t module, uint64_t callee_guid)
 {
     ImportVerdict verdict = {.fate = CALLEE_NOT_CALLED, .size = -1, .source = NO_MODULE};
@@ -195,7 +210,7 @@ ImportVerdict thin_link_explain(const LinkIndex *index, uint32_t module, uint64_
         if (&index->entities.items[decision->entity] != entity)
             continue;
         verdict.fate = decision->imported ? CALLEE_IMPORTED : CALLEE_REFUSED;
-        verdict.failure = decision->failure;
+        verdict.failure = lasting_failure(entity, decision->failure);
         verdict.threshold = decision->threshold;
         verdict.attempts = decision->attempts;
         verdict.hotness = decision->hotness;

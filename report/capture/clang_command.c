@@ -84,6 +84,7 @@ static void read_linker_word(CompileCommand *command, Words *words, Arena *arena
     Bytes word = bytes_of(*words->at), value;
     command->has_own_remarks |= bytes_contains(word, BYTES("opt-remarks"));
     command->shows_flags |= bytes_contains(word, BYTES("-reproduce"));
+    command->may_cache |= bytes_contains(word, BYTES("cache-dir")) || bytes_starts_with(word, BYTES("@"));
     command->settings.exports_all |= bytes_in_list(word, "-E --export-dynamic -export-dynamic");
     command->linker_prints |=
         bytes_in_list(word, "-t -M -v -V --version -") ||

@@ -37,6 +37,7 @@ typedef struct {
     CommandUnit link;
     char link_level;
     bool uses_lld, linker_prints; /* the second: to standard output */
+    bool may_cache;               /* lld may take back ends from its cache */
     Bytes linker_record_file, linker_record_format;
     StringArray linker_flags; /* for LLVM */
     BytesArray inputs, libraries, library_folders;

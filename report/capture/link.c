@@ -83,7 +83,8 @@ static const char *keep_remarks(Link *link, const char *path, size_t number)
     Buffer decisions = {0};
     const char *name = arena_printf(arena, "%s%zu" DECISIONS_ENDING, link->name, number).data;
     /* A back end that the linker's cache spared has left an empty file, or none. */
-    bool is_kept = link->remarks.size && !link->failed && remarks_read_file(path, &decisions) && decisions.size;
+    bool is_kept = link->remarks.size && !link->failed && remarks_read_file(path, &decisions) &&
+                   (decisions.size || (number && !link->compilation->command.may_cache));
     if (is_kept)
         link->failed = !output_write_file(arena_printf(arena, "%s/%s", link->folder, name).data,
                                           buffer_view(&decisions), link->err);

@@ -3,11 +3,18 @@
 #include "report/stale/tally.h"
 #include "support/saturate.h"
 
+/* The same for all copies. */
+static uint64_t key_of_copies(const SurveyFunction *function)
+{
+    return hash_mix(hash_bytes(function->name), function->hash);
+}
+
 int64_t contents_function_number(const Contents *contents, const SurveyFunction *function)
 {
-    if (function && function->is_copy)
-        function = program_target(contents->program, hash_md5(function->name));
-    const MapValue *found = function ? int_map_find(&contents->function_numbers, (uintptr_t)function) : NULL;
+    if (!function)
+        return -1;
+    const MapValue *found =
+        int_map_find(&contents->function_numbers, function->is_copy ? key_of_copies(function) : (uintptr_t)function);
     return found ? (int64_t)found->number : -1;
 }
 
@@ -26,6 +33,7 @@ static void list_function(Contents *contents, const SurveyFunction *function, co
 {
     Arena *arena = &contents->arena;
     int_map_put(arena, &contents->function_numbers, (uintptr_t)function, NULL)->number = contents->functions.count;
+    int_map_put(arena, &contents->function_numbers, key_of_copies(function), NULL)->number = contents->functions.count;
     ARRAY_PUSH(arena, &contents->functions, (Listed){function, flow});
     SourceFile *file = flow->file ? sources_file(&contents->sources, flow->file) : NULL;
     if (file && listed_record(function))

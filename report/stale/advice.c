@@ -90,6 +90,31 @@ static const char *advise_on_changed_code(const Survey *survey, const StaleTally
         .data;
 }
 
+/* The profile's record is not lost, so the headline does not show this. */
+static const char *advise_on_second_compiles(const Survey *survey, Page *page)
+{
+    size_t count = 0;
+    const SurveyFunction *worst = NULL;
+    ARRAY_EACH (each, &survey->functions) {
+        const SurveyFunction *function = *each;
+        const ProfileRecord *record = function->record;
+        if (!function_is_unprofiled(function) || !record || !record->weight ||
+            !bytes_equal(function->module->source, record->function->module->source))
+            continue;
+        count++;
+        worst = worst && worst->record->weight >= record->weight ? worst : function;
+    }
+    if (!worst)
+        return NULL;
+    return arena_printf(&page->arena,
+                        "%s is compiled more than once, as for a static and a shared library, and its counts fit only "
+                        "one of the builds. The others lose those of %s, such as %s. Train them too, or carry the "
+                        "profile to them.",
+                        page_place(page, worst->module->source, 0), page_counted(page, count, "function"),
+                        page_name(page, worst->name))
+        .data;
+}
+
 static const char *advise_on_absence(const ProfileRecords *profile)
 {
     if (profile->flat.traits.hashed_names)
@@ -116,6 +141,7 @@ StringArray stale_advice(const Survey *survey, const StaleTally *tally, const St
             ? "Capture a build that has -fprofile-sample-use and -fpseudo-probe-for-profiling."
             : "Capture a build that has -fprofile-sample-use and -gline-tables-only.",
         advise_on_changed_code(survey, tally, paths, page),
+        advise_on_second_compiles(survey, page),
         by_fate[FATE_ABSENT].weight ? advise_on_absence(&survey->profile) : NULL,
     };
     StringArray advice = {0};

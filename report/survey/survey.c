@@ -2,6 +2,7 @@
 
 #include "ir/read.h"
 #include "lto/summary/globals.h"
+#include "report/build/folder.h"
 #include "support/memory.h"
 #include "support/module_files.h"
 #include "support/parallel.h"
@@ -192,6 +193,8 @@ static bool fill(Survey *survey, const StringArray *paths, const Diagnostics *di
     survey->options.profile.module_count = files.count;
     if (!files.count)
         return error_set(err, "no IR given: name a folder that pgo-capture filled, or IR files");
+    if (survey->options.follows_links && !build_put_linked_first(&files, survey->options.program, err))
+        return false;
     if (!profile_records_open(&survey->profile, &survey->options.profile, diagnostics, err) ||
         !profile_records_list(&survey->profile, err) || !read_modules(survey, &files, diagnostics, err))
         return false;

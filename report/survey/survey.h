@@ -85,6 +85,8 @@ typedef struct {
     uint32_t release;    /* 0: each module's own */
     uint32_t threads;    /* 0: one per core */
     bool tries_carrying; /* where that could win anything back; it reads the modules again */
+    bool follows_links;  /* modules are in the order of build_put_linked_first */
+    const char *program; /* for that; may be NULL */
 } SurveyOptions;
 
 SurveyOptions survey_default_options(void);
@@ -101,7 +103,7 @@ typedef struct {
 typedef struct {
     SurveyOptions options;
     ProfileRecords profile;
-    SurveyModule *modules; /* in the order given; a folder's by name */
+    SurveyModule *modules; /* in the order given, a folder's by name, unless it follows the links */
     size_t module_count;
     SurveyFunctions functions; /* of all modules, copies included */
     unsigned upsets;           /* of all modules */

@@ -50,12 +50,28 @@ static uint64_t link_key(const IrGlobal *global)
     return ir_linkage_is_local(global->linkage) ? hash_mix(key, hash_bytes(global->module->source_filename)) : key;
 }
 
+/* The upper half of a debug key. */
+static uint32_t name_key(Bytes name)
+{
+    return (uint32_t)hash_bytes(bytes_split(&name, '<'));
+}
+
 /* Line tables alone have no linkage names, so the line helps to tell overloads apart. */
 static uint64_t debug_key(const MdNode *subprogram)
 {
-    return subprogram
-               ? hash_mix(hash_bytes(ir_subprogram_symbol(subprogram)), md_as_number(md_get(subprogram, KEY_LINE)))
-               : 0;
+    if (!subprogram)
+        return 0;
+    uint64_t exact = hash_mix(hash_bytes(ir_subprogram_symbol(subprogram)), md_as_number(md_get(subprogram, KEY_LINE)));
+    return (uint64_t)name_key(md_as_text(md_get(subprogram, KEY_NAME))) << 32 | (uint32_t)exact;
+}
+
+bool training_ran_inlined(const TrainingEvidence *evidence, Bytes name)
+{
+    uint32_t wanted = name_key(name);
+    ARRAY_EACH (key, &evidence->inlined)
+        if (*key >> 32 == wanted)
+            return true;
+    return false;
 }
 
 /* Types of different modules cannot be compared, but their kinds can. */

@@ -58,3 +58,6 @@ unsigned module_upsets(const IrModule *module);
 
 void training_evidence_gather(TrainingEvidence *evidence, const InstrVerdict *verdict);
 void training_evidence_free(TrainingEvidence *evidence);
+
+/* Whether a function of this name, without scopes, was inlined into code that ran. */
+bool training_ran_inlined(const TrainingEvidence *evidence, Bytes name);

@@ -1,10 +1,6 @@
 #include "report/why/build.h"
 
-#include "support/map.h"
-#include "support/sort.h"
-
-#include <dirent.h>
-#include <unistd.h>
+#include "report/build/folder.h"
 
 static bool is_known(const PipelineOptions *options, const char *flag)
 {
@@ -27,46 +23,6 @@ StringArray pipeline_flags_among(const PipelineOptions *options, const StringArr
             ARRAY_PUSH(arena, &known, flag);
     }
     return known;
-}
-
-static bool read_links(Build *build, Bytes folder, Arena *arena, Error *err)
-{
-    BytesArray names = {0};
-    DIR *entries = opendir(folder.data);
-    for (const struct dirent *entry; entries && (entry = readdir(entries));)
-        if (bytes_ends_with(bytes_of(entry->d_name), BYTES(LINK_ENDING)))
-            ARRAY_PUSH(arena, &names, arena_printf(arena, "%s/%s", folder.data, entry->d_name));
-    if (entries)
-        closedir(entries);
-    sort_bytes(names.items, names.count);
-    ARRAY_EACH (name, &names) {
-        ARRAY_PUSH(arena, &build->links, (BuildRecord){0});
-        if (!build_record_read(name->data, arena, &ARRAY_LAST(&build->links), err))
-            return false;
-    }
-    return true;
-}
-
-static bool read_unit(Build *build, size_t number, BytesMap *folders, Arena *arena, Error *err)
-{
-    Bytes path = bytes_of(build->survey->modules[number].path);
-    if (!bytes_ends_with(path, BYTES(CAPTURED_MODULE_ENDING)))
-        return true;
-    path.size -= strlen(CAPTURED_MODULE_ENDING);
-    size_t name_start = bytes_find_last(path, BYTES("/")) + 1;
-    Bytes folder = arena_printf(arena, "%.*s" BUILD_FOLDER, (int)name_start, path.data);
-    const char *file =
-        arena_printf(arena, "%s/%.*s" UNIT_ENDING, folder.data, BYTES_ARG(bytes_after(path, name_start))).data;
-    if (access(file, F_OK) != 0)
-        return true;
-    BuildRecord *record = ARENA_NEW(arena, BuildRecord);
-    build->units[number] = record;
-    bool is_new;
-    bytes_map_put(arena, folders, folder, &is_new);
-    if (!build_record_read(file, arena, record, err))
-        return false;
-    record->flags = pipeline_flags_among(build->options, &record->flags, arena);
-    return !is_new || read_links(build, folder, arena, err);
 }
 
 static bool has_flag(const BuildRecord *record, const char *flag)
@@ -92,15 +48,22 @@ bool build_read(Build *build, const Survey *survey, const PipelineOptions *optio
 {
     *build = (Build){survey, options, ARENA_ZEROED(arena, const BuildRecord *, survey->module_count),
                      .profile = build_profile_fingerprint(survey->profile.path)};
-    BytesMap folders = {0};
+    BuildFolders folders = {0};
     bool has_thinlto = false;
     for (size_t i = 0; i < survey->module_count; i++) {
-        if (!read_unit(build, i, &folders, arena, err))
+        BuildRecord *unit;
+        if (!build_folders_read_unit(&folders, survey->modules[i].path, &unit, arena, err))
             return false;
-        has_thinlto |= build->units[i] && build->units[i]->lto == LTO_THIN;
+        if (!unit)
+            continue;
+        unit->flags = pipeline_flags_among(options, &unit->flags, arena);
+        build->units[i] = unit;
+        has_thinlto |= unit->lto == LTO_THIN;
     }
-    ARRAY_EACH (link, &build->links)
+    ARRAY_EACH (link, &folders.links) {
         link->flags = pipeline_flags_among(options, &link->flags, arena);
+        ARRAY_PUSH(arena, &build->links, *link);
+    }
     ARRAY_EACH (flag, &options->given)
         build->is_what_if |= !was_given_to_build(build, *flag);
     build->is_what_if |= options->has_thinlto && options->thinlto != has_thinlto;

@@ -69,8 +69,9 @@ typedef struct Call {
     uint32_t origin_line;
     uint64_t site;           /* the same for calls of one callee from one chain of places */
     bool is_left_to_callers; /* the caller itself does not reach the link, which decides for each inlined copy */
-    bool has_count;
-    uint64_t count;
+    bool has_count, has_trained_count;
+    uint64_t count;         /* as the last step saw it: inlining takes from it, and other passes lose track of it */
+    uint64_t trained_count; /* before those; unknown for a copy */
     CallStep *steps[STEP_COUNT]; /* NULL for those that do not concern it */
 } Call;
 

@@ -119,15 +119,19 @@ static NameParts split_query(Bytes query)
     return (NameParts){.symbol = query};
 }
 
-/* A global symbol is one function, however many modules or programs define it. The hottest stands for the others. */
+/* A global symbol is one function, however many modules or programs define it, and so is a static one of a source that
+ * is compiled twice. The hottest stands for the others. */
 static void drop_repeated_symbols(Candidates *candidates, Arena *arena)
 {
-    BytesMap seen = {0};
+    IntMap seen = {0};
     size_t kept = 0;
     ARRAY_EACH (candidate, candidates) {
-        bool is_new = true;
-        if (!ir_linkage_is_local(candidate->function->linkage))
-            bytes_map_put(arena, &seen, candidate->function->symbol, &is_new);
+        const SurveyFunction *function = candidate->function;
+        const Bytes place[] = {function->module->source, function->file};
+        uint64_t key = hash_bytes(function->symbol);
+        for (size_t i = 0; i < COUNT_OF(place) && ir_linkage_is_local(function->linkage); i++)
+            key = hash_mix(key, hash_bytes(place[i]));
+        bool is_new = int_set_add(arena, &seen, key);
         if (is_new)
             candidates->items[kept++] = *candidate;
     }
@@ -164,8 +168,20 @@ static Bytes suggestion_for(const SurveyFunction *function, Arena *arena)
     return arena_printf(arena, "%.*s:%.*s", BYTES_ARG(path_tail(function->file, 2)), BYTES_ARG(name));
 }
 
-static const char *whereabouts(const Survey *survey, Bytes symbol)
+static const char *whereabouts(const Survey *survey, Bytes symbol, Arena *arena)
 {
+    Bytes name = demangle_base_name(symbol, arena);
+    name = innermost_name(without_template_arguments(bytes_split(&name, '('), arena));
+    const SurveyFunction *host = NULL;
+    ARRAY_EACH (function, &survey->functions)
+        if ((!host || host->counts.largest < (*function)->counts.largest) &&
+            training_ran_inlined(&(*function)->training, name))
+            host = *function;
+    if (host)
+        return arena_printf(arena,
+                            "; the compiler inlined one of that name before the profile applies, so ask about %s",
+                            suggestion_for(host, arena).data)
+            .data;
     ARRAY_EACH (record, &survey->profile.records)
         if (bytes_equal(name_parts(record->name).symbol, symbol))
             return "; only the profile has it, and 'pgo-report stale' says why";
@@ -195,6 +211,7 @@ const SurveyFunction *survey_find_function(const Survey *survey, Bytes query, By
     if (fitting)
         error_set(err, "'%.*s' fits %zu functions; give a symbol, or FILE:NAME", BYTES_ARG(query), fitting);
     else
-        error_set(err, "no module defines a function '%.*s'%s", BYTES_ARG(query), whereabouts(survey, parts.symbol));
+        error_set(err, "no module defines a function '%.*s'%s", BYTES_ARG(query),
+                  whereabouts(survey, parts.symbol, arena));
     return NULL;
 }

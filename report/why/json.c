@@ -46,6 +46,7 @@ static void describe_call(JsonWriter *json, const Call *call, Arena *scratch)
     json_put_number_if(json, "line", call->line, call->line);
     json_put_number_if(json, "column", call->line, call->column);
     json_put_number_if(json, "count", call->has_count, call->count);
+    json_put_number_if(json, "trained_count", call->has_trained_count, call->trained_count);
     json_put_flag(json, "inlined", call_is_inlined(call));
     json_put_flag(json, "left_to_callers", call->is_left_to_callers);
     JSON_ARRAY (json, "steps")

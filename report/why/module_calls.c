@@ -74,6 +74,8 @@ Call *module_calls_add(ModuleCalls *list, Call call, const MdNode *location)
     call.identity = hash_mix(key, int_map_put(&list->scratch, &list->occurrences, key, NULL)->number++);
     Call *kept = take_earlier(list, &call);
     if (!kept) {
+        call.has_trained_count = call.has_count && !call.copied_by && !list->earlier_count;
+        call.trained_count = call.count;
         kept = ARENA_COPY(list->arena, Call, &call, 1);
         ARRAY_PUSH(&list->scratch, &list->own, kept);
         return kept;
@@ -82,6 +84,8 @@ Call *module_calls_add(ModuleCalls *list, Call call, const MdNode *location)
     if (!call.steps[STEP_PROMOTION] && promotion && promotion->passed)
         call.steps[STEP_PROMOTION] = kept->steps[STEP_PROMOTION];
     call.copied_by = kept->copied_by;
+    call.has_trained_count = kept->has_trained_count;
+    call.trained_count = kept->trained_count;
     *kept = call;
     return kept;
 }

@@ -10,6 +10,21 @@ static int strength_of(const SurveyFunction *function)
     return function->linkage == LINKAGE_EXTERNAL ? 2 : function->linkage != LINKAGE_AVAILABLE_EXTERNALLY;
 }
 
+static uint64_t target_key(const Program *program, const SurveyModule *module, Bytes symbol)
+{
+    return hash_mix_pointer(hash_bytes(symbol), program_place(program, module)->target);
+}
+
+/* Where the definition of a global symbol that counts for `module` is kept. */
+static MapValue *slot_of_global(Program *program, const SurveyModule *module, Bytes symbol)
+{
+    MapValue *slot = bytes_map_put(&program->arena, &program->exported, symbol, NULL);
+    const SurveyFunction *rival = slot->pointer;
+    if (!rival || program_place(program, rival->module)->target == program_place(program, module)->target)
+        return slot;
+    return int_map_put(&program->arena, &program->by_target, target_key(program, module, symbol), NULL);
+}
+
 static void index_function(Program *program, SurveyFunction *function)
 {
     Arena *arena = &program->arena;
@@ -19,10 +34,8 @@ static void index_function(Program *program, SurveyFunction *function)
         slot->pointer = function;
     if (ir_linkage_is_local(function->linkage))
         return;
-    slot = bytes_map_put(arena, &program->exported, function->symbol, NULL);
-    const SurveyFunction *rival = slot->pointer;
-    if (!rival || (strength_of(function) > strength_of(rival) &&
-                   program_place(program, rival->module)->target == program_place(program, function->module)->target))
+    slot = slot_of_global(program, function->module, function->symbol);
+    if (!slot->pointer || strength_of(function) > strength_of(slot->pointer))
         slot->pointer = function;
 }
 
@@ -32,7 +45,7 @@ static void index_module(Program *program, const SurveyModule *module)
         index_function(program, &module->functions[i]);
     ARRAY_EACH (alias, &module->aliases) {
         const SurveyFunction *target = program_resolve(program, module, alias->target);
-        MapValue *slot = bytes_map_put(&program->arena, &program->exported, alias->symbol, NULL);
+        MapValue *slot = slot_of_global(program, module, alias->symbol);
         if (!slot->pointer)
             slot->pointer = (void *)target;
     }
@@ -162,6 +175,7 @@ void program_close(Program *program)
 const SurveyFunction *program_resolve(const Program *program, const SurveyModule *module, Bytes symbol)
 {
     const MapValue *own = int_map_find(&program->by_symbol, symbol_key(module, symbol));
+    own = own ? own : int_map_find(&program->by_target, target_key(program, module, symbol));
     return own ? own->pointer : bytes_map_get(&program->exported, symbol);
 }
 

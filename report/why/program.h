@@ -50,6 +50,7 @@ typedef struct {
     IntMap by_name_hash; /* the first with that profile name */
     IntMap by_symbol;    /* and module */
     IntMap record_names;
+    IntMap by_target;  /* and symbol: as `exported`, where an earlier target has the symbol too */
     BytesMap exported; /* by symbol: the definition that counts in the first target that has one */
     Arena arena;
 } Program;

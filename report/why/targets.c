@@ -1,5 +1,6 @@
 #include "report/why/targets.h"
 
+#include "report/build/folder.h"
 #include "support/sort.h"
 
 /* Each costs a link. */
@@ -200,17 +201,11 @@ static Target target_holding(Chooser *chooser, const SurveyModule *module)
     return guess(chooser, module, NULL);
 }
 
-static bool is_named(const Candidate *candidate, Bytes name)
-{
-    Bytes own = bytes_of(candidate->target.name);
-    return bytes_ends_with(own, name) && (own.size == name.size || own.data[own.size - name.size - 1] == '/');
-}
-
 static bool find_named(Chooser *chooser, const char *name, Target *target, Error *err)
 {
     const char *known = "";
     ARRAY_EACH (candidate, &chooser->candidates) {
-        if (is_named(candidate, bytes_of(name))) {
+        if (build_program_is_named(candidate->target.name, name)) {
             *target = candidate->start ? guess(chooser, NULL, candidate->start) : candidate->target;
             return true;
         }

@@ -144,6 +144,13 @@ static const char *callee_name(const Call *call, Page *page)
     return call->callee_name.size ? page_name(page, call->callee_name) : "a function that was not instrumented";
 }
 
+static const char *why_uncounted(const Call *call)
+{
+    if (!call->caller->counts.largest)
+        return call->caller->training.inlined_into ? "  ran only inlined" : "  never ran";
+    return call->has_trained_count && !call->trained_count ? "  ran, but never got here" : "";
+}
+
 static bool print_call(const Call *call, bool is_caller, int count_width, Page *page)
 {
     page_put(page, STYLE_PLAIN, "  %*s  ", count_width, call->has_count ? page_count(page, call->count) : "-");
@@ -156,12 +163,12 @@ static bool print_call(const Call *call, bool is_caller, int count_width, Page *
         page_put(page, STYLE_DIM, "  from inlining %s", callee_name(call->copied_by, page));
     else if (call->origin.size)
         page_put(page, STYLE_DIM, "  from inlining %s", page_name(page, call->origin));
-    if (is_caller && call->has_count && !call->count && call->caller->fate == FATE_APPLIED &&
-        call->caller->record->instr)
-        page_put(page, STYLE_COLD,
-                 call->caller->counts.largest          ? "  ran, but never got here"
-                 : call->caller->training.inlined_into ? "  ran only inlined"
-                                                       : "  never ran");
+    const SurveyFunction *caller = call->caller;
+    if (call->has_trained_count && call->trained_count / 2 >= MAX(call->count, 1))
+        page_put(page, STYLE_DIM, "  %s in training, before the compile optimised it",
+                 page_count(page, call->trained_count));
+    else if (is_caller && call->has_count && !call->count && caller->fate == FATE_APPLIED && caller->record->instr)
+        page_put(page, STYLE_COLD, "%s", why_uncounted(call));
     page_newline(page);
     bool has_estimate = false;
     for (StepKind kind = 0; kind < STEP_COUNT; kind++)

@@ -147,6 +147,28 @@ class ClangTest(RecordedBuild):
             self.capture("env", "A=1", ours("lto"), "link", "-j", "1", "-work-dir", "work", *link)
             self.assert_true_of_program(self.why("main", "--trials=0"))
 
+    def test_what_the_compile_has_done_away_with(self) -> None:
+        (self.folder / "one.c").write_text("""
+            void outside(int);
+            __attribute__((always_inline)) static int gone(int x) { return x + 1; }
+            void shared(int x) { outside(x); }
+            int main(void) { for (int i = 0; i < 100000; i++) shared(gone(i)); }""")
+        (self.folder / "two.c").write_text("volatile int s; __attribute__((noinline)) void outside(int x) { s = x; }")
+        clang: list[Word] = [llvm("clang"), "-O2", "-g", "-mllvm", "-preinline-threshold=-100", "-Qunused-arguments"]
+        run(*clang, "one.c", "two.c", "-fprofile-generate=runs", "-o", "one", cwd=self.folder)
+        run("./one", cwd=self.folder)
+        run(llvm("llvm-profdata"), "merge", "runs", "-o", "one.profdata", cwd=self.folder)
+        clang += ["-flto=thin", "-fprofile-use=one.profdata"]
+        self.capture(*clang, "-c", "one.c", "two.c")
+        self.capture(*clang, "one.o", "two.o", "-fuse-ld=lld", "-rdynamic", "-o", "one")
+        why = ours("report"), "why", "-p", "one.profdata", "ir", "--trials=0"
+        said = run(*why[:2], "outside", *why[2:], cwd=self.folder).stdout
+        self.assertRegex(said, r" \d  shared .* 100,000 in training")
+        self.assertNotIn("never got here", said)
+        self.assertNotIn("imported with", said, "the callee is noinline, as well as too large for a cold call")
+        self.assertIn("Decisions are those that the build recorded", said, "though two.c calls nothing")
+        self.assertRegex(run(*why[:2], "gone", *why[2:], cwd=self.folder, status=1).stderr, "ask about .*one.c:main")
+
     def test_without_lto(self) -> None:
         clang: list[Word] = [llvm("clang"), "-O2", "-g", "-fprofile-use=p.profdata"]
         self.capture(*clang, "main.c", "lib.c", "-o", "app")
@@ -155,6 +177,24 @@ class ClangTest(RecordedBuild):
         small = self.steps(report)["small"]
         self.assertEqual([(step["done"], step["recorded"]) for step in small.values()], [(False, True)] * 2)
         self.assertTrue(all(step["recorded"] for step in self.steps(self.why("grown"))["mix"].values()))
+
+    def test_a_source_compiled_twice(self) -> None:
+        clang: list[Word] = [llvm("clang"), "-O2", "-g", "-w", "-flto=thin", "-fprofile-use=p.profdata"]
+        for name, flags in ("a", []), ("b", ["-fPIC"]):
+            for source in "main", "lib":
+                self.capture(*clang, *flags, "-c", f"{source}.c", "-o", f"{name}-{source}.o")
+
+        def page(*words: str) -> str:
+            return run(ours("report"), "html", "-p", "p.profdata", "ir", *words, cwd=self.folder).stdout
+
+        for name in "ab":
+            self.capture(*clang, "-fuse-ld=lld", f"{name}-main.o", f"{name}-lib.o", "-o", "app")
+            self.assert_true_of_program(self.why("main", "--trials=0"))
+            self.assertNotIn("not in the same link", page())
+        self.capture(*clang, "-fuse-ld=lld", "a-main.o", "a-lib.o", "-o", "second")
+        for program in "app", "second":
+            self.assertEqual(self.why("mix", "--trials=0", f"--program={program}")["program"], program)
+            self.assertNotIn("not in the same link", page(f"--program={program}"))
 
     def test_several_programs(self) -> None:
         for links, programs in (False, ("main.c", "other.c")), (True, ("app", "other")):

@@ -57,4 +57,6 @@ void report_parse_with_pipeline(const Command *command, ReportArgs *args, Pipeli
     ARRAY_EACH (path, &args->positional)
         if (strcmp(*path, "-") == 0)
             tool_exit(tool_failf("this report reads each module more than once, so it cannot take standard input"));
+    args->survey.follows_links = true;
+    args->survey.program = pipeline->program;
 }
