@@ -112,6 +112,7 @@ bool decisions_next(Bytes *file, Decision *decision)
         *decision = (Decision){.line = (uint32_t)number_in(bytes_split(&place, ':'))};
         decision->column = (uint32_t)number_in(place);
         if (read_message(line, decision)) {
+            decision->is_in_clone = bytes_contains(decision->caller, BYTES(".specialized."));
             decision->caller = symbol_before_link(decision->caller);
             decision->callee = symbol_before_link(decision->callee);
             return true;

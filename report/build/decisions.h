@@ -26,6 +26,7 @@ typedef enum {
 typedef struct {
     DecisionKind kind;
     Bytes caller, callee; /* see symbol_before_link; a promotion names no caller */
+    bool is_in_clone;     /* the caller is a copy that was specialised for some arguments */
     uint32_t line, column;
     uint64_t chain; /* of an inlined or remaining call: see call_chain_hash */
     Bytes reason;   /* LLVM's words; may be empty */

@@ -38,6 +38,7 @@ bool build_record_write(const BuildRecord *record, const char *path, Error *err)
     put_text(&out, "decisions", record->decisions);
     put_text(&out, "remaining", record->remaining);
     put_fingerprint(&out, "profile", record->profile);
+    put_text(&out, "fitted", record->is_fitted ? "yes" : NULL);
     put_fingerprint(&out, "object", record->object);
     put_text(&out, "bitcode", record->bitcode);
     put_text(&out, "output", record->output);
@@ -126,6 +127,8 @@ static bool read_line(void *context, Bytes value, Error *err)
         record->output = text;
     else if (bytes_equal(key, BYTES("exports")))
         record->exports_all = true;
+    else if (bytes_equal(key, BYTES("fitted")))
+        record->is_fitted = true;
     return true;
 }
 

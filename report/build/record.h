@@ -40,6 +40,7 @@ typedef struct {
 
     /* Of a unit. */
     uint64_t profile;    /* the fingerprint of the one that it was compiled with, or 0 */
+    bool is_fitted;      /* --fit changed that profile for it */
     uint64_t object;     /* the fingerprint of its output, or 0 */
     const char *bitcode; /* may be NULL */
 

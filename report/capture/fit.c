@@ -35,6 +35,7 @@ static bool hand_over(Compilation *c, Bytes fitted, StringArray *flags, Error *e
     if (inherited < 0)
         return error_set(err, "%s: %s", path, strerror(errno));
     close(opened);
+    c->command.settings.is_fitted = true;
     compilation_add_llvm_flag(c, flags,
                               arena_printf(&c->arena, "-pgo-test-profile-file=/proc/self/fd/%d", inherited).data);
     return true;

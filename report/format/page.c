@@ -119,9 +119,14 @@ const char *page_counted(Page *page, uint64_t count, const char *noun)
     return arena_printf(&page->arena, "%s %s%s", page_count(page, count), noun, count == 1 ? "" : "s").data;
 }
 
+const char *page_symbol(Page *page, Bytes symbol)
+{
+    return as_text(demangle_brief(symbol, NAME_WIDTH, &page->arena), &page->arena).data;
+}
+
 const char *page_name(Page *page, Bytes name)
 {
-    return as_text(demangle_brief(name_parts(name).symbol, NAME_WIDTH, &page->arena), &page->arena).data;
+    return page_symbol(page, name_parts(name).symbol);
 }
 
 const char *page_place(Page *page, Bytes file, uint32_t line)

@@ -35,6 +35,8 @@ const char *page_fraction(Page *page, double share);
 const char *page_counted(Page *page, uint64_t count, const char *noun);
 /* The demangled symbol of a profile name, shortened to suit a table. */
 const char *page_name(Page *page, Bytes name);
+/* For what has no file before it, but may have colons, as a name in debug info does. */
+const char *page_symbol(Page *page, Bytes symbol);
 /* "file:line", or the file alone if `line` is 0. A long path keeps only its end. */
 const char *page_place(Page *page, Bytes file, uint32_t line);
 

@@ -31,10 +31,18 @@ static void file_under(FactIndex *index, uint64_t key, Decision decision)
     ARRAY_PUSH(&index->arena, (Decisions *)slot->pointer, decision);
 }
 
+/* Specialised copies fare differently, so they speak for a function only if they have replaced it. */
 static void fill_index(FactIndex *index, Bytes lines)
 {
     Decision decision;
+    BytesMap originals = {0};
+    if (bytes_contains(lines, BYTES(".specialized.")))
+        for (Bytes rest = lines; decisions_next(&rest, &decision);)
+            if (!decision.is_in_clone)
+                bytes_map_put(&index->arena, &originals, decision.caller, NULL);
     for (Bytes rest = lines; decisions_next(&rest, &decision);) {
+        if (decision.is_in_clone && bytes_map_find(&originals, decision.caller))
+            continue;
         index->is_of_result = decision.kind == DECIDED_REMAINS;
         file_under(index, call_key(decision.caller, decision.callee, decision.line, decision.column), decision);
         if (decision.kind == DECIDED_UNDEFINED && !int_map_find(&index->by_call, undefined_key(decision.callee)))

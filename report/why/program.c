@@ -210,6 +210,10 @@ bool program_annotate(const Program *program, const SurveyModule *module, IrModu
     return module->carries_profile || survey_apply(program->survey, ir, context, err);
 }
 
+#define NOTING_FIT(unit, text)                                                                                    \
+    ((unit)->is_fitted ? text "\nThe compile had other counts than these: those that --fit carried to this code." \
+                       : text)
+
 const char *program_basis(const Program *program, const SurveyModule *module)
 {
     static const char *const without_facts[] = {
@@ -223,10 +227,13 @@ const char *program_basis(const Program *program, const SurveyModule *module)
     if (relevance != BUILD_APPLIES)
         return without_facts[relevance];
     const ModulePlace *place = program_place(program, module);
-    if (place->group && !place->link_decisions && !build_unit(&program->build, module)->crate)
-        return "The link's decisions are predicted. To record them, link with lld through pgo-capture, without a "
-               "cache.";
+    const BuildRecord *unit = build_unit(&program->build, module);
+    if (place->group && !place->link_decisions && !unit->crate)
+        return NOTING_FIT(unit,
+                          "The link's decisions are predicted. To record them, link with lld through pgo-capture, "
+                          "without a cache.");
     if (!place->group && !place->compile_decisions)
-        return "All decisions are predicted: pgo-capture could not record them without changing this compile.";
-    return "Decisions are those that the build recorded, unless they are marked as predicted.";
+        return NOTING_FIT(
+            unit, "All decisions are predicted: pgo-capture could not record them without changing this compile.");
+    return NOTING_FIT(unit, "Decisions are those that the build recorded, unless they are marked as predicted.");
 }

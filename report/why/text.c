@@ -162,7 +162,7 @@ static bool print_call(const Call *call, bool is_caller, int count_width, Page *
     if (call->copied_by)
         page_put(page, STYLE_DIM, "  from inlining %s", callee_name(call->copied_by, page));
     else if (call->origin.size)
-        page_put(page, STYLE_DIM, "  from inlining %s", page_name(page, call->origin));
+        page_put(page, STYLE_DIM, "  from inlining %s", page_symbol(page, call->origin));
     const SurveyFunction *caller = call->caller;
     if (call->has_trained_count && call->trained_count / 2 >= MAX(call->count, 1))
         page_put(page, STYLE_DIM, "  %s in training, before the compile optimised it",

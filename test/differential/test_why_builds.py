@@ -169,6 +169,26 @@ class ClangTest(RecordedBuild):
         self.assertIn("Decisions are those that the build recorded", said, "though two.c calls nothing")
         self.assertRegex(run(*why[:2], "gone", *why[2:], cwd=self.folder, status=1).stderr, "ask about .*one.c:main")
 
+    def test_specialised_copies(self) -> None:
+        self.capture(*self.build("-flto=thin", links=False))
+        refusal = "0:0 'small' not inlined into 'main' because too costly to inline (cost=4000, threshold=3000)\n"
+        in_copy = "0:0 'small' inlined into 'main.specialized.1' with (cost=always): benefit over cost\n"
+        for record, is_inlined in (refusal + in_copy, False), (in_copy, True):
+            next(self.folder.glob("ir/.build/app-*1.decisions.lz4")).write_text(record)
+            step = self.steps(self.why("main", "--trials=0"))["small"]["inlining"]
+            self.assertEqual((step["done"], step["recorded"]), (is_inlined, True))
+
+    def test_fitted_profile(self) -> None:
+        (self.folder / "edited").mkdir()
+        (self.folder / "edited/main.c").write_text(SOURCES["main.c"].replace("v = small(v);", "if (v) v = small(v);"))
+        clang: list[Word] = [llvm("clang"), "-O2", "-c", "-o", "fit.o"]
+        run(ours("capture"), "--dir=trained", *clang, "-fprofile-generate", "main.c", cwd=self.folder)
+        run(ours("profdata"), "merge", "run.profraw", "--trained-on=trained", "-o", "s.profdata", cwd=self.folder)
+        for flags in ["--fit=false"], ["--fit"]:
+            self.capture(*flags, *clang, "-w", "-flto=thin", "-fprofile-use=s.profdata", "edited/main.c")
+            said = run(ours("report"), "why", "main", "-p", "s.profdata", "ir", cwd=self.folder).stdout
+            self.assertEqual("--fit carried" in said, flags == ["--fit"], said)
+
     def test_without_lto(self) -> None:
         clang: list[Word] = [llvm("clang"), "-O2", "-g", "-fprofile-use=p.profdata"]
         self.capture(*clang, "main.c", "lib.c", "-o", "app")

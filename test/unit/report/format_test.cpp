@@ -41,6 +41,12 @@ class FormatTest : public testing::Test
     Page page = {};
 };
 
+TEST_F(FormatTest, ANameFromDebugInfoKeepsItsScopes)
+{
+    EXPECT_STREQ(page_symbol(&page, bytes_of("push<Json::Value *>")), "push<Json::Value *>");
+    EXPECT_STREQ(page_name(&page, bytes_of("a.c:push")), "push");
+}
+
 TEST_F(FormatTest, NamesShrinkInSteps)
 {
     const char *symbol = "_ZNSt6vectorIiSaIiEE9push_backERKi";
