@@ -16,6 +16,17 @@ static bool shows_flags(const BytesArray *modules, const char *workspace)
     return false;
 }
 
+/* The same, from the IR of a run that had none of our flags in its command line. */
+static bool keeps_command_line(const BytesArray *modules)
+{
+    static const char *const signs[] = {", flags: \"", "!llvm.commandline", "@llvm.cmdline", "!\"CodeView\""};
+    ARRAY_EACH (module, modules)
+        for (size_t i = 0; i < COUNT_OF(signs); i++)
+            if (bytes_contains(*module, bytes_of(signs[i])))
+                return true;
+    return false;
+}
+
 /* The messages have been shown already. */
 static bool compile_again(const Compilation *c, int *status, Error *err)
 {
@@ -48,8 +59,9 @@ bool capture_run(const CaptureJob *job, int *status, Error *err)
     Error why;
     bool fits = job->fit && fit_applies(command), keeps = job->folder && (command->units.count || command->links);
     bool is_prepared = (fits || keeps) && compilation_prepare(&c, job->folder, &why);
-    bool dumps = is_prepared && !fits && command->units.count && command->passes && !command->shows_flags &&
-                 !command->hashes_llvm_flags && c.release.dumps_to_folder;
+    bool may_dump = is_prepared && command->units.count && command->passes && !command->shows_flags &&
+                    !command->hashes_llvm_flags && c.release.dumps_to_folder;
+    bool dumps = may_dump && !fits;
     StringArray flags = {0};
     BytesArray modules = {0};
     bool has_fitted = fits && is_prepared && early_ir_dump(&c, &modules, &why);
@@ -62,8 +74,10 @@ bool capture_run(const CaptureJob *job, int *status, Error *err)
     Recording recording = {&c};
     if (dumps)
         compilation_add_dump_flags(&c, command->passes, &flags);
+    if (dumps || (may_dump && has_fitted && keeps && !keeps_command_line(&modules)))
+        recording_ask_for_result(&c, dumps, &flags);
     if (is_prepared && keeps)
-        recording_start(&recording, &c, dumps, &flags, &process);
+        recording_start(&recording, &c, &flags, &process);
     process.words = compilation_words_with(&c, &flags);
     bool ran = compilation_run(&c, &process, status, err);
     recording_stop(&recording);

@@ -37,14 +37,22 @@ static bool sift_messages(void *context)
     return true;
 }
 
-void recording_start(Recording *recording, Compilation *c, bool dumps, StringArray *flags, Process *process)
+void recording_ask_for_result(Compilation *c, bool has_dump_flags, StringArray *flags)
+{
+    /* What clang compiles for LTO is in its output. */
+    if (!c->command.profile.size || (!c->command.is_rustc && c->command.settings.lto != LTO_NONE))
+        return;
+    if (has_dump_flags)
+        compilation_add_llvm_flag(c, flags, "-print-before=" LATE_PASS);
+    else
+        compilation_add_dump_flags(c, LATE_PASS, flags);
+}
+
+void recording_start(Recording *recording, Compilation *c, StringArray *flags, Process *process)
 {
     const CompileCommand *command = &c->command;
     *recording = (Recording){c};
     process->context = recording;
-    /* What clang compiles for LTO is in its output. */
-    if (dumps && command->profile.size && (command->is_rustc || command->settings.lto == LTO_NONE))
-        compilation_add_llvm_flag(c, flags, "-print-before=" LATE_PASS);
     if (!command->is_rustc) {
         recording->is_traced = link_add_flags(c, flags);
         process->output = recording->is_traced ? &recording->trace : NULL;

@@ -19,7 +19,10 @@ typedef struct {
 } Recording;
 
 /* Appends the flags for a prepared compilation, and sets `process` up to listen. The recording must not move. */
-void recording_start(Recording *recording, Compilation *compilation, bool dumps, StringArray *flags, Process *process);
+void recording_start(Recording *recording, Compilation *compilation, StringArray *flags, Process *process);
+
+/* For a command that may get flags of ours: makes it print its finished code too, where that is wanted. */
+void recording_ask_for_result(Compilation *compilation, bool has_dump_flags, StringArray *flags);
 
 /* After the run, whatever its status: shows what was not meant for us. */
 void recording_stop(Recording *recording);

@@ -210,9 +210,8 @@ bool program_annotate(const Program *program, const SurveyModule *module, IrModu
     return module->carries_profile || survey_apply(program->survey, ir, context, err);
 }
 
-#define NOTING_FIT(unit, text)                                                                                    \
-    ((unit)->is_fitted ? text "\nThe compile had other counts than these: those that --fit carried to this code." \
-                       : text)
+#define NOTING_FIT(unit, text) \
+    ((unit)->is_fitted ? text " --fit carried counts to this module, so the compile's may differ from these." : text)
 
 const char *program_basis(const Program *program, const SurveyModule *module)
 {

@@ -185,9 +185,13 @@ class ClangTest(RecordedBuild):
         run(ours("capture"), "--dir=trained", *clang, "-fprofile-generate", "main.c", cwd=self.folder)
         run(ours("profdata"), "merge", "run.profraw", "--trained-on=trained", "-o", "s.profdata", cwd=self.folder)
         for flags in ["--fit=false"], ["--fit"]:
-            self.capture(*flags, *clang, "-w", "-flto=thin", "-fprofile-use=s.profdata", "edited/main.c")
+            self.capture(*flags, *clang, "-w", "-fprofile-use=s.profdata", "edited/main.c")
             said = run(ours("report"), "why", "main", "-p", "s.profdata", "ir", cwd=self.folder).stdout
             self.assertEqual("--fit carried" in said, flags == ["--fit"], said)
+            self.assertIn("Decisions are those that the build recorded", said)
+        (self.folder / "flags.cfg").write_text("-g -grecord-gcc-switches\n")
+        self.capture("--fit", *clang, "--config", "./flags.cfg", "-fprofile-use=s.profdata", "edited/main.c")
+        self.assertNotIn(b"ir-dump-directory", (self.folder / "fit.o").read_bytes())
 
     def test_without_lto(self) -> None:
         clang: list[Word] = [llvm("clang"), "-O2", "-g", "-fprofile-use=p.profdata"]
