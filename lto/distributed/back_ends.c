@@ -118,17 +118,18 @@ static void add_side_outputs(BackEndJob *job, size_t task, const LtoFlags *flags
 }
 
 /* lld generates code at level 2 or 3 however little it optimises, but clang has one level for both. A distributor gets
- * that one level from lld too. */
+ * that one level from lld too. The last of the job's arguments is still its output. */
 static void separate_code_generation(BackEndJob *job, const LtoFlags *flags, Arena *arena)
 {
     const char *level = flags->level ? flags->level : "2";
     const char *code_level = flags->code_level ? flags->code_level : strcmp(level, "3") == 0 ? "3" : "2";
     if (flags->distributor || strcmp(level, code_level) == 0)
         return;
+    ARRAY_LAST(&job->arguments) = job->result = arena_printf(arena, "%s.optimized", job->outputs.items[0]).data;
     ARRAY_PUSH(arena, &job->arguments, "-emit-llvm");
     add_words(&job->finish, arena_printf(arena, "-O%s -Xclang -disable-llvm-passes -o", code_level).data, arena);
     ARRAY_PUSH(arena, &job->finish, job->outputs.items[0]);
-    ARRAY_PUSH(arena, &job->finish, job->outputs.items[0]);
+    ARRAY_PUSH(arena, &job->finish, job->result);
 }
 
 /* clang finds the module in the index by the very path that it is given. */
@@ -143,6 +144,7 @@ static BackEndJob plan_job(const LinkIndex *index, const LinkModule *module, con
     ARRAY_PUSH(arena, &job.arguments, arena_printf(arena, "-fthinlto-index=%s", index_path).data);
     ARRAY_PUSH(arena, &job.arguments, "-o");
     ARRAY_PUSH(arena, &job.arguments, object);
+    job.result = object;
     ARRAY_PUSH(arena, &job.outputs, object);
     ARRAY_PUSH(arena, &job.inputs, module->summary.path.data);
     ARRAY_PUSH(arena, &job.inputs, index_path);

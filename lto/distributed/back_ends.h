@@ -10,6 +10,7 @@ typedef struct {
     StringArray arguments;
     StringArray inputs;  /* the module, its index, and then the modules that it imports from */
     StringArray outputs; /* the object first */
+    const char *result;  /* what that command writes: the object, or bitcode */
     StringArray finish;  /* if there are any, a second run with these turns the first one's bitcode into the object */
     const char *remarks; /* one of them, or NULL */
 } BackEndJob;

@@ -105,7 +105,7 @@ static void put_back_end_rule(NinjaWriter *n, const BackEnds *back_ends)
     BUFFER_LITERAL(
         &n->out,
         "\nrule back_end\n"
-        "  command = said=$$($compile $arguments 2>&1) && test -s $object && $\n"
+        "  command = said=$$($compile $arguments 2>&1) && test -s $result && $\n"
         "      { test -z '$has_finish' || $compile $finish; }; failed=$$?; $\n"
         "      test -z \"$$said\" || printf '%s\\n' \"$$said\"; $\n"
         "      case $$said in *\"ProfileSummary'\"*) $\n"
@@ -138,7 +138,7 @@ static void put_back_end(NinjaWriter *n, const BackEnds *back_ends, const BackEn
     put_inputs(n, &back_ends->inputs, 0);
     buffer_char(&n->out, '\n');
     put_words(n, "  arguments", job->arguments.items, job->arguments.count);
-    put_words(n, "  object", job->outputs.items, 1);
+    put_words(n, "  result", &job->result, 1);
     if (job->finish.count) {
         BUFFER_LITERAL(&n->out, "  has_finish = yes\n");
         put_words(n, "  finish", job->finish.items, job->finish.count);
