@@ -44,6 +44,24 @@ void remedy_set(Remedy *remedy, FlagValue flag)
     remedy->count = MAX(remedy->count, at + 1);
 }
 
+bool remedy_suits(const Remedy *remedy, const Release *release)
+{
+    const struct {
+        const char *part;
+        bool is_known;
+    } newer[] = {
+        {"-max-stacksize", release->has_stack_limit_flags},
+        {"-profitable-multiplier", release->has_profitable_multiplier_flag},
+        {"icp-allow-", release->has_icp_allow_flags},
+        {"-all-viable-calls", release->has_all_viable_calls_flag},
+    };
+    for (uint32_t i = 0; i < remedy->count; i++)
+        for (size_t j = 0; j < COUNT_OF(newer); j++)
+            if (!newer[j].is_known && strstr(remedy->flags[i].name, newer[j].part))
+                return false;
+    return true;
+}
+
 const char *flag_text(FlagValue flag, Arena *arena)
 {
     if (flag.is_switch)

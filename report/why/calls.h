@@ -101,6 +101,8 @@ void calls_sort(Calls *calls);
 
 /* Replaces the flag's value if it is there. */
 void remedy_set(Remedy *remedy, FlagValue flag);
+/* Whether that release knows all its flags. */
+bool remedy_suits(const Remedy *remedy, const Release *release);
 /* "-inline-threshold=300" */
 const char *flag_text(FlagValue flag, Arena *arena);
 /* All of them, separated by spaces. */

@@ -50,6 +50,13 @@ static void set_step(const Recorder *recorder, Call *call, StepKind kind, CallSt
     /* Undoing a step of a real build takes every phase, and depends on amounts that only the compiler knows. */
     if (recorder->phase == PHASE_BEFORE_OBJECT || (step->passed && step_context(recorder).is_rough))
         step->remedy = NULL;
+    const Release *release = &recorder->module->release;
+    if (!step->remedy || remedy_suits(step->remedy, release))
+        return;
+    step->remedy = NULL;
+    if (!step->passed)
+        step->reason =
+            arena_printf(recorder->arena, "%s; LLVM %u has no flag for that", step->reason, release->number).data;
 }
 
 static const char *why_out_of_reach(const Recorder *recorder, const SurveyFunction *callee)

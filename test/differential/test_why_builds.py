@@ -193,6 +193,13 @@ class ClangTest(RecordedBuild):
         self.capture("--fit", *clang, "--config", "./flags.cfg", "-fprofile-use=s.profdata", "edited/main.c")
         self.assertNotIn(b"ir-dump-directory", (self.folder / "fit.o").read_bytes())
 
+    def test_flags_of_the_release(self) -> None:
+        self.capture(llvm("clang"), "-O2", "-w", "-fprofile-generate", "-c", "main.c")
+        for release, flags in (22, ["-icp-allow-decls=true"]), (21, []):
+            step = self.steps(self.why("main", f"--llvm-version={release}"))["target"]["promotion"]
+            self.assertEqual(step["flags"], flags)
+        self.assertIn("LLVM 21 has no flag", step["reason"])
+
     def test_without_lto(self) -> None:
         clang: list[Word] = [llvm("clang"), "-O2", "-g", "-fprofile-use=p.profdata"]
         self.capture(*clang, "main.c", "lib.c", "-o", "app")
