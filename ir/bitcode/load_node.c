@@ -87,7 +87,8 @@ static MdField generic_bound(const NodeReader *n, uint64_t operand)
 static MdField accessor(const NodeReader *n, const FieldLayout *field)
 {
     uint64_t operand = n->r->operands[field->operand ^ n->loader->module->dialect.swaps_property_accessors];
-    return operand ? string(n, operand) : hidden;
+    MdField name = string(n, operand);
+    return name.size ? name : hidden;
 }
 
 static void read_references(const NodeReader *n, uint32_t first, MdField *fields)
