@@ -1,6 +1,7 @@
 #include "carry/code.h"
 
 #include "carry/describe.h"
+#include "carry/idle.h"
 #include "ir/read.h"
 #include "passes/instr/verdict.h"
 #include "passes/sweep.h"
@@ -40,6 +41,7 @@ typedef struct {
     SymbolKey *keys;
     uint16_t file;
     Buffer *buffers; /* by worker */
+    bool *exposed;   /* by id */
 } ModuleReading;
 
 /* The earliest module's copy of a function counts, whichever thread gets to it first. */
@@ -107,10 +109,11 @@ static bool visit_function(void *state, const BodyVisit *visit, Error *err)
     const ModuleReading *m = state;
     IrFunction *ir = visit->function;
     bool was_edited = ir->edited;
-    if (instr_use_passes_over(ir, &m->reading->exemptions) || !can_be_restored(ir))
-        return true;
-    InstrFunction *function = instr_function_open(ir, &m->reading->source->plan,
-                                                  &m->reading->code->modules[m->index].placements, NULL, visit->arena);
+    InstrFunction *function = NULL;
+    if (!instr_use_passes_over(ir, &m->reading->exemptions) && can_be_restored(ir))
+        function = instr_function_open(ir, &m->reading->source->plan, &m->reading->code->modules[m->index].placements,
+                                       NULL, visit->arena);
+    expose_from_body(ir, function, m->exposed, visit->arena);
     if (function) {
         Described out = {(uint64_t)m->index << 32 | visit->index, hash_mix(hash_bytes(function->name), function->hash),
                          function->name, .hash = function->hash,
@@ -161,6 +164,16 @@ static void list_symbols(Reading *reading, const IrModule *ir, size_t index)
     }
 }
 
+static void keep_exposed(const ModuleReading *m, const IrModule *ir, Arena *scratch)
+{
+    expose_from_globals(ir, m->exposed, scratch);
+    pthread_mutex_lock(&m->reading->lock);
+    IR_EACH_GLOBAL (global, ir)
+        if (m->exposed[global->value.id] && global->value.kind != VALUE_VARIABLE)
+            int_set_add(NULL, &m->reading->code->program.exposed, symbol_key_number(m->keys[global->value.id]));
+    pthread_mutex_unlock(&m->reading->lock);
+}
+
 static bool describe_module(Reading *reading, IrModule *ir, size_t index, Arena *scratch, Error *err)
 {
     reading->code->modules[index] = module_rules(reading->source, ir);
@@ -169,13 +182,17 @@ static bool describe_module(Reading *reading, IrModule *ir, size_t index, Arena 
         return true;
     }
     uint32_t workers = ir_module_workers(ir);
-    ModuleReading m = {reading, (uint32_t)index, keys_of_globals(ir, scratch),
+    ModuleReading m = {reading,
+                       (uint32_t)index,
+                       keys_of_globals(ir, scratch),
                        (uint16_t)print_of_text(path_tail(ir->source_filename, 1)),
-                       ARENA_ZEROED(scratch, Buffer, workers)};
+                       ARENA_ZEROED(scratch, Buffer, workers),
+                       ARENA_ZEROED(scratch, bool, ir->global_limit)};
     bool ok = sweep_bodies(ir, &(BodySweep){visit_function, &m, IR_DEPTH_FULL, THEN_KEEP}, NULL, err) &&
               ir_module_check_metadata(ir, err);
     for (uint32_t worker = 0; worker < workers; worker++)
         buffer_free(&m.buffers[worker]);
+    keep_exposed(&m, ir, scratch);
     return ok;
 }
 

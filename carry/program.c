@@ -100,5 +100,6 @@ void program_free(Program *program)
         arena_free(&program->shape_arenas[worker]);
     free(program->functions.items);
     free(program->by_key.entries);
+    free(program->exposed.entries);
     arena_free(&program->arena);
 }

@@ -38,6 +38,7 @@ struct CarryFunction {
 typedef struct {
     ARRAY(CarryFunction) functions; /* on the heap; complete before anything points into it */
     IntMap by_key;
+    IntMap exposed; /* of new code: the symbols that may be called though no shape says so */
     Arena arena;
     Arena *shape_arenas; /* by worker */
     uint32_t workers;

@@ -1,6 +1,7 @@
 #include "carry/result.h"
 
 #include "carry/flow.h"
+#include "carry/idle.h"
 #include "pgo/instr/merge.h"
 
 #include <stdlib.h>
@@ -22,6 +23,7 @@ typedef struct {
     bool has_vtable_sites;
     CarryFate *old_fates;
     size_t related_functions;
+    const bool *is_idle; /* by index of a new function; NULL without shapes */
 } Result;
 
 static bool count_the_same_arcs(const CounterMap *a, const CounterMap *b)
@@ -38,12 +40,17 @@ static uint64_t *counters_of_flow(const Shape *shape, const uint64_t *flow, Aren
     return counters;
 }
 
+static void lay_out_sites(const Result *result, const CarryFunction *function, InstrRecord *record)
+{
+    memcpy(record->site_count, function->shape->site_count, sizeof record->site_count);
+    record->site_count[VALUE_VTABLE] *= result->has_vtable_sites;
+    record->sites = ARENA_ZEROED(&result->profile->arena, ValueSite, record_total_sites(record));
+}
+
 static void take_sites(const Result *result, const CarryFunction *function, InstrRecord *record)
 {
     const ValueSite *sites = result->counts->of_new[function->index].sites;
-    memcpy(record->site_count, function->shape->site_count, sizeof record->site_count);
-    record->site_count[VALUE_VTABLE] *= result->has_vtable_sites;
-    record->sites = ARENA_ARRAY(&result->profile->arena, ValueSite, record_total_sites(record));
+    lay_out_sites(result, function, record);
     for (size_t i = 0; i < record_total_sites(record); i++)
         record->sites[i] = (ValueSite){ARENA_COPY(&result->profile->arena, ValueCount, sites[i].values, sites[i].count),
                                        sites[i].count, sites[i].count};
@@ -118,6 +125,17 @@ static bool tells_of_program(const CarryFunction *function)
     return !function->is_from_header && (function->counter_count > 1 || !bytes_equal(function->name, BYTES("main")));
 }
 
+static void add_zeros(Result *result, const CarryFunction *function)
+{
+    Arena *arena = &result->profile->arena;
+    InstrRecord record = {arena_bytes(arena, function->name), hash_md5(function->name), function->hash,
+                          ARENA_ZEROED(arena, uint64_t, function->counter_count),
+                          .counter_count = function->counter_count};
+    lay_out_sites(result, function, &record);
+    ARRAY_PUSH(NULL, &result->records, record);
+    result->report->has_changed = true;
+}
+
 static void add_function(Result *result, const CarryFunction *function)
 {
     InstrRecord record;
@@ -125,6 +143,8 @@ static void add_function(Result *result, const CarryFunction *function)
     const CarryFunction *was = function->partner;
     result->report->has_changed |=
         fate == CARRY_LOST ? was && functions_have_one_name(was, function) : fate != CARRY_EXACT;
+    if (fate == CARRY_LOST && result->is_idle && result->is_idle[function->index])
+        add_zeros(result, function);
     if (fate == CARRY_LOST)
         return;
     Arena *arena = &result->profile->arena;
@@ -252,6 +272,17 @@ static bool is_unrelated(const Result *result)
            (double)result->related_functions < RELATED_FUNCTIONS * (double)functions;
 }
 
+/* Not so for one compile's code, or for a few modules of many. */
+static bool is_whole_program(const Versions *versions, const CarryOptions *options)
+{
+    size_t ran = 0, found = 0;
+    ARRAY_EACH (was, &versions->old.functions) {
+        ran += was->weight > 0;
+        found += was->weight && was->partner;
+    }
+    return !options->drop_others && (double)found >= MOSTLY * (double)ran;
+}
+
 void result_store(InstrProfile *profile, const Versions *versions, const CarriedCounts *counts,
                   const CarryOptions *options, const Diagnostics *diagnostics, CarryReport *report)
 {
@@ -261,6 +292,9 @@ void result_store(InstrProfile *profile, const Versions *versions, const Carried
         result.has_vtable_sites |= was->record->site_count[VALUE_VTABLE] > 0;
         result.old_fates[was->index] = CARRY_LOST;
     }
+    if (report->had_shapes && !(profile->variant & VARIANT_BYTE_COVERAGE))
+        result.is_idle =
+            idle_functions(&versions->code.program, counts, is_whole_program(versions, options), &report->arena);
     ARRAY_EACH (function, &versions->code.program.functions)
         add_function(&result, function);
     ARRAY_EACH (was, &versions->old.functions)

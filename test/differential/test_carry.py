@@ -102,6 +102,21 @@ class EditTest(CarryTest):
         self.assert_as_fresh(0.01)
         self.assertNotIn("function_entry_count", self.carried["unused"])
 
+    def test_changed_code_stays_cold_only_if_nothing_can_call_it(self) -> None:
+        def version(body: str, guarded: str, more: str) -> str:
+            names = "uncalled", "behind_a_branch", "called_now", "in_a_table", "passed_on"
+            return "".join(f"KEEP void {name}(int n) {{ {body} }}" for name in names) + (
+                "void (*volatile hook)(int) = common;"
+                "KEEP void same(int n) { if (n < 0) behind_a_branch(n); hook(n); }"
+                f"KEEP void work(int n) {{ same(n); {guarded} }} {LOOP} {more}"
+            )
+
+        guarded = "if (n == -1) called_now(n); if (n == -2) hook = passed_on;"
+        more = "void (*table[])(int) = {in_a_table}; KEEP void exported(int n) { if (n) sink = n; }"
+        self.carry(version("sink = n;", "", ""), version("if (n & 1) sink = n;", guarded, more))
+        cold = {name for name, body in self.carried.items() if ENTRY.findall(body) == ["0"]}
+        self.assertEqual(cold, {"uncalled", "behind_a_branch", "rare"})
+
     def test_new_loops_with_early_exits_do_not_outweigh_the_rest(self) -> None:
         search = "for (int k = 0; k < 100; k++) { if (other == k) break; sink = k; }"
         added = f"KEEP void added(int n) {{ while (sink < n) {{ if (other & 1) {search} sink++; }} }}"
