@@ -34,10 +34,14 @@ static MdField wide_number(const NodeReader *n, uint64_t width, bool is_unsigned
         bit_fail(n->r, "a number's width is invalid");
         return hidden;
     }
+    IrValue *value = bitcode_wide_integer(module, n->r, ir_type_int(module, (uint32_t)width), first, count);
+    if (!is_unsigned)
+        return md_wide_field(value);
+    if (width <= 64)
+        return md_number_field(ir_int_value(value));
     /* Words are stored without their sign, so one more bit makes any of them positive. */
-    IrValue *value = bitcode_wide_integer(
-        module, n->r, ir_type_int(module, (uint32_t)width + (is_unsigned && width > 64)), first, count);
-    return is_unsigned && width <= 64 ? md_number_field(ir_int_value(value)) : md_wide_field(value);
+    return md_wide_field(ir_const_number(module, ir_type_int(module, (uint32_t)width + 1),
+                                         ((const IrNumber *)value)->words, ir_word_count((uint32_t)width)));
 }
 
 static MdField ratio_part(const NodeReader *n, const FieldLayout *field)
