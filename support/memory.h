@@ -9,8 +9,7 @@ void *checked_calloc(size_t count, size_t size) __attribute__((returns_nonnull))
 void *checked_realloc(void *block, size_t size) __attribute__((returns_nonnull));
 char *checked_asprintf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
-/* For a program that needs only a few megabytes, before any other thread starts. Large blocks otherwise ask for huge
- * pages, each of which takes milliseconds where a virtual machine has handed free ones back to its host. */
+/* Large blocks otherwise ask for huge pages. Before any other thread starts. */
 void memory_keep_small_pages(void);
 
 /* Says that all of the block is about to be written. Mapping its pages in one call costs half as much as their faults.

@@ -4,11 +4,11 @@
 #include "lto/summary/encode.h"
 #include "passes/sweep.h"
 #include "passes/verify.h"
-#include "support/memory.h"
 #include "support/parallel.h"
 #include "support/run_files.h"
 #include "tools/common/tool.h"
 #include "tools/flags/summary_flags.h"
+#include "tools/opt/heap.h"
 #include "tools/opt/pipeline.h"
 
 #include <unistd.h>
@@ -157,7 +157,7 @@ static int run(const CommandLine *line)
 
     if (inputs.count && !args.no_output)
         args.replaces_input = run_files_allow_update(args.output, inputs.items[0]);
-    memory_keep_small_pages();
+    heap_choose_pages();
     parallel_keep_helpers();
 
     Error err;
