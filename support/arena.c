@@ -47,7 +47,9 @@ void *arena_grow(Arena *arena, size_t size)
     if (!chunk) {
         size_t capacity = next_chunk_size(arena, size);
         chunk = checked_malloc(sizeof(ArenaChunk) + capacity);
-        memory_will_fill(chunk, MIN(capacity, (size_t)LARGEST_CHUNK));
+        /* An arena that grows by steps is likely to go on. A reserve is only a guess. */
+        if (capacity > size)
+            memory_will_fill(chunk, capacity);
         chunk->size = capacity;
     }
     chunk->previous = arena->chunk;

@@ -2,6 +2,7 @@
 
 #include "support/output.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -22,28 +23,52 @@ static void *checked(void *block)
     return block;
 }
 
-/* A huge page costs as much to fault in as 50 to 200 of its 512 small ones, and spares the TLB afterwards. */
+/* A huge page costs as much to fault in as 80 of its 512 small ones, and spares the TLB afterwards. */
 enum { SMALL_PAGE = 4096, HUGE_PAGE = 2 << 20, LARGE_BLOCK = 768 << 10 };
 
-static size_t smallest_on_huge_pages = LARGE_BLOCK;
+/* The start of each thread's heap stays on small pages. It is all that most runs need, and a huge page that a virtual
+ * machine has handed back to its host takes milliseconds to get. */
+enum { ON_SMALL_PAGES = 1536 << 10, LARGEST_IN_HEAP = 32 << 20 };
 
-void memory_keep_small_pages(void)
+static bool is_heap_claimed;
+
+static void advise(void *block, size_t size, int advice)
 {
-    smallest_on_huge_pages = SIZE_MAX;
+    size_t lead = (uintptr_t)block % SMALL_PAGE;
+    madvise((char *)block - lead, lead + size, advice);
+}
+
+void memory_prepare_thread(void)
+{
+    /* The heap grows by this much, and keeps the advice when the block is freed. */
+    size_t size = LARGEST_IN_HEAP - HUGE_PAGE;
+    char *block = is_heap_claimed ? malloc(size) : NULL;
+    if (block)
+        advise(block + ON_SMALL_PAGES, size - ON_SMALL_PAGES, MADV_HUGEPAGE);
+    free(block);
+}
+
+void memory_claim_heap(void)
+{
+    /* Freed memory is kept: handing it back to the kernel costs a page fault at each reuse. */
+    mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_TOP_PAD, 1 << 20);
+    is_heap_claimed = true;
+    memory_prepare_thread();
 }
 
 static void *prefer_huge_pages(void *block, size_t size)
 {
-    size_t lead = (uintptr_t)block % SMALL_PAGE;
-    if (size >= smallest_on_huge_pages)
-        madvise((char *)block - lead, lead + size, MADV_HUGEPAGE);
+    if (size >= LARGE_BLOCK)
+        advise(block, size, MADV_HUGEPAGE);
     return block;
 }
 
 void *checked_malloc(size_t size)
 {
-    if (size < smallest_on_huge_pages || size > SIZE_MAX - HUGE_PAGE)
-        return checked(malloc(size ? size : 1));
+    if (size < LARGE_BLOCK || is_heap_claimed || size > SIZE_MAX - HUGE_PAGE)
+        return prefer_huge_pages(checked(malloc(size ? size : 1)), size);
     /* A short end is better off with small pages. */
     size_t rounded = MAX(size, (size + HUGE_PAGE - LARGE_BLOCK) / HUGE_PAGE * HUGE_PAGE);
     void *block;
@@ -72,7 +97,6 @@ char *checked_asprintf(const char *format, ...)
 
 void memory_will_fill(void *block, size_t size)
 {
-    size_t lead = (uintptr_t)block % SMALL_PAGE;
-    if (size >= 8 * (size_t)SMALL_PAGE && size < smallest_on_huge_pages)
-        madvise((char *)block - lead, lead + size, MADV_POPULATE_WRITE);
+    if (size >= 8 * (size_t)SMALL_PAGE && size < LARGE_BLOCK)
+        advise(block, size, MADV_POPULATE_WRITE);
 }

@@ -1,5 +1,7 @@
 #include "support/parallel.h"
 
+#include "support/memory.h"
+
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -74,6 +76,7 @@ static void *help(void *argument)
 {
     Crew *crew = argument;
     sched_setaffinity(0, sizeof crew->cores, &crew->cores);
+    memory_prepare_thread();
     pthread_mutex_lock(&crew->lock);
     for (uint32_t seen = 0; !crew->is_dismissed;) {
         if (crew->posted == seen) {

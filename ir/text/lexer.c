@@ -73,32 +73,38 @@ static __attribute__((noinline)) void lex_named(Lexer *lex, int kind, const char
         lex_quoted(lex, kind, at);
         return;
     }
-    finish(lex, kind, text_skip_name(at));
+    finish(lex, kind, text_skip_name(lex->source, at));
     lex->text = bytes_between(at, lex->end);
     if (lex->text.size == 0)
         lex_fail(lex, lex->start, "expected a name or number after '%c'", *lex->start);
 }
 
-static inline void lex_word(Lexer *lex, int kind, const char *at, const char *end)
+__attribute__((noinline)) TextWord text_any_word(const TextSource *source, const char *at)
 {
-    finish(lex, kind, end);
-    lex->text = bytes_between(at, end);
-    lex->word = word_find(lex->source->words, at, lex->text.size);
+    const char *end = text_skip_name(source, at);
+    return (TextWord){word_find(source->words, at, (size_t)(end - at)), end};
+}
+
+static inline void lex_word(Lexer *lex, int kind, const char *at)
+{
+    TextWord word = text_word(lex->source, at);
+    finish(lex, kind, word.end);
+    lex->text = bytes_between(at, word.end);
+    lex->word = word.entry;
 }
 
 /* A keyword or a label. */
 static __attribute__((noinline)) void lex_bare(Lexer *lex, const char *at)
 {
-    const char *end = text_skip_name(at);
-    lex_word(lex, TOKEN_WORD, at, end);
-    if (__builtin_expect(*end == ':', 0))
-        finish(lex, TOKEN_LABEL, end + 1);
+    lex_word(lex, TOKEN_WORD, at);
+    if (__builtin_expect(*lex->end == ':', 0))
+        finish(lex, TOKEN_LABEL, lex->end + 1);
 }
 
 static void lex_int_type_or_bare(Lexer *lex, const char *at)
 {
     const char *end = char_is_digit(at[1]) ? read_digits(lex, at + 1) : at;
-    if (end == at || lex->is_huge || ((*end > ',' || *end == '$') && *text_skip_name(end) == ':'))
+    if (end == at || lex->is_huge || ((*end > ',' || *end == '$') && *text_skip_name(lex->source, end) == ':'))
         lex_bare(lex, at);
     else
         finish(lex, TOKEN_INT_TYPE, end);
@@ -124,22 +130,19 @@ static bool is_special_float(Bytes word)
 /* Digits that go on as something else: a label or a floating-point number. */
 static __attribute__((noinline)) void lex_after_digits(Lexer *lex, const char *at, const char *digits, const char *end)
 {
-    const char *name_end = text_skip_name(digits);
+    const char *name_end = text_skip_name(lex->source, digits);
     if (*name_end == ':' && *at != '+') {
-        if (end == name_end && digits == at)
-            lex_entity_number(lex, TOKEN_LABEL_NUMBER, at);
-        else
-            lex_word(lex, TOKEN_LABEL, at, name_end);
+        lex_word(lex, TOKEN_LABEL, at);
         lex->end++;
     } else if (end == digits && is_special_float(bytes_between(digits, name_end))) {
-        const char *payload_end = *name_end == '(' ? text_skip_name(name_end + 1) : name_end;
+        const char *payload_end = *name_end == '(' ? text_skip_name(lex->source, name_end + 1) : name_end;
         finish(lex, TOKEN_FLOAT, payload_end > name_end && *payload_end == ')' ? payload_end + 1 : name_end);
         lex->text = bytes_between(at, lex->end);
     } else if (end == digits) {
         lex_fail(lex, at, "expected a digit after '%c'", *at);
     } else if (*end == '.' || (digits[0] == '0' && digits[1] == 'x')) {
         if (*end != '.' && (name_end[-1] | 0x20) == 'p' && *name_end == '+')
-            name_end = text_skip_name(name_end + 1);
+            name_end = text_skip_name(lex->source, name_end + 1);
         finish(lex, TOKEN_FLOAT, *end == '.' ? skip_fraction(end + 1) : name_end);
         lex->text = bytes_between(at, lex->end);
     }
@@ -151,34 +154,39 @@ static void lex_number(Lexer *lex, const char *at)
     lex->is_negative = *at == '-';
     lex->text = bytes_between(digits, end);
     finish(lex, TOKEN_INT, end);
-    if (*end > ',' || *end == '$' || end == digits)
+    if (*end == ':' && digits == at) {
+        lex_entity_number(lex, TOKEN_LABEL_NUMBER, at);
+        lex->end++;
+    } else if (*end > ',' || *end == '$' || end == digits) {
         lex_after_digits(lex, at, digits, end);
+    }
 }
 
-static __attribute__((noinline)) void lex_escaped_metadata_name(Lexer *lex, const char *at, const char *end)
+static __attribute__((noinline)) void lex_escaped_metadata_name(Lexer *lex, const char *at)
 {
+    const char *end = lex->end;
     while (*end == '\\')
-        end = text_skip_name(end + 1);
-    Bytes name = unescape(lex, bytes_between(at, end));
-    lex_word(lex, TOKEN_MD_NAME, name.data, name.data + name.size);
+        end = text_skip_name(lex->source, end + 1);
+    lex->text = unescape(lex, bytes_between(at, end));
+    lex->word = word_find(lex->source->words, lex->text.data, lex->text.size);
     lex->end = end;
 }
 
 static __attribute__((noinline)) void lex_metadata_name(Lexer *lex, const char *at)
 {
-    const char *end = text_skip_name(at);
-    if (*end == '\\')
-        lex_escaped_metadata_name(lex, at, end);
-    else if (end == at)
-        finish(lex, '!', at);
-    else
-        lex_word(lex, TOKEN_MD_NAME, at, end);
+    lex_word(lex, TOKEN_MD_NAME, at);
+    if (*lex->end == '\\')
+        lex_escaped_metadata_name(lex, at);
+    else if (lex->end == at)
+        lex->kind = '!';
 }
 
 static void lex_metadata(Lexer *lex, const char *at)
 {
     if (char_is_digit(at[1]))
         lex_entity_number(lex, TOKEN_MD_NUMBER, at + 1);
+    else if (at[1] == '{' || at[1] == '"')
+        finish(lex, '!', at + 1);
     else
         lex_metadata_name(lex, at + 1);
 }
@@ -221,7 +229,7 @@ static void lex_comdat(Lexer *lex, const char *at)
 
 static void lex_dot(Lexer *lex, const char *at)
 {
-    if (at[1] == '.' && at[2] == '.' && *text_skip_name(at) != ':')
+    if (at[1] == '.' && at[2] == '.' && *text_skip_name(lex->source, at) != ':')
         finish(lex, TOKEN_DOTS, at + 3);
     else
         lex_bare(lex, at);
@@ -232,7 +240,7 @@ static void lex_hash(Lexer *lex, const char *at)
     if (char_is_digit(at[1]))
         lex_entity_number(lex, TOKEN_ATTR_GROUP, at + 1);
     else
-        lex_word(lex, TOKEN_RECORD, at + 1, text_skip_name(at + 1));
+        lex_word(lex, TOKEN_RECORD, at + 1);
 }
 
 static void lex_summary(Lexer *lex, const char *at)
@@ -262,7 +270,7 @@ static void lex_gap(Lexer *lex, const char *at)
         } else if (at[1] == ' ' && at[2] == ' ' && at[3] != ' ') {
             at += 3; /* an instruction's indent, which a branch predicts sooner than a count could give it */
         } else {
-            at = text_skip_spaces(at + 1);
+            at = at[1] == ' ' ? text_skip_spaces(at + 2) : at + 1;
         }
     } while (lex_by_first_byte[(unsigned char)*at] == lex_gap);
     lex->start = at;

@@ -175,13 +175,30 @@ static inline Matches16 text_name_characters(Bytes16 c)
     return ((Bytes16)((c | 0x20) - 'a') < 26) | (((Bytes16)(c - '-') < 13) & (c != '/')) | (c == '_') | (c == '$');
 }
 
-static inline const char *text_skip_name(const char *at)
+static inline const char *text_skip_name(const TextSource *source, const char *at)
 {
-    for (;; at += sizeof(Bytes16)) {
-        uint32_t outside = ~matches16_bits(text_name_characters(bytes16_load(at))) & 0xffff;
-        if (outside)
-            return at + __builtin_ctz(outside);
+    uint32_t outside = ~matches16_bits(text_name_characters(bytes16_load(at))) & 0xffff;
+    return outside ? at + __builtin_ctz(outside) : source->searches->end_of_name(at + sizeof(Bytes16));
+}
+
+typedef struct {
+    const Word *entry; /* never NULL */
+    const char *end;
+} TextWord;
+
+TextWord text_any_word(const TextSource *source, const char *at);
+
+/* The name at `at` as a word. Nearly all are short and end at a space, comma or colon, so that end is tried first. */
+static inline TextWord text_word(const TextSource *source, const char *at)
+{
+    Matches16 c = (Matches16)bytes16_load(at);
+    size_t size = (size_t)__builtin_ctz(matches16_bits((c < '-') | (c == ':')) | 1U << sizeof c);
+    if (size < sizeof c && at[size] != '$') {
+        const Word *word = word_find(source->words, at, size);
+        if (word->size)
+            return (TextWord){word, at + size};
     }
+    return text_any_word(source, at);
 }
 
 static inline const char *text_skip_spaces(const char *at)

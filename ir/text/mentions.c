@@ -18,7 +18,7 @@ bool text_glance(void *state, const IrFunction *function, IrMentionVisitor *visi
     const char *body = text->source.text.data + function->stored.at, *end = body + function->stored.size;
     for (const char *at = body; (at = memchr(at, '@', (size_t)(end - at)));) {
         at++;
-        Bytes name = bytes_between(at, text_skip_name(at));
+        Bytes name = bytes_between(at, text_skip_name(&text->source, at));
         if (bytes_starts_with(name, BYTES("llvm.")))
             continue;
         /* A quoted or numbered name is not found this way. */

@@ -83,35 +83,46 @@ static void print_block_heading(Printer *pr, const IrBlock *block)
         PRINT(pr, "; No predecessors!");
 }
 
-/* They end with the instruction's own indent. No string in them has a line break. */
-static void print_skipped_lines(Printer *pr, const IrInst *inst)
+/* Copies the lines of `rest` up to its last comment, and returns what follows that. No string there has a line break.
+ */
+static IrSpan print_lines_between_comments(Printer *pr, Bytes *lead, IrSpan rest)
 {
-    const char *text = pr->module->input.contents.data;
-    IrSpan rest = {inst->source.at - inst->skipped_size, inst->skipped_size};
-    Bytes lead = text[rest.at] == '#' ? BYTES("\n    ") : BYTES("\n  ");
-    const char *end = text + inst->source.at, *at = inst->block->function->has_skipped_comments ? text + rest.at : end;
-    for (; at < end && (at = memchr(at, ';', (size_t)(end - at))); at++) {
+    const char *text = pr->module->input.contents.data, *end = text + rest.at + rest.size;
+    for (const char *at = text + rest.at; at < end && (at = memchr(at, ';', (size_t)(end - at))); at++) {
         if (at[-1] != '\n')
             continue;
-        print_source(pr, lead, (IrSpan){rest.at, (uint32_t)(at - 1 - text) - rest.at});
-        lead.size = 0;
+        print_source(pr, *lead, (IrSpan){rest.at, (uint32_t)(at - 1 - text) - rest.at});
+        lead->size = 0;
         at = rawmemchr(at, '\n');
         rest = (IrSpan){(uint32_t)(at - text), (uint32_t)(end - at)};
     }
-    print_source(pr, lead, rest);
+    return rest;
+}
+
+/* They end with the instruction's own indent. */
+static void print_skipped_lines(Printer *pr, const IrInst *inst)
+{
+    IrSpan lines = {inst->source.at - inst->skipped_size, inst->skipped_size};
+    bool is_record = pr->module->input.contents.data[lines.at] == '#';
+    if (!is_record && !inst->block->function->has_skipped_comments) {
+        print_source(pr, BYTES("\n  "), lines);
+        return;
+    }
+    Bytes lead = is_record ? BYTES("\n    ") : BYTES("\n  ");
+    if (inst->block->function->has_skipped_comments)
+        lines = print_lines_between_comments(pr, &lead, lines);
+    print_source(pr, lead, lines);
 }
 
 static void print_line(Printer *pr, const IrInst *inst)
 {
-    Bytes lead = BYTES("\n  ");
-    if (inst->skipped_size) {
+    if (inst->skipped_size)
         print_skipped_lines(pr, inst);
-        lead.size = 0;
-    }
     IR_EACH_RECORD (record, inst)
         if (!print_source(pr, BYTES("\n    "), record->source))
             print_record(pr, record);
-    bool is_copied = print_source(pr, lead, inst->source);
+    bool is_copied =
+        inst->skipped_size ? print_source(pr, BYTES(""), inst->source) : print_source(pr, BYTES("\n  "), inst->source);
     if (!is_copied)
         print_operation(pr, inst);
     if (is_copied && inst->source.size > inst->operation_size)

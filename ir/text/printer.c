@@ -18,16 +18,22 @@ void printer_free(Printer *pr)
 
 void print_piece(Printer *pr, PieceKind kind, const void *object)
 {
+    pr->copied_up_to = 0;
     if (pr->module)
         ARRAY_PUSH(NULL, &pr->pieces, (Piece){(uint32_t)pr->text.size, kind, .object = object});
     else
         print_char(pr, '?');
 }
 
-void print_source_apart(Printer *pr, Bytes lead, IrSpan span)
+bool print_source_apart(Printer *pr, Bytes lead, IrSpan span)
 {
     buffer_bytes(&pr->text, lead);
+    if (!pr->may_copy || span.size == 0 ||
+        (pr->globals_changed && memchr(ir_module_text(pr->module, span).data, '@', span.size)))
+        return false;
     ARRAY_PUSH(NULL, &pr->pieces, (Piece){(uint32_t)pr->text.size, PIECE_SOURCE, .span = span});
+    pr->copied_up_to = pr->text.size + 1;
+    return true;
 }
 
 /* How many bytes at the start of `text` pass `test`, which looks at 16 at a time. */

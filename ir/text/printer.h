@@ -38,6 +38,7 @@ typedef struct RenderedBody {
 typedef struct {
     Buffer text;
     ARRAY(Piece) pieces; /* on the heap */
+    size_t copied_up_to; /* the size of `text` plus one when the last piece was made, if that is a span; else 0 */
     IrModule *module;    /* NULL when printing for a message, which has no pieces */
     const IrNumbering *numbering;
     bool may_copy;
@@ -74,24 +75,20 @@ Printer printer_for(IrModule *module);
 void printer_free(Printer *pr);
 void print_piece(Printer *pr, PieceKind kind, const void *object);
 /* For print_source. */
-void print_source_apart(Printer *pr, Bytes lead, IrSpan span);
+bool print_source_apart(Printer *pr, Bytes lead, IrSpan span);
 
 /* Prints `lead`. Then copies the span and returns true, if it is still right. */
-static inline bool print_source(Printer *pr, Bytes lead, IrSpan span)
+static inline __attribute__((always_inline)) bool print_source(Printer *pr, Bytes lead, IrSpan span)
 {
-    const char *text = pr->module->input.contents.data + span.at;
-    if (!pr->may_copy || span.size == 0 || (pr->globals_changed && memchr(text, '@', span.size))) {
-        buffer_bytes(&pr->text, lead);
-        return false;
-    }
+    if (pr->copied_up_to != pr->text.size + 1 || span.size == 0)
+        return print_source_apart(pr, lead, span);
     /* A gap of one byte can only be white space, and not reading it spares a cache miss for each node. */
-    Piece *last = pr->pieces.count ? &ARRAY_LAST(&pr->pieces) : NULL;
-    if (last && last->kind == PIECE_SOURCE && last->at == pr->text.size &&
-        last->span.at + last->span.size + lead.size == span.at &&
-        (lead.size == 1 || memcmp(text - lead.size, lead.data, lead.size) == 0))
-        last->span.size = span.at + span.size - last->span.at;
-    else
-        print_source_apart(pr, lead, span);
+    IrSpan *last = &ARRAY_LAST(&pr->pieces).span;
+    const char *text = pr->module->input.contents.data + span.at;
+    if (last->at + last->size + lead.size != span.at || (pr->globals_changed && memchr(text, '@', span.size)) ||
+        (lead.size > 1 && memcmp(text - lead.size, lead.data, lead.size) != 0))
+        return print_source_apart(pr, lead, span);
+    last->size = span.at + span.size - last->at;
     return true;
 }
 

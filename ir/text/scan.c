@@ -182,50 +182,63 @@ static void scan_entities(Scanner *s, const char *limit)
     s->part->stop = s->lex.start;
 }
 
-static void scan_part(void *context, size_t index, uint32_t worker)
+/* Where the share of the text begins that a part is for. Its entities are those that start in that share. */
+static const char *share_start(const Job *job, size_t index)
 {
-    (void)worker;
-    const Job *job = context;
+    Bytes text = job->source->text;
+    return text.data + (index < job->scan->count ? text.size / job->scan->count * index : text.size);
+}
+
+static void scan_part(const Job *job, size_t index)
+{
     Arena scratch = {0};
     Scanner s = {.part = &job->scan->parts[index], .base = job->input->contents.data};
     lex_init(&s.lex, job->source, &scratch, &s.part->err);
-    scan_entities(&s, index + 1 < job->scan->count ? s.part[1].start : job->source->text.data + job->source->text.size);
+    scan_entities(&s, share_start(job, index + 1));
     arena_free(&scratch);
     if (!s.part->failed)
         input_note_read(job->input, (size_t)(s.part->stop - s.part->start));
 }
 
-/* The first line in `text` that looks like the start of an entity, or NULL. */
+/* The first line in `text`, past the one that it starts in, that looks like the start of an entity; or NULL. */
 static const char *likely_start(Bytes text)
 {
-    for (bytes_split(&text, '\n'); text.size; bytes_split(&text, '\n'))
-        if (text.data[0] == '!' || text.data[0] == '@' || bytes_starts_with(text, BYTES("define ")))
-            return text.data;
+    for (bytes_split(&text, '\n'); text.size; bytes_split(&text, '\n')) {
+        const char *at = text.data;
+        if (*at == '!' || *at == '@' || *at == '%' || *at == '$' || TEXT_STARTS_WITH(at, "define ") ||
+            TEXT_STARTS_WITH(at, "declare ") || TEXT_STARTS_WITH(at, "attributes "))
+            return at;
+    }
     return NULL;
+}
+
+static void scan_on_a_guess(void *context, size_t index, uint32_t worker)
+{
+    (void)worker;
+    const Job *job = context;
+    const char *share = share_start(job, index);
+    ScanPart *part = &job->scan->parts[index];
+    part->start = index ? likely_start(bytes_between(share - 1, share_start(job, index + 1))) : share;
+    if (part->start)
+        scan_part(job, index);
 }
 
 bool scan_text(const TextSource *source, Input *input, uint32_t threads, Scan *scan, Error *err)
 {
     Bytes text = source->text;
     uint32_t workers = parallel_workers(threads, text.size / SMALLEST_PART);
-    size_t most = workers == 1 ? 1 : MIN((size_t)workers * PARTS_PER_WORKER, text.size / SMALLEST_PART);
-    most = MAX(most, text.size / LARGEST_PART);
-    *scan = (Scan){checked_calloc(most, sizeof(ScanPart)), 1};
-    scan->parts[0].start = text.data;
-    for (size_t i = 1; i < most; i++) {
-        const char *start = likely_start(bytes_first(bytes_after(text, text.size / most * i), text.size / most));
-        if (start)
-            scan->parts[scan->count++].start = start;
-    }
+    size_t count = workers == 1 ? 1 : MIN((size_t)workers * PARTS_PER_WORKER, text.size / SMALLEST_PART);
+    count = MAX(count, text.size / LARGEST_PART);
+    *scan = (Scan){checked_calloc(count, sizeof(ScanPart)), count};
     Job job = {source, input, scan};
-    parallel_for(scan->count, workers, scan_part, &job);
-    for (size_t i = 0; i < scan->count; i++) {
+    parallel_for(count, workers, scan_on_a_guess, &job);
+    for (size_t i = 0; i < count; i++) {
         ScanPart *part = &scan->parts[i];
         if (i > 0 && part->start != part[-1].stop) {
             part->start = part[-1].stop;
             part->entities.count = part->nodes.count = 0;
             part->saw_star = part->saw_ptr = part->failed = false;
-            scan_part(&job, i, 0);
+            scan_part(&job, i);
         }
         if (part->failed) {
             *err = part->err;

@@ -12,6 +12,24 @@ static inline void read_ahead(const char *at)
     __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE));
 }
 
+/* A vector full of each ASCII character. */
+#define REPEATED(c) {[0 ... STEP - 1] = (c)}
+#define REPEATED_4(c) REPEATED(c), REPEATED((c) + 1), REPEATED((c) + 2), REPEATED((c) + 3)
+#define REPEATED_32(c)                                                                                   \
+    REPEATED_4(c), REPEATED_4((c) + 4), REPEATED_4((c) + 8), REPEATED_4((c) + 12), REPEATED_4((c) + 16), \
+        REPEATED_4((c) + 20), REPEATED_4((c) + 24), REPEATED_4((c) + 28)
+typedef char Repeated[STEP];
+static _Alignas(STEP) const Repeated repeated[128] = {REPEATED_32(0), REPEATED_32(32), REPEATED_32(64),
+                                                      REPEATED_32(96)};
+
+/* Hidden from the compiler, which would build each vector anew at every call. That costs more than a short search. */
+static inline const Repeated *repeated_characters(void)
+{
+    const Repeated *table = repeated;
+    __asm__("" : "+r"(table));
+    return table;
+}
+
 static bool number_reaches(const char *digits, uint32_t least)
 {
     uint64_t number = 0;
@@ -20,7 +38,8 @@ static bool number_reaches(const char *digits, uint32_t least)
     return number >= least;
 }
 
-/* Of a number in decimal: how many digits it has, and its first two. With only one, `second` is 0. */
+/* Of a number in decimal: how many digits it has, and its first two. One below 10 counts as 0, which all numbers reach.
+ */
 typedef struct {
     size_t length;
     unsigned char first, second;
@@ -29,7 +48,7 @@ typedef struct {
 static LeadingDigits leading_digits(uint32_t number)
 {
     if (number < 10)
-        return (LeadingDigits){1, (unsigned char)('0' + number)};
+        return (LeadingDigits){1, '0' - 1, '0'};
     size_t length = 2;
     for (; number >= 100; number /= 10)
         length++;

@@ -12,7 +12,10 @@ typedef struct {
      * select, ret, resume, unreachable, unwind and blockaddress do. The byte before `at` is read too. */
     const char *(*next_among_operands)(const char *at, char wanted);
 
-    /* Where the line ends, if that is outside strings, and no "=", "@", ";" or "*" comes first. Else NULL. */
+    /* The first byte that is no letter, digit or one of "-$._". */
+    const char *(*end_of_name)(const char *at);
+
+    /* Where the line ends, if that is outside strings, and only ASCII other than "=@;*" comes first. Else NULL. */
     const char *(*end_of_plain_line)(const char *at);
 
     /* Whether some "!N", be it in a string or a comment, has an N of `least` or more.

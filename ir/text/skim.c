@@ -16,7 +16,7 @@ void skim_give_up(Parser *p)
 /* Whether a word belongs to no line that can be passed over. Each terminator, pad, call and select has one of these. */
 static bool is_telling_word(const Lexer *lex, const char *at)
 {
-    const Word *word = word_find(lex->source->words, at, (size_t)(text_skip_name(at) - at));
+    const Word *word = text_word(lex->source, at).entry;
     int keyword = word->meaning[WORD_KEYWORD] - 1;
     return word->meaning[WORD_OPCODE] || word->meaning[WORD_TYPE] - 1 == TYPE_LABEL || keyword == KW_UNWIND ||
            keyword == KW_BLOCKADDRESS;
@@ -35,7 +35,7 @@ static inline const char *find_past_operands(Lexer *lex, const char *at, char wa
             at = lex_skip_string(lex, at);
             if (memchr(string, '\n', (size_t)(at - string)))
                 return NULL;
-        } else if (*at >= 'a' && !is_telling_word(lex, at)) {
+        } else if (*at >= 'a' && *at <= 'z' && !is_telling_word(lex, at)) {
             at += 2;
         } else {
             return NULL;
@@ -135,11 +135,13 @@ static const char *pass_over_definition(Parser *p, IrBlock *block, const char *a
     Lexer *lex = &p->lex;
     uint64_t number;
     unsigned digits = text_read_few_digits(at + 1, &number);
-    const char *name_end = digits ? at + 1 + digits : text_skip_name(at + 1), *operation = name_end + strlen(" = ");
+    const char *name_end = digits ? at + 1 + digits : text_skip_name(lex->source, at + 1),
+               *operation = name_end + strlen(" = ");
     if (name_end == at + 1 || !TEXT_STARTS_WITH(name_end, " = "))
         return NULL;
-    const char *operands = text_skip_name(operation), *next = NULL;
-    int opcode = word_find(lex->source->words, operation, (size_t)(operands - operation))->meaning[WORD_OPCODE] - 1;
+    TextWord word = text_word(lex->source, operation);
+    const char *operands = word.end, *next = NULL;
+    int opcode = word.entry->meaning[WORD_OPCODE] - 1;
     if (only_computes(opcode))
         next = next_line(p, operands);
     else if ((operands = after_call(operation)))
@@ -160,7 +162,7 @@ static const char *pass_over_line(Parser *p, IrBlock *block, const char *at)
     if (*at == '%')
         return pass_over_definition(p, block, at);
     if (*at == '#') {
-        const char *next = next_line(p, text_skip_name(at + 1)); /* past the "label" of #dbg_label */
+        const char *next = next_line(p, text_word(p->lex.source, at + 1).end); /* past the "label" of #dbg_label */
         if (!next)
             skim_give_up(p);
         return next;

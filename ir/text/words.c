@@ -103,18 +103,20 @@ const char *word_spelling(WordClass word_class, uint32_t value)
     }
 }
 
+_Static_assert(MOST_WORDS * sizeof(Word) <= UINT16_MAX, "a slot holds the offset of a word");
+
 static Word *enter(WordTable *table, const char *text)
 {
     char padded[64] = {0};
     size_t size = strlen(text);
     uint64_t head[2];
-    uint16_t *slot = &table->slots[word_slot(table, memcpy(padded, text, size + 1), size, head)];
-    if (*slot == 0) {
-        *slot = ++table->count;
+    size_t slot = word_slot(table, memcpy(padded, text, size + 1), size, head);
+    if (table->slots[slot] == 0) {
+        table->slots[slot] = (uint16_t)(++table->count * sizeof(Word));
         assert(table->count < MOST_WORDS);
-        table->words[*slot] = (Word){{head[0], head[1]}, text, (uint8_t)size};
+        table->words[table->count] = (Word){{head[0], head[1]}, text, (uint8_t)size};
     }
-    return &table->words[*slot];
+    return (Word *)word_in_slot(table, slot);
 }
 
 void word_table_fill(WordTable *table)

@@ -51,13 +51,18 @@ typedef struct {
 enum { WORD_SLOT_BITS = 12, MOST_WORDS = 700 };
 
 typedef struct {
-    uint16_t slots[1 << WORD_SLOT_BITS]; /* an index into `words`, where 0 is the word that means nothing */
+    uint16_t slots[1 << WORD_SLOT_BITS]; /* a byte offset into `words`, whose first is the word that means nothing */
     Word words[MOST_WORDS];
     uint16_t count;
 } WordTable;
 
 /* `table` must be zeroed. */
 void word_table_fill(WordTable *table);
+
+static inline const Word *word_in_slot(const WordTable *table, size_t slot)
+{
+    return (const Word *)((const char *)table->words + table->slots[slot]);
+}
 
 /* The slot that holds the word, or the free one where it belongs. At least 16 bytes can be read at `text`. */
 static inline size_t word_slot(const WordTable *table, const char *text, size_t size, uint64_t head[2])
@@ -68,7 +73,7 @@ static inline size_t word_slot(const WordTable *table, const char *text, size_t 
     head[1] = load_le64(text + 8) & load_le64(mask + 8);
     size_t slot = (head[0] + size) * 0x9e3779b97f4a7c15 >> (64 - WORD_SLOT_BITS);
     for (;; slot = (slot + 1) % COUNT_OF(table->slots)) {
-        const Word *word = &table->words[table->slots[slot]];
+        const Word *word = word_in_slot(table, slot);
         size_t same = 16;
         if (__builtin_expect(word->head[0] == head[0] && word->head[1] == head[1] && word->size == size, 1)) {
             while (same < size && word->text[same] == text[same])
@@ -85,5 +90,5 @@ static inline size_t word_slot(const WordTable *table, const char *text, size_t 
 static inline const Word *word_find(const WordTable *table, const char *text, size_t size)
 {
     uint64_t head[2];
-    return &table->words[table->slots[word_slot(table, text, size, head)]];
+    return word_in_slot(table, word_slot(table, text, size, head));
 }

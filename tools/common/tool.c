@@ -1,5 +1,6 @@
 #include "tools/common/tool.h"
 
+#include "support/memory.h"
 #include "support/output.h"
 #include "support/parallel.h"
 #include "support/release.h"
@@ -7,7 +8,6 @@
 #include "support/run_files.h"
 #include "tools/common/progress.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,10 +56,7 @@ static void catch_fatal_signals(void)
 
 void tool_start(int *argc, char ***argv)
 {
-    /* Freed memory is kept: handing it back to the kernel costs a page fault at each reuse. */
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 256 << 20);
-    mallopt(M_TOP_PAD, 1 << 20);
+    memory_claim_heap();
     catch_fatal_signals();
     setvbuf(stderr, NULL, isatty(STDERR_FILENO) ? _IOLBF : _IOFBF, 64 * 1024);
 

@@ -8,7 +8,6 @@
 #include "support/run_files.h"
 #include "tools/common/tool.h"
 #include "tools/flags/summary_flags.h"
-#include "tools/opt/heap.h"
 #include "tools/opt/pipeline.h"
 
 #include <unistd.h>
@@ -157,7 +156,6 @@ static int run(const CommandLine *line)
 
     if (inputs.count && !args.no_output)
         args.replaces_input = run_files_allow_update(args.output, inputs.items[0]);
-    heap_choose_pages();
     parallel_keep_helpers();
 
     Error err;

@@ -3,8 +3,6 @@
 #include "tools/profdata/commands.h"
 #include "tools/profdata/sample.h"
 
-#include <malloc.h>
-
 static const Command command = {
     "pgo-profdata",
     "COMMAND [options] FILE...",
@@ -23,8 +21,6 @@ static const Subcommand subcommands[] = {
 
 static int dispatch(const CommandLine *line)
 {
-    /* Each input needs blocks of the sizes that the last one freed. */
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
     parallel_keep_helpers();
     int status;
     return sample_dispatch(line->argc, line->argv, &status)
