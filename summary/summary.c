@@ -69,44 +69,75 @@ void summary_add_counters(SummaryBuilder *builder, const uint64_t *counters, siz
     builder->totals.max_internal_count = MAX(builder->totals.max_internal_count, largest_internal);
 }
 
-/* A large profile has millions of counts with few significant bits, which suits a radix sort. */
-static void sort_counts(U64Array *counts, uint64_t largest)
+/* A large profile has millions of counts, and only the order of those near a cutoff matters. So they are put into
+ * classes by their leading bits, and a class is sorted only if a cutoff falls into it. */
+enum { CLASS_BITS = 5, CLASS_COUNT = 64 << CLASS_BITS, FEWEST_CLASSIFIED = 512 };
+
+typedef struct {
+    size_t first; /* among the counts; the next class has larger ones */
+    uint64_t sum; /* saturated */
+} CountClass;
+
+static inline size_t class_of(uint64_t large_count)
 {
-    enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
-    if (counts->count < DIGITS) {
-        sort_u64(counts->items, counts->count);
-        return;
+    unsigned zeros = (unsigned)__builtin_clzll(large_count);
+    return (63 - zeros) << CLASS_BITS | (large_count << zeros << 1) >> (64 - CLASS_BITS);
+}
+
+/* Orders the counts by class. */
+static CountClass *classify(U64Array *counts)
+{
+    CountClass *classes = checked_calloc(CLASS_COUNT, sizeof *classes);
+    ARRAY_EACH (count, counts) {
+        CountClass *class = &classes[class_of(*count)];
+        class->first++;
+        class->sum = saturating_add(class->sum, *count);
     }
-    uint64_t *from = counts->items, *to = checked_malloc(counts->count * sizeof *to);
-    for (unsigned shift = 0; shift < 64 && largest >> shift; shift += DIGIT_BITS) {
-        size_t starts[DIGITS + 1] = {0};
-        for (size_t i = 0; i < counts->count; i++)
-            starts[(from[i] >> shift) % DIGITS + 1]++;
-        for (size_t digit = 1; digit < DIGITS; digit++)
-            starts[digit] += starts[digit - 1];
-        for (size_t i = 0; i < counts->count; i++)
-            to[starts[(from[i] >> shift) % DIGITS]++] = from[i];
-        uint64_t *sorted = to;
-        to = from;
-        from = sorted;
-    }
-    free(to);
-    *counts = (U64Array){from, counts->count, counts->count};
+    for (size_t i = 1; i < CLASS_COUNT; i++)
+        classes[i].first += classes[i - 1].first;
+    uint64_t *ordered = checked_malloc(counts->count * sizeof *ordered);
+    ARRAY_EACH (count, counts)
+        ordered[--classes[class_of(*count)].first] = *count;
+    free(counts->items);
+    *counts = (U64Array){ordered, counts->count, counts->count};
+    return classes;
 }
 
 /* Walks the histogram from the largest count down. */
 typedef struct {
     const SummaryBuilder *builder;
+    CountClass *classes; /* NULL if the counts are few */
     size_t large_left, small_left;
+    size_t first_sorted; /* of the large counts */
     uint64_t count, sum, seen;
 } Descent;
 
-/* Takes in all occurrences of the next distinct count. */
-static bool descend(Descent *d)
+/* Takes in the classes that leave the sum short of `wanted`, and sorts the next. The last class is always sorted, as
+ * its least count is the answer if the sum never gets there. */
+static void pass_classes(Descent *d, uint64_t wanted)
+{
+    uint64_t *large = d->builder->large.items;
+    d->first_sorted = 0;
+    while (d->classes) {
+        const CountClass *class = &d->classes[class_of(large[d->large_left - 1])];
+        d->first_sorted = class->first;
+        if (class->first == 0 || saturating_add(d->sum, class->sum) >= wanted)
+            break;
+        d->sum += class->sum;
+        d->seen += d->large_left - class->first;
+        d->large_left = class->first;
+    }
+    sort_u64(large + d->first_sorted, d->large_left - d->first_sorted);
+}
+
+/* Takes in all occurrences of the next distinct count that may bring the sum to `wanted`. */
+static bool descend(Descent *d, uint64_t wanted)
 {
     const uint64_t *large = d->builder->large.items;
     uint64_t times = 0;
     if (d->large_left) {
+        if (d->large_left == d->first_sorted)
+            pass_classes(d, wanted);
         d->count = large[d->large_left - 1];
         for (; d->large_left && large[d->large_left - 1] == d->count; d->large_left--)
             times++;
@@ -125,21 +156,22 @@ Summary summary_finish(SummaryBuilder *builder, SummaryKind kind, const uint32_t
 {
     uint32_t *ascending = ARENA_COPY(arena, uint32_t, cutoffs, cutoff_count);
     sort_u32(ascending, cutoff_count);
-    if (cutoff_count)
-        sort_counts(&builder->large, builder->totals.max_count);
+    size_t large_count = builder->large.count;
+    CountClass *classes = cutoff_count && large_count >= FEWEST_CLASSIFIED ? classify(&builder->large) : NULL;
 
     Summary summary = builder->totals;
     SummaryEntry *entries = ARENA_ARRAY(arena, SummaryEntry, cutoff_count);
-    Descent descent = {builder, builder->large.count, SUMMARY_SMALL_COUNTS};
+    Descent descent = {builder, classes, large_count, SUMMARY_SMALL_COUNTS, large_count};
     for (size_t i = 0; i < cutoff_count; i++) {
         uint64_t wanted = saturating_mul_div(summary.total_count, ascending[i], CUTOFF_SCALE);
-        while (descent.sum < wanted && descend(&descent)) {
+        while (descent.sum < wanted && descend(&descent, wanted)) {
         }
         entries[i] = (SummaryEntry){ascending[i], descent.count, descent.seen};
     }
     summary.kind = kind;
     summary.entries = entries;
     summary.entry_count = cutoff_count;
+    free(classes);
     free(builder->large.items);
     builder->large = (U64Array){0};
     return summary;

@@ -25,11 +25,11 @@ void buffer_uleb(Buffer *buffer, uint64_t value)
     buffer->size += (size_t)(at - first);
 }
 
-enum { DECIMAL_ROOM = 20 };
+enum { DECIMAL_ROOM = 20, EIGHT_DIGITS = 100000000 };
 
 /* The eight digits of a number below 10^8, as values from 0 to 9, with the first in the lowest byte. Each step divides
  * all parts of the word at once. */
-static uint64_t eight_digits(uint64_t value)
+static inline uint64_t eight_digits(uint64_t value)
 {
     uint64_t fours = value / 10000 | value % 10000 << 32;
     uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f, pairs = hundreds | (fours - hundreds * 100) << 16;
@@ -37,19 +37,24 @@ static uint64_t eight_digits(uint64_t value)
     return tens | (pairs - tens * 10) << 8;
 }
 
+static char *long_decimal_write(char *at, uint64_t value);
+
 /* The lengths of counts cannot be predicted, so up to eight digits take no branch. */
-static char *decimal_write(char *at, uint64_t value)
+static inline char *decimal_write(char *at, uint64_t value)
 {
-    enum { BASE = 100000000 };
-    bool is_long = value >= BASE;
-    if (is_long) {
-        at = decimal_write(at, value / BASE);
-        value %= BASE;
-    }
+    if (value >= EIGHT_DIGITS)
+        return long_decimal_write(at, value);
     uint64_t digits = eight_digits(value);
-    unsigned zeros = is_long ? 0 : (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    unsigned zeros = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
     store_le64(at, (digits | 0x3030303030303030) >> zeros * 8);
     return at + 8 - zeros;
+}
+
+static char *long_decimal_write(char *at, uint64_t value)
+{
+    at = decimal_write(at, value / EIGHT_DIGITS);
+    store_le64(at, eight_digits(value % EIGHT_DIGITS) | 0x3030303030303030);
+    return at + 8;
 }
 
 void buffer_decimal(Buffer *buffer, uint64_t value)

@@ -15,13 +15,17 @@ enum {
 
 typedef uint32_t Words __attribute__((vector_size(LANES * sizeof(uint32_t))));
 
+typedef uintptr_t Addresses __attribute__((vector_size(sizeof(Words)), may_alias));
+
+/* Each field has an entry for each lane, so that all can step on together. */
 typedef struct {
-    const char *next;  /* the next whole block of the text */
-    size_t whole_left; /* how many of those are left */
-    const char *next_tail, *tail_end;
-    uint64_t *hash;       /* NULL if the lane is idle */
-    char tail[3 * BLOCK]; /* the rest of the text, the padding and the length: one block or two */
-} Lane;
+    _Alignas(Addresses) uintptr_t next[TEXTS]; /* the block to mix in */
+    uintptr_t step[TEXTS];                     /* BLOCK, or 0 if the lane is idle */
+    uintptr_t whole_end[TEXTS];                /* of the whole blocks of the text */
+    uintptr_t tail_start[TEXTS], tail_end[TEXTS];
+    uint64_t *hash[TEXTS];
+    char tail[TEXTS][3 * BLOCK]; /* the rest of the text, the padding and the length: one block or two */
+} Lanes;
 
 static const uint32_t first_state[4] = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476};
 static const uint8_t rotations[4][4] = {{7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
@@ -39,12 +43,12 @@ static const uint32_t sines[64] = {
 #define INLINED static inline __attribute__((always_inline))
 
 /* Gives out[i] the i-th of the LANES words at `offset` in each block. */
-INLINED void transpose(const char *const *blocks, size_t offset, Words *out)
+INLINED void transpose(const uintptr_t *blocks, size_t offset, Words *out)
 {
     Words rows[LANES], pairs[LANES];
 #pragma GCC unroll 8
     for (int i = 0; i < LANES; i++)
-        memcpy(&rows[i], blocks[i] + offset, sizeof(Words));
+        memcpy(&rows[i], (const char *)blocks[i] + offset, sizeof(Words));
 #pragma GCC unroll 4
     for (int i = 0; i < LANES; i += 2) {
         pairs[i] = __builtin_shufflevector(rows[i], rows[i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
@@ -66,11 +70,14 @@ INLINED void transpose(const char *const *blocks, size_t offset, Words *out)
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "MD5's words are loaded as they lie in memory");
 
 /* Mixes one block of each text into its lane of `state`. */
-INLINED void add_blocks(Words state[VECTORS][4], const char *const *blocks)
+INLINED void add_blocks(Words state[VECTORS][4], const uintptr_t *blocks)
 {
     Words words[VECTORS][BLOCK_WORDS], mixed[VECTORS][4];
-    memcpy(mixed, state, sizeof mixed);
+#pragma GCC unroll 3
     for (size_t v = 0; v < VECTORS; v++) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++)
+            mixed[v][i] = state[v][i];
         transpose(blocks + v * LANES, 0, words[v]);
         transpose(blocks + v * LANES, sizeof(Words), words[v] + LANES);
     }
@@ -90,50 +97,87 @@ INLINED void add_blocks(Words state[VECTORS][4], const char *const *blocks)
             *a = b + (sum << rotation | sum >> (32 - rotation));
         }
     }
+#pragma GCC unroll 3
     for (size_t v = 0; v < VECTORS; v++)
+#pragma GCC unroll 4
         for (size_t i = 0; i < 4; i++)
             state[v][i] += mixed[v][i];
 }
 
-INLINED void start_text(Lane *lane, Bytes text, uint64_t *hash)
+INLINED void start_text(Lanes *lanes, size_t i, Bytes text, uint64_t *hash)
 {
     size_t rest = text.size % BLOCK;
-    lane->next = text.data;
-    lane->whole_left = text.size / BLOCK;
-    lane->hash = hash;
     /* Copying a whole block that ends with the text avoids a copy of unpredictable length. */
-    char *end = lane->tail + BLOCK;
+    char *end = lanes->tail[i] + BLOCK;
     if (text.size >= BLOCK)
-        memcpy(lane->tail, text.data + text.size - BLOCK, BLOCK);
+        memcpy(end - BLOCK, text.data + text.size - BLOCK, BLOCK);
     else if (rest)
         memcpy(end - rest, text.data, rest);
-    memset(end, 0, 2 * (size_t)BLOCK);
+#pragma GCC unroll 4
+    for (size_t at = 0; at < 2 * (size_t)BLOCK; at += sizeof(Words))
+        memcpy(end + at, &(Words){0}, sizeof(Words));
     *end = (char)0x80;
-    lane->next_tail = end - rest;
-    lane->tail_end = lane->next_tail + (rest < BLOCK - LENGTH_SIZE ? BLOCK : 2 * BLOCK);
-    store_le64((char *)lane->tail_end - LENGTH_SIZE, (uint64_t)text.size * 8);
+    char *tail_end = end - rest + (rest < BLOCK - LENGTH_SIZE ? BLOCK : 2 * BLOCK);
+    store_le64(tail_end - LENGTH_SIZE, (uint64_t)text.size * 8);
+    lanes->tail_start[i] = (uintptr_t)(end - rest);
+    lanes->tail_end[i] = (uintptr_t)tail_end;
+    lanes->whole_end[i] = (uintptr_t)text.data + text.size - rest;
+    lanes->next[i] = text.size < BLOCK ? lanes->tail_start[i] : (uintptr_t)text.data;
+    lanes->step[i] = BLOCK;
+    lanes->hash[i] = hash;
+}
+
+INLINED void make_idle(Lanes *lanes, size_t i)
+{
+    lanes->next[i] = (uintptr_t)lanes->tail[i];
+    lanes->step[i] = lanes->whole_end[i] = lanes->tail_end[i] = 0;
+}
+
+/* Returns a bit for each lane whose text has ended. */
+INLINED uint32_t step_on(Lanes *lanes)
+{
+    enum { AT_ONCE = sizeof(Addresses) / sizeof(uintptr_t) };
+    Addresses ended = {0}, bits;
+    for (size_t i = 0; i < AT_ONCE; i++)
+        bits[i] = (uintptr_t)1 << i;
+#pragma GCC unroll 6
+    for (size_t i = 0; i < TEXTS; i += AT_ONCE) {
+        Addresses next = *(Addresses *)&lanes->next[i] + *(Addresses *)&lanes->step[i];
+        Addresses is_at_tail = (Addresses)(next == *(Addresses *)&lanes->whole_end[i]);
+        ended |= (Addresses)(next == *(Addresses *)&lanes->tail_end[i]) & bits << i;
+        *(Addresses *)&lanes->next[i] = (next & ~is_at_tail) | (*(Addresses *)&lanes->tail_start[i] & is_at_tail);
+    }
+    uintptr_t all = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < AT_ONCE; i++)
+        all |= ended[i];
+    return (uint32_t)all;
 }
 
 INLINED void hash_each(const char *texts, size_t text_stride, char *hashes, size_t hash_stride, size_t count)
 {
-    Lane lanes[TEXTS] = {0};
+    Lanes lanes = {0};
     Words state[VECTORS][4] = {0};
-    const char *blocks[TEXTS];
-    for (size_t i = 0; i < TEXTS; i++)
-        blocks[i] = lanes[i].tail;
-    uint32_t ended = (1U << TEXTS) - 1, busy = 0; /* a bit for each lane */
-    for (size_t started = 0;;) {
+    uint32_t busy = 0; /* a bit for each lane */
+    size_t started = 0;
+    for (uint32_t ended = (1U << TEXTS) - 1;; ended = step_on(&lanes)) {
         for (; ended; ended &= ended - 1) {
             unsigned i = (unsigned)__builtin_ctz(ended);
             Words *own = state[i / LANES];
-            if (lanes[i].hash)
-                *lanes[i].hash = own[0][i % LANES] | (uint64_t)own[1][i % LANES] << 32;
-            busy &= ~(1U << i);
-            if (started == count)
+            if (lanes.hash[i])
+                *lanes.hash[i] = own[0][i % LANES] | (uint64_t)own[1][i % LANES] << 32;
+            if (started == count) {
+                make_idle(&lanes, i);
+                busy &= ~(1U << i);
                 continue;
-            __builtin_prefetch(((const Bytes *)(texts + MIN(started + TEXTS, count - 1) * text_stride))->data);
-            start_text(&lanes[i], *(const Bytes *)(texts + started * text_stride),
+            }
+            const Bytes *later = (const Bytes *)(texts + MIN(started + TEXTS, count - 1) * text_stride);
+            __builtin_prefetch(later->data);
+            __builtin_prefetch(later->data + later->size / 2);
+            __builtin_prefetch(later->data + later->size);
+            start_text(&lanes, i, *(const Bytes *)(texts + started * text_stride),
                        (uint64_t *)(hashes + started * hash_stride));
+#pragma GCC unroll 4
             for (size_t word = 0; word < 4; word++)
                 own[word][i % LANES] = first_state[word];
             busy |= 1U << i;
@@ -141,17 +185,7 @@ INLINED void hash_each(const char *texts, size_t text_stride, char *hashes, size
         }
         if (!busy)
             return;
-        for (uint32_t left = busy; left; left &= left - 1) {
-            unsigned i = (unsigned)__builtin_ctz(left);
-            Lane *lane = &lanes[i];
-            size_t is_whole = lane->whole_left > 0;
-            blocks[i] = is_whole ? lane->next : lane->next_tail;
-            lane->whole_left -= is_whole;
-            lane->next += is_whole * BLOCK;
-            lane->next_tail += (1 - is_whole) * BLOCK;
-            ended |= (uint32_t)(lane->next_tail == lane->tail_end) << i;
-        }
-        add_blocks(state, blocks);
+        add_blocks(state, lanes.next);
     }
 }
 

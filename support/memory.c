@@ -67,7 +67,8 @@ static void *prefer_huge_pages(void *block, size_t size)
 
 void *checked_malloc(size_t size)
 {
-    if (size < LARGE_BLOCK || is_heap_claimed || size > SIZE_MAX - HUGE_PAGE)
+    /* Where the heap has huge pages anyway, aligning a block wastes part of one. */
+    if (size < (is_heap_claimed ? 2 * HUGE_PAGE : LARGE_BLOCK) || size > SIZE_MAX - HUGE_PAGE)
         return prefer_huge_pages(checked(malloc(size ? size : 1)), size);
     /* A short end is better off with small pages. */
     size_t rounded = MAX(size, (size + HUGE_PAGE - LARGE_BLOCK) / HUGE_PAGE * HUGE_PAGE);

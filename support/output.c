@@ -3,6 +3,7 @@
 #include "support/compress.h"
 #include "support/memory.h"
 #include "support/run_files.h"
+#include "support/saturate.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +13,7 @@
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -19,6 +21,7 @@ enum {
     SHORT_OUTPUT = 32 * 1024,
     WRITE_SIZE = 256 * 1024,
     WRITE_BACK_SIZE = 1024 * 1024,
+    SMALLEST_RESERVED = 2 * 1024 * 1024,
     LZ4_FRAME_SIZE = 4 * 1024 * 1024,
     MOST_LINKS = 40
 };
@@ -35,6 +38,7 @@ struct Output {
     bool compressed, is_rebuildable;
     Buffer pending;
     off_t written, sent; /* to the file, and on to the disk */
+    off_t reserved;
     Buffer *memory;
     Output *next, **link;
 };
@@ -181,6 +185,33 @@ void output_set_rebuildable(Output *output)
     output->is_rebuildable = true;
 }
 
+/* A file that replaces one which cannot be made again is sent to the disk as it comes. */
+static bool is_sent_ahead(const Output *output)
+{
+    return !output->is_rebuildable && output->temporary && S_ISREG(output->old.st_mode);
+}
+
+/* So that the new file can have the memory of the old one. That is on the disk already, if it was sent ahead too. */
+static void forget_cached_pages(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return;
+    posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+    close(fd);
+}
+
+void output_expect(Output *output, uint64_t size)
+{
+    if (size < SMALLEST_RESERVED || !output->temporary || output->compressed)
+        return;
+    if (is_sent_ahead(output))
+        forget_cached_pages(output->destination);
+    /* Even a failure may leave some room taken. Whether there is enough, the writes will tell. */
+    output->reserved = (off_t)size;
+    fallocate(output->fd, FALLOC_FL_KEEP_SIZE, 0, output->reserved);
+}
+
 Output *output_to_buffer(Buffer *buffer)
 {
     Output *output = checked_calloc(1, sizeof(Output));
@@ -189,39 +220,39 @@ Output *output_to_buffer(Buffer *buffer)
     return output;
 }
 
-/* What ext4 would send to the disk when the file replaces another is sent as it comes, while the rest is being made. */
-static void send_ahead(Output *output)
+static void send_ahead(Output *output, off_t least)
 {
-    if (output->written - output->sent < WRITE_BACK_SIZE || output->is_rebuildable || !output->temporary ||
-        !S_ISREG(output->old.st_mode))
+    if (output->written - output->sent < least || !is_sent_ahead(output))
         return;
     sync_file_range(output->fd, output->sent, output->written - output->sent, SYNC_FILE_RANGE_WRITE);
     output->sent = output->written;
 }
 
-static void write_through(Output *output, Bytes data)
+/* Writes what is pending, and then `more`. */
+static void flush(Output *output, Bytes more)
 {
-    Buffer frame = {0};
+    Bytes parts[] = {buffer_view(&output->pending), more};
+    Buffer frames = {0};
     if (output->compressed) {
-        lz4_pack(data, &frame);
-        data = buffer_view(&frame);
+        buffer_bytes(&output->pending, more);
+        lz4_pack(buffer_view(&output->pending), &frames);
+        parts[0] = buffer_view(&frames);
+        parts[1].size = 0;
     }
-    output->written += (off_t)data.size;
-    while (data.size && !output->failure) {
-        ssize_t written = write(output->fd, data.data, data.size);
-        if (written >= 0)
-            data = bytes_after(data, (size_t)written);
-        else if (errno != EINTR)
-            output->failure = errno;
+    while (parts[0].size + parts[1].size && !output->failure) {
+        const struct iovec vectors[] = {{(void *)parts[0].data, parts[0].size}, {(void *)parts[1].data, parts[1].size}};
+        ssize_t written = writev(output->fd, vectors, COUNT_OF(vectors));
+        if (written < 0) {
+            output->failure = errno == EINTR ? 0 : errno;
+            continue;
+        }
+        output->written += written;
+        parts[1] = bytes_after(parts[1], saturating_sub((size_t)written, parts[0].size));
+        parts[0] = bytes_after(parts[0], (size_t)written);
     }
-    buffer_free(&frame);
-    send_ahead(output);
-}
-
-static void flush(Output *output)
-{
-    write_through(output, buffer_view(&output->pending));
     output->pending.size = 0;
+    buffer_free(&frames);
+    send_ahead(output, WRITE_BACK_SIZE);
 }
 
 void output_write(Output *output, Bytes data)
@@ -232,16 +263,11 @@ void output_write(Output *output, Bytes data)
     }
     /* Only whole batches are written: the kernel caches aligned writes in large pages, which is much cheaper. */
     size_t batch = output->compressed ? LZ4_FRAME_SIZE : WRITE_SIZE;
-    if (output->pending.size && output->pending.size + data.size >= batch) {
-        size_t missing = batch - output->pending.size;
-        buffer_bytes(&output->pending, bytes_first(data, missing));
-        data = bytes_after(data, missing);
-        flush(output);
-    }
-    if (data.size >= batch) {
-        size_t whole = data.size - data.size % batch;
-        write_through(output, bytes_first(data, whole));
-        data = bytes_after(data, whole);
+    while (output->pending.size + data.size >= batch) {
+        size_t total = output->pending.size + data.size;
+        size_t taken = (output->compressed ? batch : total - total % batch) - output->pending.size;
+        flush(output, bytes_first(data, taken));
+        data = bytes_after(data, taken);
     }
     if (output->pending.capacity < batch && output->pending.size + data.size > SHORT_OUTPUT) {
         buffer_reserve(&output->pending, batch - output->pending.size);
@@ -260,8 +286,11 @@ static bool report(const Output *output, Error *err)
 bool output_finish(Output *output, Error *err)
 {
     if (output->fd >= 0) {
-        flush(output);
+        flush(output, BYTES(""));
         buffer_free(&output->pending);
+        if (output->reserved > output->written && ftruncate(output->fd, output->written) != 0 && !output->failure)
+            output->failure = errno;
+        send_ahead(output, 1);
         if (close(output->fd) != 0 && !output->failure)
             output->failure = errno;
         output->fd = -1;

@@ -16,6 +16,9 @@ Output *output_open(const char *path, Error *err);
  * new file may. That wait can be a third of a run. */
 void output_set_rebuildable(Output *output);
 
+/* Says that about this much will be written in all. Room that is reserved at once is a quarter quicker to fill. */
+void output_expect(Output *output, uint64_t size);
+
 /* An Output that appends to `buffer`. */
 Output *output_to_buffer(Buffer *buffer);
 

@@ -8,39 +8,78 @@
 
 #include <inttypes.h>
 
-enum { BYTES_PER_WORKER = 1 << 20 };
+enum { BYTES_PER_WORKER = 1 << 20, BYTES_PER_BATCH = 128 << 10 };
 
 /* A run of buckets. */
 typedef struct {
     IndexedWalk walk;
+    uint64_t end; /* the offset at which no further bucket may start */
     Arena arena;
-    InstrRecordArray records;
-    size_t likely_records;
+    InstrRecordArray records; /* in its share of the room for all, or in `overflow` if they outgrew that */
+    Arena overflow;
+    bool identifies, checks_names;
+    uint64_t identity;  /* of its names and their hashes */
+    Bytes damaged_name; /* the first that has not the hash that is stored with it */
     bool ok;
     Error err;
 } Stretch;
 
+/* The compiler would not find a function whose name and stored hash disagree. */
+static Bytes first_damaged_name(const InstrRecord *records, size_t count, uint32_t threads)
+{
+    uint64_t *hashes = checked_malloc(count * sizeof *hashes);
+    hash_names(&records->name, sizeof(InstrRecord), hashes, sizeof *hashes, count, threads);
+    size_t i = 0;
+    while (i < count && hashes[i] == records[i].name_hash)
+        i++;
+    free(hashes);
+    return i < count ? records[i].name : BYTES("");
+}
+
+/* In batches, so that each is still in the cache when it is checked. */
+static bool decode_batch(Stretch *s)
+{
+    size_t first = s->records.count;
+    s->walk.stop = MIN(s->end, indexed_walk_offset(&s->walk) + BYTES_PER_BATCH);
+    if (!indexed_walk_records(&s->walk, &s->arena, &s->overflow, &s->records, &s->err))
+        return false;
+    for (const InstrRecord *record = s->records.items + first; record < s->records.items + s->records.count; record++) {
+        if (record->name.size == 0 || record->counter_count == 0)
+            return error_set(&s->err, "records: a function has no %s", record->name.size ? "counters" : "name");
+        if (s->identifies)
+            s->identity += hash_mix(record->name_hash, hash_bytes(record->name) * 3);
+    }
+    if (s->checks_names && s->damaged_name.size == 0)
+        s->damaged_name = first_damaged_name(s->records.items + first, s->records.count - first, 1);
+    return true;
+}
+
 static void decode_stretch(void *context, size_t index, uint32_t worker)
 {
     (void)worker;
-    Stretch *s = (Stretch *)context + index;
-    arena_reserve(&s->arena, MIN(cursor_left(&s->walk.cursor), s->walk.stop - indexed_walk_offset(&s->walk)) / 2);
-    ARRAY_RESERVE(NULL, &s->records, s->likely_records);
-    s->ok = indexed_walk_records(&s->walk, &s->arena, NULL, &s->records, &s->err);
-    ARRAY_EACH (record, &s->records)
-        if (s->ok && (record->name.size == 0 || record->counter_count == 0))
-            s->ok = error_set(&s->err, "records: a function has no %s", record->name.size ? "counters" : "name");
+    /* A copy on the stack keeps the threads off each other's cache lines. */
+    Stretch s = ((Stretch *)context)[index];
+    arena_reserve(&s.arena, MIN(cursor_left(&s.walk.cursor), s.end - indexed_walk_offset(&s.walk)) / 2);
+    do
+        s.ok = decode_batch(&s);
+    while (s.ok && s.walk.names_left && indexed_walk_offset(&s.walk) < s.end);
+    ((Stretch *)context)[index] = s;
 }
 
-static Stretch *plan_stretches(const IndexedProfile *index, uint32_t count)
+static Stretch *plan_stretches(const IndexedProfile *index, const ReadOptions *options, uint32_t count,
+                               const InstrRecordArray *room)
 {
     Stretch *stretches = checked_calloc(count, sizeof(Stretch));
-    stretches[0] = (Stretch){indexed_walk(index), .likely_records = indexed_likely_records(index)};
-    for (uint32_t i = 1; i < count; i++) {
-        stretches[i].walk = indexed_walk_from(index, index->bucket_count / count * i);
-        stretches[i].walk.stop = index->records_end - (sizeof(uint64_t) - 1); /* only padding is left then */
-        stretches[i].likely_records = indexed_likely_records(index) / count;
-        stretches[i - 1].walk.stop = indexed_walk_offset(&stretches[i].walk);
+    size_t share = room->capacity / count;
+    for (uint32_t i = 0; i < count; i++) {
+        Stretch *s = &stretches[i];
+        s->walk = i ? indexed_walk_from(index, index->bucket_count / count * i) : indexed_walk(index);
+        s->end = i ? index->records_end - (sizeof(uint64_t) - 1) : UINT64_MAX; /* only padding is left then */
+        s->records = (InstrRecordArray){room->items + share * i, 0, share};
+        s->identifies = !options->trust_name_hashes && options->known;
+        s->checks_names = !options->trust_name_hashes && !options->known;
+        if (i)
+            s[-1].end = indexed_walk_offset(&s->walk);
     }
     return stretches;
 }
@@ -57,60 +96,63 @@ static bool check_stretches(const IndexedProfile *index, const Stretch *stretche
         }
         names += index->name_count - s->walk.names_left;
         is_whole &= !s->walk.left_in_bucket && (s == last ? cursor_left(&s->walk.cursor) < sizeof(uint64_t)
-                                                          : indexed_walk_offset(&s->walk) == s->walk.stop);
+                                                          : indexed_walk_offset(&s->walk) == s->end);
     }
     return (is_whole && names == index->name_count) ||
            error_set(err, "hash table: it counts %" PRIu64 " names, but there are more", index->name_count);
 }
 
-/* The hash table says where to split. If anything is wrong, a single walk decides, so that threads change nothing. */
-static bool read_records(const IndexedProfile *index, uint32_t workers, InstrProfile *profile, Error *err)
+/* Closes the gaps in `room`. If a stretch outgrew its share, that could overwrite the next, so they move elsewhere. */
+static void join_stretches(const Stretch *stretches, uint32_t count, InstrRecordArray *room)
 {
-    Stretch *stretches = plan_stretches(index, workers);
+    InstrRecordArray all = *room;
+    size_t total = 0;
+    for (const Stretch *s = stretches; s < stretches + count; s++) {
+        total += s->records.count;
+        all = s->overflow.chunk ? (InstrRecordArray){0} : all;
+    }
+    ARRAY_RESERVE(NULL, &all, total);
+    for (const Stretch *s = stretches; s < stretches + count; all.count += s++->records.count)
+        if (s->records.count && all.items + all.count != s->records.items)
+            memmove(all.items + all.count, s->records.items, s->records.count * sizeof(InstrRecord));
+    if (all.items != room->items)
+        free(room->items);
+    *room = all;
+}
+
+/* Hashing the names is left out for a program whose names were hashed before. */
+static bool check_names(const Stretch *stretches, uint32_t count, const InstrRecordArray *records,
+                        const ReadOptions *options, Error *err)
+{
+    Bytes damaged = {0};
+    uint64_t identity = 0;
+    for (const Stretch *s = stretches; s < stretches + count; s++) {
+        identity += s->identity;
+        damaged = damaged.size ? damaged : s->damaged_name;
+    }
+    if (stretches->identifies && records->count && !known_programs_meet(options->known, identity))
+        damaged = first_damaged_name(records->items, records->count, options->threads);
+    return damaged.size == 0 || error_set(err, "records: the name '%.*s' or its stored hash is damaged",
+                                          BYTES_ARG(bytes_first(damaged, 1024)));
+}
+
+/* The hash table says where to split. If anything is wrong, a single walk decides, so that threads change nothing. */
+static bool read_records(const IndexedProfile *index, const ReadOptions *options, uint32_t workers,
+                         InstrProfile *profile, Error *err)
+{
+    ARRAY_RESERVE(NULL, &profile->records, indexed_likely_records(index) + workers);
+    Stretch *stretches = plan_stretches(index, options, workers, &profile->records);
     parallel_for(workers, workers, decode_stretch, stretches);
-    bool ok = check_stretches(index, stretches, workers, err);
-    InstrRecordArray all = stretches[0].records;
+    bool is_whole = check_stretches(index, stretches, workers, err);
+    if (is_whole)
+        join_stretches(stretches, workers, &profile->records);
+    bool ok = is_whole && check_names(stretches, workers, &profile->records, options, err);
     for (Stretch *s = stretches; s < stretches + workers; s++) {
         arena_adopt(&profile->arena, &s->arena);
-        if (s == stretches)
-            continue;
-        ARRAY_RESERVE(NULL, &all, all.count + s->records.count);
-        if (ok && s->records.count)
-            memcpy(all.items + all.count, s->records.items, s->records.count * sizeof(InstrRecord));
-        all.count += s->records.count;
-        free(s->records.items);
+        arena_free(&s->overflow);
     }
     free(stretches);
-    if (ok) {
-        profile->records = all;
-        return true;
-    }
-    free(all.items);
-    return workers > 1 && read_records(index, 1, profile, err);
-}
-
-static uint64_t identify_program(const InstrRecordArray *records)
-{
-    uint64_t identity = 0;
-    ARRAY_EACH (record, records)
-        identity += hash_mix(record->name_hash, hash_bytes(record->name) * 3);
-    return identity;
-}
-
-/* The compiler would not find a function whose name and stored hash disagree. */
-static bool check_names(const InstrRecordArray *records, const ReadOptions *options, Error *err)
-{
-    if (records->count == 0 || options->trust_name_hashes ||
-        (options->known && known_programs_meet(options->known, identify_program(records))))
-        return true;
-    uint64_t *hashes = checked_malloc(records->count * sizeof *hashes);
-    hash_names(&records->items->name, sizeof(InstrRecord), hashes, sizeof *hashes, records->count, options->threads);
-    size_t i = 0;
-    while (i < records->count && hashes[i] == records->items[i].name_hash)
-        i++;
-    free(hashes);
-    return i == records->count || error_set(err, "records: the name '%.*s' or its stored hash is damaged",
-                                            BYTES_ARG(bytes_first(records->items[i].name, 1024)));
+    return is_whole || workers == 1 ? ok : read_records(index, options, 1, profile, err);
 }
 
 /* A section that starts with its size. */
@@ -169,9 +211,8 @@ bool indexed_read(InstrProfile *profile, const char *name, const ReadOptions *op
     IndexedProfile index;
     uint32_t workers = parallel_workers(options->threads, profile->input.contents.size / BYTES_PER_WORKER);
     bool ok = indexed_open(&index, profile->input.contents, &profile->arena, err) &&
-              read_records(&index, workers, profile, err) && check_names(&profile->records, options, err) &&
-              read_binary_ids(&index, profile, err) && read_vtable_names(&index, profile, err) &&
-              read_traces(&index, profile, err) &&
+              read_records(&index, options, workers, profile, err) && read_binary_ids(&index, profile, err) &&
+              read_vtable_names(&index, profile, err) && read_traces(&index, profile, err) &&
               (!index.shapes_offset || options->skip_shapes ||
                shapes_read(bytes_after(index.file, index.shapes_offset), options->threads, profile, err)) &&
               (!(index.variant & VARIANT_MEMORY_PROFILE) || memory_indexed_read(profile, index.memory_offset, err));

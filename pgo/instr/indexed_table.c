@@ -102,8 +102,6 @@ void indexed_table_order_bucket(const IndexedTable *table, size_t bucket, const 
 {
     uint32_t *chain = table->chains + table->bucket_starts[bucket];
     size_t length = table->bucket_starts[bucket + 1] - table->bucket_starts[bucket];
-    if (length < 2)
-        return;
     Link few[SHORT_CHAIN], *links = length <= SHORT_CHAIN ? few : checked_malloc(length * sizeof *links);
     for (size_t i = 0; i < length; i++)
         links[i] = link_for(table, chain[i]);

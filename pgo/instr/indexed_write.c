@@ -39,7 +39,7 @@ static uint64_t packed_list_words(uint64_t bytes)
     return 1 + (bytes + WORD - 1) / WORD;
 }
 
-static uint64_t record_size(const InstrRecord *record, uint32_t version)
+static inline uint64_t record_size(const InstrRecord *record, uint32_t version)
 {
     uint64_t words = 2 + (uint64_t)record->counter_count;
     if (version >= INDEXED_SINCE_UNIFORMITY)
@@ -49,35 +49,48 @@ static uint64_t record_size(const InstrRecord *record, uint32_t version)
     return words * WORD + value_data_size(record);
 }
 
-static void write_packed_list(Bytes bytes, Buffer *out)
+/* These write where there is room already, and return where they stop. */
+static inline char *put_word(char *at, uint64_t word)
 {
-    buffer_le64(out, bytes.size);
-    buffer_bytes(out, bytes);
-    buffer_repeat(out, 0, -bytes.size % WORD);
+    store_le64(at, word);
+    return at + WORD;
 }
 
-static inline void write_words(const uint64_t *words, size_t count, Buffer *out)
+static inline char *put_words(char *at, const uint64_t *words, size_t count)
 {
-    char *at = buffer_extend(out, count * WORD);
     if (count)
         memcpy(at, words, count * WORD);
     for (size_t i = 0; BYTE_ORDER == BIG_ENDIAN && i < count; i++)
         store_le64(at + i * WORD, words[i]);
+    return at + count * WORD;
 }
 
-static void write_record(const InstrRecord *record, uint32_t version, Buffer *out)
+static char *put_packed_list(char *at, Bytes bytes)
 {
-    write_words((const uint64_t[]){record->hash, record->counter_count}, 2, out);
-    write_words(record->counters, record->counter_count, out);
+    at = put_word(at, bytes.size);
+    if (bytes.size)
+        at = mempcpy(at, bytes.data, bytes.size);
+    return mempcpy(at, (const char[WORD]){0}, -bytes.size % WORD);
+}
+
+static inline char *put_record(char *at, const InstrRecord *record, uint32_t version)
+{
+    at = put_word(put_word(at, record->hash), record->counter_count);
+    at = put_words(at, record->counters, record->counter_count);
     if (version >= INDEXED_SINCE_UNIFORMITY) {
-        write_packed_list(bytes_make(record->bitmap, record->bitmap_size), out);
-        write_packed_list(uniform_bits(record), out);
+        at =
+            put_packed_list(put_packed_list(at, bytes_make(record->bitmap, record->bitmap_size)), uniform_bits(record));
     } else if (version >= INDEXED_SINCE_BITMAPS) {
-        buffer_le64(out, record->bitmap_size);
+        at = put_word(at, record->bitmap_size);
         for (uint32_t i = 0; i < record->bitmap_size; i++)
-            buffer_le64(out, record->bitmap[i]);
+            at = put_word(at, record->bitmap[i]);
     }
-    value_data_write(record, out);
+    return value_data_put(at, record);
+}
+
+static void write_words(const uint64_t *words, size_t count, Buffer *out)
+{
+    put_words(buffer_extend(out, count * WORD), words, count);
 }
 
 /* A bucket is a count of entries and those entries: the name's hash, the sizes of the name and of its records, and
@@ -85,19 +98,26 @@ static void write_record(const InstrRecord *record, uint32_t version, Buffer *ou
 static void write_bucket(const Writer *writer, size_t bucket, Buffer *out)
 {
     const IndexedTable *table = &writer->table;
-    indexed_table_order_bucket(table, bucket, writer->release);
-    const uint32_t *at = table->chains + table->bucket_starts[bucket],
+    const InstrRecord *records = table->records->items;
+    const uint32_t *link = table->chains + table->bucket_starts[bucket],
                    *end = table->chains + table->bucket_starts[bucket + 1];
+    if (end - link > 1)
+        indexed_table_order_bucket(table, bucket, writer->release);
     size_t start = out->size;
     uint16_t count = 0;
-    for (buffer_extend(out, sizeof count); at < end; count++) {
-        const InstrRecord *first = &table->records->items[*at];
-        write_words((const uint64_t[]){first->name_hash, first->name.size, 0}, 3, out);
-        buffer_bytes(out, first->name);
-        size_t records_start = out->size;
-        for (; at < end && table->records->items[*at].name_hash == first->name_hash; at++)
-            write_record(&table->records->items[*at], writer->version, out);
-        store_le64(out->data + records_start - first->name.size - WORD, out->size - records_start);
+    for (buffer_extend(out, sizeof count); link < end; count++) {
+        const InstrRecord *first = &records[*link];
+        const uint32_t *next_name = link;
+        size_t size = 0;
+        for (; next_name < end && records[*next_name].name_hash == first->name_hash; next_name++)
+            size += record_size(&records[*next_name], writer->version);
+        char *at = buffer_extend(out, ENTRY_HEADER_SIZE + first->name.size + size);
+        at = put_word(put_word(put_word(at, first->name_hash), first->name.size), size);
+        if (first->name.size)
+            at = mempcpy(at, first->name.data, first->name.size);
+        for (; link < next_name; link++)
+            at = put_record(at, &records[*link], writer->version);
+        assert(at == out->data + out->size);
     }
     count = htole16(count);
     memcpy(out->data + start, &count, sizeof count);
@@ -275,6 +295,7 @@ bool indexed_write(const InstrProfile *profile, const WriteOptions *options, Out
         }
         header.size = 0;
         write_header(&writer, &offsets, &header);
+        output_expect(output, offsets.table + tail.size);
         output_write(output, buffer_view(&header));
         output_write_items(output, profile->records.count, options->threads, write_buckets, &writer);
         output_write(output, bytes_make(padding, offsets.table - records_end));

@@ -78,15 +78,28 @@ static uint64_t choose_pivot(const SortedName *names, Range range)
     return MAX(MIN(picks[0], picks[1]), MIN(MAX(picks[0], picks[1]), picks[2]));
 }
 
-/* Moves the words below `limit` to the front, without a branch to mispredict, and returns where they end. */
-static size_t partition_below(SortedName *names, size_t first, size_t end, uint64_t limit)
+/* Moves the words below `limit` to the front, where they are `count`. Only those on the wrong side move. */
+static void partition_below(SortedName *names, size_t first, size_t end, uint64_t limit, size_t count)
 {
-    for (size_t i = first; i < end; i++) {
-        bool is_below = names[i].word < limit;
-        swap(&names[first], &names[i]);
-        first += is_below;
+    enum { BLOCK = 128 };
+    size_t at[2] = {first, first + count}, stop[2] = {first + count, end};
+    size_t wrong[2][BLOCK], found[2] = {0, 0};
+    for (;;) {
+        for (size_t side = 0; side < 2; side++) {
+            /* Without a branch to mispredict. */
+            size_t i = at[side], listed = found[side];
+            for (; i < stop[side] && listed < BLOCK; i++) {
+                wrong[side][listed] = i;
+                listed += (names[i].word < limit) == side;
+            }
+            at[side] = i;
+            found[side] = listed;
+        }
+        if (!found[0])
+            return;
+        while (found[0] && found[1])
+            swap(&names[wrong[0][--found[0]]], &names[wrong[1][--found[1]]]);
     }
-    return first;
 }
 
 typedef ARRAY(Range) RangeArray;
@@ -119,8 +132,17 @@ static void sort_range(Sorting *sorting, Range whole, size_t smallest)
             continue;
         }
         uint64_t pivot = choose_pivot(names, range);
-        size_t low = partition_below(names, range.first, range.end, pivot);
-        size_t high = pivot == UINT64_MAX ? range.end : partition_below(names, low, range.end, pivot + 1);
+        size_t low = range.first, high = range.first;
+        for (size_t i = range.first; i < range.end; i++) {
+            low += names[i].word < pivot;
+            high += names[i].word <= pivot;
+        }
+        if (low > range.first)
+            partition_below(names, range.first, range.end, pivot, low - range.first);
+        if (sorting->matters && !sorting->matters(low, range.end))
+            range.end = high = low;
+        if (high < range.end)
+            partition_below(names, low, range.end, pivot + 1, high - low);
         ARRAY_PUSH(NULL, &pending, (Range){range.first, low, range.depth, true});
         ARRAY_PUSH(NULL, &pending, (Range){high, range.end, range.depth, true});
         ARRAY_PUSH(NULL, &pending, (Range){low, high, range.depth + WORD_SIZE, false});

@@ -14,7 +14,7 @@
 #define LARGEST_RAW_COUNT (UINT64_C(1) << 56)
 
 /* Records may share counters. This bounds the memory that their copies take, in counters per byte of the file. */
-enum { COUNTERS_PER_BYTE = 4, TIMESTAMP_SIZE = 8, FILTER_SIZE = 2048, NAME_BYTES_PER_WORKER = 32 * 1024 };
+enum { COUNTERS_PER_BYTE = 4, TIMESTAMP_SIZE = 8, NAME_BYTES_PER_WORKER = 32 * 1024 };
 
 typedef struct {
     uint64_t time, name_hash;
@@ -39,9 +39,8 @@ typedef struct {
     size_t record_count;
     uint64_t identity; /* of its names and functions */
     IntMap name_at_address;
-    bool address_filter[FILTER_SIZE]; /* most functions are no call's target, and this tells so at once */
-    U32Array with_sites;              /* positions of records */
-    LocatedArray vtables;             /* by address */
+    U32Array with_sites;         /* positions of records */
+    LocatedArray vtables;        /* by address */
     uint64_t unclaimed_counters; /* the offset from which no record has its counters in place; UINT64_MAX if none can */
     bool has_huge_counter;
     BytesArray names; /* on the heap, like their hashes */
@@ -161,14 +160,8 @@ static inline void each_value(Reader *r, const InstrRecord *record, ValueKind ki
             action(r, &sites[i].values[v].value);
 }
 
-static size_t filter_slot(uint64_t address)
-{
-    return hash_mix(0, address) % FILTER_SIZE;
-}
-
 static void want_function(Reader *r, uint64_t *address)
 {
-    r->address_filter[filter_slot(*address)] = true;
     int_map_put(&r->scratch, &r->name_at_address, *address, NULL);
 }
 
@@ -185,17 +178,30 @@ static void resolve_vtable(Reader *r, uint64_t *address)
     *address = vtable && *address - vtable->address <= vtable->size ? vtable->name_hash : 0;
 }
 
-/* Turns the addresses in value sites into name hashes. */
-static void resolve_addresses(Reader *r)
+/* Most functions are no call's target, and a filter that is much sparser than the map tells so at once. */
+static void name_wanted_functions(Reader *r)
 {
+    enum { SPARSENESS = 16 };
+    const IntMap *map = &r->name_at_address;
+    size_t mask = map->capacity * SPARSENESS - 1;
+    bool *filter = ARENA_ZEROED(&r->scratch, bool, mask + 1);
+    for (size_t i = 0; i < map->capacity; i++)
+        filter[hash_mix(0, map->entries[i].key) & mask] = true;
     const RawLayout layout = r->layout;
-    for (size_t i = 0; r->name_at_address.count && i < r->record_count; i++) {
+    for (size_t i = 0; i < r->record_count; i++) {
         RawFunction function = raw_function(&layout, i);
-        bool may_be_wanted = (function.address != 0) & r->address_filter[filter_slot(function.address)];
-        MapValue *wanted = may_be_wanted ? int_map_find(&r->name_at_address, function.address) : NULL;
+        bool may_be_wanted = (function.address != 0) & filter[hash_mix(0, function.address) & mask];
+        MapValue *wanted = may_be_wanted ? int_map_find(map, function.address) : NULL;
         if (wanted && wanted->number == 0)
             wanted->number = function.name_hash;
     }
+}
+
+/* Turns the addresses in value sites into name hashes. */
+static void resolve_addresses(Reader *r)
+{
+    if (r->name_at_address.capacity)
+        name_wanted_functions(r);
     for (size_t i = 0; i < r->layout.vtables.size / r->layout.vtable_size; i++) {
         RawVtable vtable = raw_vtable(&r->layout, i);
         if (vtable.address)

@@ -23,6 +23,7 @@ typedef struct {
     Arena summary_arena;
     uint8_t *lines; /* a Line for each record */
     size_t first_detailed, detailed_count, below_cutoff_count;
+    size_t least_size; /* of the details */
     SiteStatistics statistics[VALUE_KIND_COUNT];
 } Show;
 
@@ -94,11 +95,15 @@ static void print_number(Buffer *out, const char *title, uint64_t number)
     buffer_char(out, '\n');
 }
 
-static void print_hex(Buffer *out, uint64_t number, unsigned digits)
+/* Eight digits, all worked out at once. */
+static void print_hex32(Buffer *out, uint32_t number)
 {
-    char *at = buffer_extend(out, digits);
-    for (; digits > 0; number >>= 4)
-        at[--digits] = "0123456789abcdef"[number & 15];
+    uint64_t nibbles = number;
+    nibbles = (nibbles | nibbles << 16) & 0x0000ffff0000ffff;
+    nibbles = (nibbles | nibbles << 8) & 0x00ff00ff00ff00ff;
+    nibbles = (nibbles | nibbles << 4) & 0x0f0f0f0f0f0f0f0f;
+    uint64_t letters = (nibbles + 0x0606060606060606) >> 4 & 0x0101010101010101;
+    buffer_le64(out, __builtin_bswap64(nibbles + 0x3030303030303030 + letters * ('a' - '9' - 1)));
 }
 
 static void print_sites(const Show *show, const InstrRecord *record, ValueKind kind, const char *title, Buffer *out)
@@ -135,7 +140,8 @@ static void print_details(const Show *show, const InstrRecord *record, Buffer *o
     BUFFER_LITERAL(out, "  ");
     buffer_bytes(out, record->name);
     BUFFER_LITERAL(out, ":\n    Hash: 0x");
-    print_hex(out, record->hash, 16);
+    print_hex32(out, (uint32_t)(record->hash >> 32));
+    print_hex32(out, (uint32_t)record->hash);
     BUFFER_LITERAL(out, "\n    Counters: ");
     buffer_decimal(out, record->counter_count);
     if (record_has_pseudo_count(record)) {
@@ -163,6 +169,13 @@ static void print_details(const Show *show, const InstrRecord *record, Buffer *o
         print_sites(show, record, VALUE_VTABLE, "    VTable Results:\n", out);
     if (has_sizes)
         print_sites(show, record, VALUE_MEMOP_SIZE, "    Memory Intrinsic Size Results:\n", out);
+}
+
+static size_t least_details_size(const ShowOptions *options, const InstrRecord *record)
+{
+    size_t counts = strlen("    Block counts: [") + record->counter_count * strlen("0, ");
+    return record->name.size + strlen("  :\n    Hash: 0x0123456789abcdef\n    Counters: 1\n") +
+           (options->counts ? counts : 0);
 }
 
 static void print_below_cutoff(const InstrRecord *record, Buffer *out)
@@ -268,8 +281,7 @@ static void print_binary_ids(const InstrProfile *profile, Buffer *out)
     if (profile->format == INSTR_FORMAT_INDEXED || profile->binary_ids.count)
         BUFFER_LITERAL(out, "Binary IDs: \n");
     ARRAY_EACH (id, &profile->binary_ids) {
-        for (size_t i = 0; i < id->size; i++)
-            print_hex(out, (uint8_t)id->data[i], 2);
+        buffer_hex(out, *id);
         buffer_char(out, '\n');
     }
 }
@@ -328,8 +340,11 @@ static void choose_lines(Show *show)
     show->lines = arena_alloc(&show->arena, profile->records.count);
     for (size_t i = 0; i < profile->records.count; i++) {
         show->lines[i] = (uint8_t)choose_line(show, &profile->records.items[i]);
-        if (show->lines[i] == LINE_DETAILS && show->detailed_count++ == 0)
+        if (show->lines[i] != LINE_DETAILS)
+            continue;
+        if (show->detailed_count++ == 0)
             show->first_detailed = i;
+        show->least_size += least_details_size(options, &profile->records.items[i]);
     }
 }
 
@@ -346,8 +361,10 @@ static void prepare_part(void *context, size_t part, uint32_t worker)
 void instr_show(const InstrProfile *profile, const ShowOptions *options, Output *output)
 {
     Show show = {profile, options};
-    parallel_for(2, parallel_workers(options->threads, profile->records.count / RECORDS_PER_WORKER), prepare_part,
-                 &show);
+    bool has_ending = !options->as_text_profile && !options->only_covered;
+    parallel_for(has_ending ? 2 : 1, parallel_workers(options->threads, profile->records.count / RECORDS_PER_WORKER),
+                 prepare_part, &show);
+    output_expect(output, show.least_size);
     Buffer text = {0};
     if (options->only_below_cutoff && !options->as_text_profile)
         buffer_printf(&text, "The list of functions with the maximum counter less than %" PRIu64 ":\n",
@@ -357,7 +374,7 @@ void instr_show(const InstrProfile *profile, const ShowOptions *options, Output 
     output_write(output, buffer_view(&text));
     output_write_items(output, profile->records.count, options->threads, print_records, &show);
     text.size = 0;
-    if (!options->as_text_profile && !options->only_covered)
+    if (has_ending)
         print_ending(&show, &text);
     output_write(output, buffer_view(&text));
     buffer_free(&text);

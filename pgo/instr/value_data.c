@@ -2,7 +2,7 @@
  * that counts the values, padding to 8 bytes, and the pairs of value and count. */
 #include "pgo/instr/value_data.h"
 
-enum { HEADER_SIZE = 8, PAIR_SIZE = 16 };
+enum { HEADER_SIZE = VALUE_DATA_HEADER_SIZE, PAIR_SIZE = 16 };
 
 typedef struct {
     const uint8_t *sizes; /* the pairs follow them */
@@ -86,11 +86,9 @@ bool value_data_read(Cursor *cursor, bool big_endian, Arena *arena, InstrRecord 
     return is_empty || read_sites(cursor, big_endian, arena, record, err);
 }
 
-size_t value_data_size(const InstrRecord *record)
+size_t value_sites_size(const InstrRecord *record)
 {
-    size_t size = HEADER_SIZE;
-    if (!record->sites)
-        return size;
+    size_t size = 0;
     for (int kind = 0; kind < VALUE_KIND_COUNT; kind++)
         if (record->site_count[kind])
             size += HEADER_SIZE + padded_to_word(record->site_count[kind]);
@@ -99,32 +97,27 @@ size_t value_data_size(const InstrRecord *record)
     return size;
 }
 
-static void write_kind(ValueKind kind, const ValueSite *sites, uint32_t site_count, Buffer *out)
+static char *put_kind(char *at, ValueKind kind, const ValueSite *sites, uint32_t site_count)
 {
-    buffer_le32(out, kind);
-    buffer_le32(out, site_count);
-    for (uint32_t i = 0; i < site_count; i++)
-        buffer_char(out, (char)sites[i].count);
-    buffer_repeat(out, 0, -site_count % 8);
+    store_le32(at, kind);
+    store_le32(at + sizeof(uint32_t), site_count);
+    char *sizes = at + HEADER_SIZE;
+    at = sizes + padded_to_word(site_count);
+    store_le64(at - sizeof(uint64_t), 0);
     for (uint32_t i = 0; i < site_count; i++) {
-        for (uint32_t v = 0; v < sites[i].count; v++) {
-            buffer_le64(out, sites[i].values[v].value);
-            buffer_le64(out, sites[i].values[v].count);
+        sizes[i] = (char)sites[i].count;
+        for (uint32_t v = 0; v < sites[i].count; v++, at += PAIR_SIZE) {
+            store_le64(at, sites[i].values[v].value);
+            store_le64(at + sizeof(uint64_t), sites[i].values[v].count);
         }
     }
+    return at;
 }
 
-void value_data_write(const InstrRecord *record, Buffer *out)
+char *value_sites_put(char *at, const InstrRecord *record)
 {
-    size_t start = out->size;
-    buffer_extend(out, HEADER_SIZE);
-    uint32_t written = 0;
-    for (ValueKind kind = 0; record->sites && kind < VALUE_KIND_COUNT; kind++) {
-        if (record->site_count[kind]) {
-            write_kind(kind, record_sites(record, kind), record->site_count[kind], out);
-            written++;
-        }
-    }
-    store_le32(out->data + start, (uint32_t)(out->size - start));
-    store_le32(out->data + start + 4, written);
+    for (ValueKind kind = 0; kind < VALUE_KIND_COUNT; kind++)
+        if (record->site_count[kind])
+            at = put_kind(at, kind, record_sites(record, kind), record->site_count[kind]);
+    return at;
 }

@@ -94,6 +94,44 @@ TEST_F(IndexedLookup, TextIsRefusedWithAdvice)
     EXPECT_NE(std::string(err.message).find("merge it first"), std::string::npos);
 }
 
+/* Reads a profile of either format, and writes it indexed. */
+std::string reindexed(const std::string &contents, uint32_t threads, size_t record_count)
+{
+    Error err = {};
+    Input input;
+    InstrProfile profile;
+    ReadOptions reading = {};
+    reading.threads = threads;
+    WriteOptions writing = {false, release_traits(NEWEST_RELEASE)};
+    if (!input_copy(&input, bytes_make(contents.data(), contents.size()), &err) ||
+        !instr_profile_read(&profile, input, "file", &reading, &err))
+        return err.message;
+    EXPECT_EQ(profile.records.count, record_count);
+    Buffer file = {};
+    Output *output = output_to_buffer(&file);
+    EXPECT_TRUE(instr_profile_write(&profile, &writing, nullptr, output, &err) && output_commit(output, &err));
+    std::string written = text_of(buffer_view(&file));
+    instr_profile_free(&profile);
+    buffer_free(&file);
+    return written;
+}
+
+TEST(IndexedReading, ThreadsKeepEveryRecordHoweverManyShareAName)
+{
+    const size_t records = 120000;
+    for (size_t sharing : {size_t{0}, records / 4, records - 50}) {
+        std::string text = ":ir\n";
+        for (size_t i = 0; i < records; i++)
+            text += "f" + std::to_string(i < sharing ? i % 3 : i) + "\n" + std::to_string(i) + "\n1\n7\n";
+        std::string indexed = reindexed(text, 1, records);
+        ASSERT_GT(indexed.size(), 3U << 20) << indexed.substr(0, 100);
+        std::string alone = reindexed(indexed, 1, records);
+        EXPECT_EQ(alone.size(), indexed.size());
+        for (uint32_t threads : {2, 3})
+            EXPECT_TRUE(reindexed(indexed, threads, records) == alone) << sharing << " " << threads;
+    }
+}
+
 TEST(ProfileNames, LocalSymbolsCarryTheirFile)
 {
     Arena arena = {};

@@ -1,9 +1,12 @@
 #include <gtest/gtest.h>
 
+#include <map>
+#include <random>
 #include <vector>
 
 extern "C" {
 #include "summary/thresholds.h"
+#include "support/saturate.h"
 }
 
 namespace
@@ -56,6 +59,33 @@ TEST_F(SummaryTest, ManyCountsAreRankedByAllTheirBits)
     Summary summary = summarise(counters);
     EXPECT_EQ(summary_entry_at(&summary, 400000)->min_count, counters[4000]);
     EXPECT_EQ(summary_entry_at(&summary, 999999)->num_counts, 2U);
+}
+
+TEST_F(SummaryTest, AgreesWithWalkingEveryCountFromTheLargest)
+{
+    std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): the test must repeat
+    for (int round = 0; round < 200; round++) {
+        std::vector<uint64_t> counters(1 + random() % 4000);
+        std::map<uint64_t, uint64_t, std::greater<>> times;
+        uint64_t least_shift = 1 + random() % 56, shifts = 1 + random() % (64 - least_shift);
+        for (uint64_t &count : counters) {
+            count = random() >> (least_shift + random() % shifts);
+            times[count]++;
+        }
+        Summary summary = summarise(counters);
+        auto next = times.begin();
+        uint64_t sum = 0, seen = 0, least = 0;
+        for (const SummaryEntry *entry = summary.entries; entry < summary.entries + summary.entry_count; entry++) {
+            uint64_t wanted = saturating_mul_div(summary.total_count, entry->cutoff, CUTOFF_SCALE);
+            for (; sum < wanted && next != times.end(); ++next) {
+                least = next->first;
+                seen += next->second;
+                sum = saturating_add(sum, saturating_mul(least, next->second));
+            }
+            ASSERT_EQ(entry->min_count, least) << round;
+            ASSERT_EQ(entry->num_counts, seen) << round;
+        }
+    }
 }
 
 TEST_F(SummaryTest, EqualThresholdsAreSeparatedInNewReleases)

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <string>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 extern "C" {
 #include "support/compress.h"
@@ -81,6 +82,22 @@ TEST_F(Files, AProcessThatEndsEarlyLeavesNoTemporaryFile)
     EXPECT_EXIT(interrupted(), testing::ExitedWithCode(1), "");
     EXPECT_EQ(read("old"), "old");
     EXPECT_EQ(file_count(), 1);
+}
+
+TEST_F(Files, AWrongExpectationChangesNeitherContentsNorRoom)
+{
+    const size_t expected = 8 << 20;
+    for (size_t size : {size_t{0}, size_t{100}, expected - 1, expected + 1}) {
+        std::string contents(size, 'x');
+        Output *output = output_open((folder / "old").c_str(), &err);
+        output_expect(output, expected);
+        output_write(output, bytes_make(contents.data(), size));
+        ASSERT_TRUE(output_commit(output, &err)) << err.message;
+        EXPECT_TRUE(read("old") == contents) << size;
+        struct stat status = {};
+        stat((folder / "old").c_str(), &status);
+        EXPECT_LT(static_cast<size_t>(status.st_blocks) * S_BLKSIZE, size + expected / 2) << size;
+    }
 }
 
 TEST_F(Files, ALinkIsFollowedAndTheModeIsKept)
