@@ -2,10 +2,10 @@
 
 #include "pgo/instr/read.h"
 #include "pgo/sample/read.h"
+#include "support/folders.h"
 #include "support/memory.h"
 #include "support/run_files.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/sysmacros.h>
 
@@ -123,14 +123,14 @@ static bool names_all_like(const WeightedFileArray *files, const char *path)
     ARRAY_EACH (file, files)
         int_set_add(&arena, &inodes, file->inode);
     const char *name = basename(path), *ending = strrchr(name, '.');
-    DIR *folder = opendir(arena_printf(&arena, "%.*s.", (int)(name - path), path).data);
-    bool is_all = folder;
+    const char *folder = arena_printf(&arena, "%.*s./", (int)(name - path), path).data;
+    BytesArray names;
+    bool is_all = folder_list(folder, ending ? ending : "", &arena, &names);
     struct stat status;
-    for (const struct dirent *entry; is_all && (entry = readdir(folder));)
-        is_all = entry->d_name[0] == '.' || !bytes_ends_with(bytes_of(entry->d_name), bytes_of(ending ? ending : "")) ||
-                 fstatat(dirfd(folder), entry->d_name, &status, 0) != 0 || int_map_find(&inodes, status.st_ino);
-    if (folder)
-        closedir(folder);
+    ARRAY_EACH (other, &names)
+        is_all = is_all &&
+                 (other->data[0] == '.' || stat(arena_printf(&arena, "%s%s", folder, other->data).data, &status) != 0 ||
+                  int_map_find(&inodes, status.st_ino));
     arena_free(&arena);
     return is_all;
 }

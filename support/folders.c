@@ -1,7 +1,9 @@
 #include "support/folders.h"
 
 #include "support/memory.h"
+#include "support/sort.h"
 
+#include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -16,4 +18,18 @@ void folders_make(const char *path)
         *end = kept;
     }
     free(copy);
+}
+
+bool folder_list(const char *path, const char *ending, Arena *arena, BytesArray *names)
+{
+    *names = (BytesArray){0};
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (bytes_ends_with(bytes_of(entry->d_name), bytes_of(ending)))
+            ARRAY_PUSH(arena, names, arena_printf(arena, "%s", entry->d_name));
+    closedir(folder);
+    sort_bytes(names->items, names->count);
+    return true;
 }

@@ -1,23 +1,18 @@
 #include "report/build/folder.h"
 
+#include "support/folders.h"
 #include "support/sort.h"
 
-#include <dirent.h>
 #include <unistd.h>
 
 static bool read_links(BuildFolders *folders, Bytes folder, Arena *arena, Error *err)
 {
-    BytesArray names = {0};
-    DIR *entries = opendir(folder.data);
-    for (const struct dirent *entry; entries && (entry = readdir(entries));)
-        if (bytes_ends_with(bytes_of(entry->d_name), BYTES(LINK_ENDING)))
-            ARRAY_PUSH(arena, &names, arena_printf(arena, "%s/%s", folder.data, entry->d_name));
-    if (entries)
-        closedir(entries);
-    sort_bytes(names.items, names.count);
+    BytesArray names;
+    folder_list(folder.data, LINK_ENDING, arena, &names);
     ARRAY_EACH (name, &names) {
         ARRAY_PUSH(arena, &folders->links, (BuildRecord){0});
-        if (!build_record_read(name->data, arena, &ARRAY_LAST(&folders->links), err))
+        if (!build_record_read(arena_printf(arena, "%s/%s", folder.data, name->data).data, arena,
+                               &ARRAY_LAST(&folders->links), err))
             return false;
     }
     return true;
