@@ -2,7 +2,7 @@
  * several at a time. Here each lane of a vector works on its own text, and takes the next when that one ends. */
 #include "support/md5_lanes.h"
 
-#include "support/cursor.h"
+#include "support/simd.h"
 
 enum {
     LANES = 8,
@@ -39,8 +39,6 @@ static const uint32_t sines[64] = {
     0xf4292244, 0x432aff97, 0xab9423a7, 0xfc93a039, 0x655b59c3, 0x8f0ccc92, 0xffeff47d, 0x85845dd1,
     0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391,
 };
-
-#define INLINED static inline __attribute__((always_inline))
 
 /* Gives out[i] the i-th of the LANES words at `offset` in each block. */
 INLINED void transpose(const uintptr_t *blocks, size_t offset, Words *out)
@@ -189,21 +187,11 @@ INLINED void hash_each(const char *texts, size_t text_stride, char *hashes, size
     }
 }
 
-#ifdef __x86_64__
-__attribute__((target("avx2"))) static void hash_each_with_avx2(const char *texts, size_t text_stride, char *hashes,
-                                                                size_t hash_stride, size_t count)
-{
-    hash_each(texts, text_stride, hashes, hash_stride, count);
-}
-#endif
+DEFINE_VECTORISED(hash_each_vectorised,
+                  (const char *texts, size_t text_stride, char *hashes, size_t hash_stride, size_t count),
+                  (texts, text_stride, hashes, hash_stride, count), hash_each)
 
 void hash_md5_each(const Bytes *texts, size_t text_stride, uint64_t *hashes, size_t hash_stride, size_t count)
 {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2")) {
-        hash_each_with_avx2((const char *)texts, text_stride, (char *)hashes, hash_stride, count);
-        return;
-    }
-#endif
-    hash_each((const char *)texts, text_stride, (char *)hashes, hash_stride, count);
+    hash_each_vectorised((const char *)texts, text_stride, (char *)hashes, hash_stride, count);
 }

@@ -1,7 +1,38 @@
-/* Sixteen bytes at a time, through the compiler's portable vectors. */
+/* Many bytes at a time, through the compiler's portable vectors. */
 #pragma once
 
 #include "support/cursor.h"
+
+#define INLINED static inline __attribute__((always_inline))
+
+/* Defines `static void name parameters`, which calls `body` as compiled for the processor's best vector instructions.
+ * That must be INLINED. An ifunc would do the same, but runs before the sanitizers are ready. */
+#ifdef __x86_64__
+#define DEFINE_VECTORISED(name, parameters, arguments, body)                          \
+    __attribute__((target("avx512vl,avx512dq"))) static void name##_avx512 parameters \
+    {                                                                                 \
+        body arguments;                                                               \
+    }                                                                                 \
+    __attribute__((target("avx2"))) static void name##_avx2 parameters                \
+    {                                                                                 \
+        body arguments;                                                               \
+    }                                                                                 \
+    static void name parameters                                                       \
+    {                                                                                 \
+        if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) \
+            name##_avx512 arguments;                                                  \
+        else if (__builtin_cpu_supports("avx2"))                                      \
+            name##_avx2 arguments;                                                    \
+        else                                                                          \
+            body arguments;                                                           \
+    }
+#else
+#define DEFINE_VECTORISED(name, parameters, arguments, body) \
+    static void name parameters                              \
+    {                                                        \
+        body arguments;                                      \
+    }
+#endif
 
 typedef unsigned char Bytes16 __attribute__((vector_size(16)));
 typedef signed char Matches16 __attribute__((vector_size(16))); /* what comparing gives: all bits set where true */

@@ -12,13 +12,28 @@ typedef struct {
     uint64_t name_hash;
     size_t earliest; /* position in any trace */
     const Trace *last_trace;
-    U32Array groups;
+    uint32_t *groups;
+    uint32_t group_count;
 } Function;
+
+/* The first call of a function in a trace puts it into a group, and into the larger ones of that trace. */
+typedef struct {
+    uint32_t function;
+    uint32_t first_group;
+} FirstCall;
+
+typedef struct {
+    uint32_t size;
+    bool ends_trace;
+    uint32_t first_telling, telling_end; /* among this one and the larger ones of its trace */
+} Group;
 
 typedef struct {
     ARRAY(Function) functions;
     IntMap numbers;
-    U32Array group_sizes;
+    FirstCall *calls;
+    size_t call_count;
+    ARRAY(Group) groups;
     Arena arena;
 } Ordering;
 
@@ -45,33 +60,71 @@ static Function *function_named(Ordering *ordering, uint64_t name_hash)
 
 static void add_trace(Ordering *ordering, const Trace *trace)
 {
-    U32Array *sizes = &ordering->group_sizes;
-    uint32_t first_group = (uint32_t)sizes->count;
-    while (trace->length && sizes->count <= first_group + group_at(trace->length - 1))
-        ARRAY_PUSH(&ordering->arena, sizes, 0);
+    uint32_t first_group = (uint32_t)ordering->groups.count, size = 0;
     for (size_t position = 0; position < trace->length; position++) {
         Function *function = function_named(ordering, trace->functions[position]);
-        if (function->last_trace == trace)
-            continue;
-        function->last_trace = trace;
-        function->earliest = MIN(function->earliest, position);
-        for (uint32_t group = first_group + group_at(position); group < sizes->count; group++) {
-            ARRAY_PUSH(&ordering->arena, &function->groups, group);
-            sizes->items[group]++;
+        uint32_t group = first_group + group_at(position);
+        if (function->last_trace != trace) {
+            function->last_trace = trace;
+            function->earliest = MIN(function->earliest, position);
+            ordering->calls[ordering->call_count++] =
+                (FirstCall){(uint32_t)(function - ordering->functions.items), group};
+            size++;
         }
+        if (group == ordering->groups.count)
+            ARRAY_PUSH(&ordering->arena, &ordering->groups, (Group){0});
+        ordering->groups.items[group] = (Group){size, position + 1 == trace->length};
     }
 }
 
-/* Groups of one function, or of more than half of them, say little. */
-static PartitionItem make_item(const Ordering *ordering, Function *function)
+/* Groups of one function, or of more than half of them, say little. A trace's groups grow, so the others are a range.
+ */
+static void find_telling_groups(Ordering *ordering)
 {
-    PartitionItem item = {function->name_hash, function->groups.items};
-    for (size_t i = 0; i < function->groups.count; i++) {
-        size_t size = ordering->group_sizes.items[function->groups.items[i]];
-        if (size > 1 && 2 * size <= ordering->functions.count)
-            item.groups[item.group_count++] = function->groups.items[i];
+    for (uint32_t i = (uint32_t)ordering->groups.count; i-- > 0;) {
+        Group *group = &ordering->groups.items[i];
+        bool goes_on = !group->ends_trace && group[1].telling_end;
+        bool tells = group->size > 1 && 2 * (size_t)group->size <= ordering->functions.count;
+        group->first_telling = tells ? i : goes_on ? group[1].first_telling : 0;
+        group->telling_end = goes_on ? group[1].telling_end : tells ? i + 1 : 0;
     }
-    return item;
+}
+
+static void list_groups_of_functions(Ordering *ordering)
+{
+    const FirstCall *end = ordering->calls + ordering->call_count;
+    for (const FirstCall *call = ordering->calls; call < end; call++) {
+        const Group *group = &ordering->groups.items[call->first_group];
+        ordering->functions.items[call->function].group_count += group->telling_end - group->first_telling;
+    }
+    ARRAY_EACH (function, &ordering->functions) {
+        function->groups = ARENA_ARRAY(&ordering->arena, uint32_t, function->group_count);
+        function->group_count = 0;
+    }
+    for (const FirstCall *call = ordering->calls; call < end; call++) {
+        const Group *group = &ordering->groups.items[call->first_group];
+        Function *function = &ordering->functions.items[call->function];
+        for (uint32_t number = group->first_telling; number < group->telling_end; number++)
+            function->groups[function->group_count++] = number;
+    }
+}
+
+/* In the order of their first calls. */
+static PartitionItem *make_items(Ordering *ordering, const Trace *traces, size_t trace_count)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < trace_count; i++)
+        length += traces[i].length;
+    ordering->calls = ARENA_ARRAY(&ordering->arena, FirstCall, length);
+    for (size_t i = 0; i < trace_count; i++)
+        add_trace(ordering, &traces[i]);
+    find_telling_groups(ordering);
+    list_groups_of_functions(ordering);
+    sort_by_first_call(ordering->functions.items, ordering->functions.count);
+    PartitionItem *items = ARENA_ARRAY(&ordering->arena, PartitionItem, ordering->functions.count), *item = items;
+    ARRAY_EACH (function, &ordering->functions)
+        *item++ = (PartitionItem){function->name_hash, function->groups, function->group_count};
+    return items;
 }
 
 /* The number of pages touched so far, summed over every step of every trace. */
@@ -113,14 +166,9 @@ bool instr_order(const InstrProfile *profile, uint32_t test_trace_count, uint32_
             profile->traces.count, test_trace_count);
     Ordering ordering = {0};
     size_t trace_count = profile->traces.count - test_trace_count;
-    for (size_t i = 0; i < trace_count; i++)
-        add_trace(&ordering, &profile->traces.items[i]);
+    PartitionItem *items = make_items(&ordering, profile->traces.items, trace_count);
     size_t count = ordering.functions.count;
-    sort_by_first_call(ordering.functions.items, count);
-    PartitionItem *items = ARENA_ARRAY(&ordering.arena, PartitionItem, count);
-    for (size_t i = 0; i < count; i++)
-        items[i] = make_item(&ordering, &ordering.functions.items[i]);
-    partition_items(items, count, (uint32_t)ordering.group_sizes.count, threads);
+    partition_items(items, count, (uint32_t)ordering.groups.count, threads);
 
     buffer_printf(out, "# Ordered %zu functions\n", count);
     if (test_trace_count)

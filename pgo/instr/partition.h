@@ -7,9 +7,8 @@
 
 typedef struct {
     uint64_t id;
-    uint32_t *groups; /* distinct numbers; they are overwritten */
+    uint32_t *groups; /* ascending numbers; they are overwritten */
     uint32_t group_count;
-    bool is_left;
 } PartitionItem;
 
 /* Reorders `items`. Every group number is below `group_limit`. `threads` 0 means one per core. */
