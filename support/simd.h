@@ -8,6 +8,7 @@
 /* Defines `static void name parameters`, which calls `body` as compiled for the processor's best vector instructions.
  * That must be INLINED. An ifunc would do the same, but runs before the sanitizers are ready. */
 #ifdef __x86_64__
+#include <sys/platform/x86.h> /* the compiler's own test would ask the processor again, which is slow in a virtual machine */
 #define DEFINE_VECTORISED(name, parameters, arguments, body)                          \
     __attribute__((target("avx512vl,avx512dq"))) static void name##_avx512 parameters \
     {                                                                                 \
@@ -19,9 +20,9 @@
     }                                                                                 \
     static void name parameters                                                       \
     {                                                                                 \
-        if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) \
+        if (CPU_FEATURE_ACTIVE(AVX512VL) && CPU_FEATURE_ACTIVE(AVX512DQ))             \
             name##_avx512 arguments;                                                  \
-        else if (__builtin_cpu_supports("avx2"))                                      \
+        else if (CPU_FEATURE_ACTIVE(AVX2))                                            \
             name##_avx2 arguments;                                                    \
         else                                                                          \
             body arguments;                                                           \

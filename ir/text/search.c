@@ -62,8 +62,6 @@ static LeadingDigits leading_digits(uint32_t number)
 #include "ir/text/search.def"
 
 #ifdef __x86_64__
-#include <sys/platform/x86.h>
-
 typedef char Chars32 __attribute__((vector_size(32)));
 
 #define NAMED(name) name##_avx2

@@ -137,6 +137,13 @@ class Listing(ProfdataTest):
             traces = self.write("traces", random_traces(random.Random(seed), size, count))
             self.assert_same_listing("order", f"--num-test-traces={seed % 2}", traces)
 
+    def test_vector_instructions_change_nothing(self) -> None:
+        traces = self.write("traces", random_traces(random.Random(5), 400, 9))
+        expected = run(llvm("llvm-profdata"), "order", traces).stdout
+        for missing in "-AVX512VL", "-AVX512VL,-AVX2":
+            narrow = run(PROFDATA, "order", traces, env={"GLIBC_TUNABLES": f"glibc.cpu.hwcaps={missing}"})
+            self.assert_same_text(narrow.stdout, expected, missing)
+
 
 class RealProgram(ProfdataTest):
     SOURCE = INPUTS / "instr" / "shapes.cpp"
