@@ -214,8 +214,6 @@ static bool write_module(void *state, IrModule *module, Output *output, Error *e
 {
     (void)state;
     (void)err;
-    if (!module->spans_stale)
-        output_expect(output, module->input.contents.size);
     Emitter emitter = emitter_open(module, output);
     Printer pr = printer_for(module);
     print_properties(&pr, module);

@@ -166,11 +166,12 @@ INLINED void sum_blocks(Bisection *b)
         GainVector sums[BLOCK_VECTORS] = {0};
         const uint8_t *are_left = b->are_left + block * BLOCK_VECTORS;
         for (const Term *end = b->block_ends[block]; term < end; term++) {
-            uint32_t gains[2];
-            memcpy(gains, &b->table[b->places[term->group]], sizeof gains);
+            const Gains *gains = &b->table[b->places[term->group]];
+            MaskVector from_left = (MaskVector)(gains->leaving[true] - (GainVector){0}); /* in every lane */
+            MaskVector from_right = (MaskVector)(gains->leaving[false] - (GainVector){0});
 #pragma GCC unroll 4
             for (size_t v = 0; v < BLOCK_VECTORS; v++) {
-                MaskVector own = (masks[are_left[v]] & gains[true]) | (~masks[are_left[v]] & gains[false]);
+                MaskVector own = (masks[are_left[v]] & from_left) | (~masks[are_left[v]] & from_right);
                 sums[v] += (GainVector)(masks[term->members[v]] & own);
             }
         }

@@ -23,7 +23,6 @@ typedef struct {
     Arena summary_arena;
     uint8_t *lines; /* a Line for each record */
     size_t first_detailed, detailed_count, below_cutoff_count;
-    size_t least_size; /* of the details */
     SiteStatistics statistics[VALUE_KIND_COUNT];
 } Show;
 
@@ -169,13 +168,6 @@ static void print_details(const Show *show, const InstrRecord *record, Buffer *o
         print_sites(show, record, VALUE_VTABLE, "    VTable Results:\n", out);
     if (has_sizes)
         print_sites(show, record, VALUE_MEMOP_SIZE, "    Memory Intrinsic Size Results:\n", out);
-}
-
-static size_t least_details_size(const ShowOptions *options, const InstrRecord *record)
-{
-    size_t counts = strlen("    Block counts: [") + record->counter_count * strlen("0, ");
-    return record->name.size + strlen("  :\n    Hash: 0x0123456789abcdef\n    Counters: 1\n") +
-           (options->counts ? counts : 0);
 }
 
 static void print_below_cutoff(const InstrRecord *record, Buffer *out)
@@ -340,11 +332,8 @@ static void choose_lines(Show *show)
     show->lines = arena_alloc(&show->arena, profile->records.count);
     for (size_t i = 0; i < profile->records.count; i++) {
         show->lines[i] = (uint8_t)choose_line(show, &profile->records.items[i]);
-        if (show->lines[i] != LINE_DETAILS)
-            continue;
-        if (show->detailed_count++ == 0)
+        if (show->lines[i] == LINE_DETAILS && show->detailed_count++ == 0)
             show->first_detailed = i;
-        show->least_size += least_details_size(options, &profile->records.items[i]);
     }
 }
 
@@ -364,7 +353,6 @@ void instr_show(const InstrProfile *profile, const ShowOptions *options, Output 
     bool has_ending = !options->as_text_profile && !options->only_covered;
     parallel_for(has_ending ? 2 : 1, parallel_workers(options->threads, profile->records.count / RECORDS_PER_WORKER),
                  prepare_part, &show);
-    output_expect(output, show.least_size);
     Buffer text = {0};
     if (options->only_below_cutoff && !options->as_text_profile)
         buffer_printf(&text, "The list of functions with the maximum counter less than %" PRIu64 ":\n",
