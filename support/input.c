@@ -10,8 +10,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Below this size, copying is cheaper than setting up and tearing down a mapping. */
-enum { SMALLEST_MAPPED = 256 * 1024 };
+/* Below this size, copying is cheaper than setting up and tearing down a mapping. It rises in a process that goes from
+ * one input to the next: a copy then lands in memory that is used again, while each unmapping stops all threads. */
+static size_t smallest_mapped = 256 << 10;
+enum { SMALLEST_MAPPED_IN_TURN = 2 << 20 };
 
 static void adopt(Input *input, Buffer *buffer)
 {
@@ -66,7 +68,7 @@ static bool load(Input *input, int fd, const char *path, bool is_of_run, Error *
     if (fd < 0 || fstat(fd, &status) != 0)
         return error_set(err, "%s: %s", name, strerror(errno));
     size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
-    bool mapped = size >= SMALLEST_MAPPED && lseek(fd, 0, SEEK_CUR) == 0;
+    bool mapped = size >= __atomic_load_n(&smallest_mapped, __ATOMIC_RELAXED) && lseek(fd, 0, SEEK_CUR) == 0;
     if (is_of_run && S_ISREG(status.st_mode) && !run_files_add_input(path, &status, mapped, err))
         return false;
     if (!(mapped ? map_file(input, fd, path, &status, err) : read_stream(input, fd, size, err)))
@@ -137,10 +139,12 @@ void input_note_read(Input *input, size_t size)
 
 void input_close(Input *input)
 {
-    if (input->mapped)
+    if (input->mapped) {
         munmap((void *)input->contents.data, input->contents.size + INPUT_PADDING);
-    else
+        __atomic_store_n(&smallest_mapped, SMALLEST_MAPPED_IN_TURN, __ATOMIC_RELAXED);
+    } else {
         free((void *)input->contents.data);
+    }
     free(input->mapped);
     *input = (Input){0};
 }
