@@ -191,10 +191,11 @@ static bool is_sent_ahead(const Output *output)
     return !output->is_rebuildable && output->temporary && S_ISREG(output->old.st_mode);
 }
 
-/* So that the new file can have the memory of the old one. That is on the disk already, if it was sent ahead too. */
-static void forget_cached_pages(const char *path)
+/* The old file is on the disk already, if it was sent ahead too. */
+void output_make_room(const Output *output)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool helps = is_sent_ahead(output) && output->old.st_size >= SMALLEST_RESERVED;
+    int fd = helps ? open(output->destination, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     if (fd < 0)
         return;
     posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
@@ -205,8 +206,6 @@ void output_expect(Output *output, uint64_t size)
 {
     if (size < SMALLEST_RESERVED || !output->temporary || output->compressed)
         return;
-    if (is_sent_ahead(output))
-        forget_cached_pages(output->destination);
     /* Even a failure may leave some room taken. Whether there is enough, the writes will tell. */
     output->reserved = (off_t)size;
     fallocate(output->fd, FALLOC_FL_KEEP_SIZE, 0, output->reserved);

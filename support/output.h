@@ -16,6 +16,9 @@ Output *output_open(const char *path, Error *err);
  * new file may. That wait can be a third of a run. */
 void output_set_rebuildable(Output *output);
 
+/* Lets the new file have the memory that caches the old one. This takes a while, and suits an idle thread. */
+void output_make_room(const Output *output);
+
 /* Says that about this much will be written in all. Room that is reserved at once is a quarter quicker to fill. Not for
  * a rebuildable file: that may be replaced before it has room on the disk, and giving room back can take long. */
 void output_expect(Output *output, uint64_t size);

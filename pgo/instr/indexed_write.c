@@ -22,6 +22,7 @@ typedef struct {
     Arena table_arena;
     Buffer buckets; /* the hash table as it is stored, at first with each bucket's size in place of its offset */
     Buffer summaries;
+    const Output *output;
 } Writer;
 
 /* Offsets in the file. */
@@ -172,7 +173,7 @@ static void measure_buckets(Writer *writer)
 }
 
 /* These do not depend on each other. The longest come first. */
-enum { PART_RANKS, PART_SUMMARIES, PART_SIZES, PART_CHAINS, PART_COUNT };
+enum { PART_RANKS, PART_SUMMARIES, PART_ROOM, PART_SIZES, PART_CHAINS, PART_COUNT };
 
 static void prepare_part(void *context, size_t part, uint32_t worker)
 {
@@ -180,6 +181,8 @@ static void prepare_part(void *context, size_t part, uint32_t worker)
     Writer *writer = context;
     if (part == PART_RANKS) {
         indexed_table_rank_names(&writer->table);
+    } else if (part == PART_ROOM) {
+        output_make_room(writer->output);
     } else if (part == PART_SIZES) {
         measure_buckets(writer);
     } else if (part == PART_CHAINS) {
@@ -271,7 +274,7 @@ static void write_sections(const Writer *writer, Offsets *offsets, Buffer *out)
 
 bool indexed_write(const InstrProfile *profile, const WriteOptions *options, Output *output, Error *err)
 {
-    Writer writer = {profile, &options->release, options->release.indexed_version};
+    Writer writer = {profile, &options->release, options->release.indexed_version, .output = output};
     writer.table = indexed_table_create(&profile->records, &writer.table_arena);
     parallel_for(PART_COUNT, parallel_workers(options->threads, profile->records.count / RECORDS_PER_WORKER),
                  prepare_part, &writer);
