@@ -10,10 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Below this size, copying is cheaper than setting up and tearing down a mapping. It rises in a process that goes from
- * one input to the next: a copy then lands in memory that is used again, while each unmapping stops all threads. */
-static size_t smallest_mapped = 256 << 10;
-enum { SMALLEST_MAPPED_IN_TURN = 2 << 20 };
+/* Below this size, copying is cheaper than setting up and tearing down a mapping. For files that are read in turn, a
+ * copy lands in memory that is used again, while each unmapping stops all threads. */
+enum { SMALLEST_MAPPED = 256 << 10, SMALLEST_MAPPED_IN_TURN = 2 << 20 };
+
+typedef enum { READ_FOR_A_LOOK, READ_TO_KEEP, READ_IN_TURN } Purpose;
 
 static void adopt(Input *input, Buffer *buffer)
 {
@@ -61,15 +62,16 @@ static bool unpack(Input *input, Error *err)
     return ok;
 }
 
-static bool load(Input *input, int fd, const char *path, bool is_of_run, Error *err)
+static bool load(Input *input, int fd, const char *path, Purpose purpose, Error *err)
 {
     const char *name = input_display_name(path);
     struct stat status, after;
     if (fd < 0 || fstat(fd, &status) != 0)
         return error_set(err, "%s: %s", name, strerror(errno));
     size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
-    bool mapped = size >= __atomic_load_n(&smallest_mapped, __ATOMIC_RELAXED) && lseek(fd, 0, SEEK_CUR) == 0;
-    if (is_of_run && S_ISREG(status.st_mode) && !run_files_add_input(path, &status, mapped, err))
+    bool mapped =
+        size >= (purpose == READ_IN_TURN ? SMALLEST_MAPPED_IN_TURN : SMALLEST_MAPPED) && lseek(fd, 0, SEEK_CUR) == 0;
+    if (purpose != READ_FOR_A_LOOK && S_ISREG(status.st_mode) && !run_files_add_input(path, &status, mapped, err))
         return false;
     if (!(mapped ? map_file(input, fd, path, &status, err) : read_stream(input, fd, size, err)))
         return error_prefix(err, "%s", name);
@@ -79,12 +81,12 @@ static bool load(Input *input, int fd, const char *path, bool is_of_run, Error *
     return ok;
 }
 
-static bool open_path(Input *input, const char *path, bool is_of_run, Error *err)
+static bool open_path(Input *input, const char *path, Purpose purpose, Error *err)
 {
     *input = (Input){0};
     bool is_stdin = strcmp(path, "-") == 0;
     int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    bool ok = load(input, fd, path, is_of_run, err);
+    bool ok = load(input, fd, path, purpose, err);
     if (fd >= 0 && !is_stdin)
         close(fd);
     if (!ok)
@@ -94,7 +96,12 @@ static bool open_path(Input *input, const char *path, bool is_of_run, Error *err
 
 bool input_open(Input *input, const char *path, Error *err)
 {
-    return open_path(input, path, true, err);
+    return open_path(input, path, READ_TO_KEEP, err);
+}
+
+bool input_open_in_turn(Input *input, const char *path, Error *err)
+{
+    return open_path(input, path, READ_IN_TURN, err);
 }
 
 bool input_peek(Input *input, const char *path)
@@ -102,7 +109,7 @@ bool input_peek(Input *input, const char *path)
     struct stat status;
     Error ignored;
     return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           open_path(input, path, false, &ignored);
+           open_path(input, path, READ_FOR_A_LOOK, &ignored);
 }
 
 void input_allow_changes(const Input *input)
@@ -139,12 +146,10 @@ void input_note_read(Input *input, size_t size)
 
 void input_close(Input *input)
 {
-    if (input->mapped) {
+    if (input->mapped)
         munmap((void *)input->contents.data, input->contents.size + INPUT_PADDING);
-        __atomic_store_n(&smallest_mapped, SMALLEST_MAPPED_IN_TURN, __ATOMIC_RELAXED);
-    } else {
+    else
         free((void *)input->contents.data);
-    }
     free(input->mapped);
     *input = (Input){0};
 }

@@ -18,6 +18,9 @@ typedef struct {
 /* "-" is standard input. The error names the file. */
 bool input_open(Input *input, const char *path, Error *err);
 
+/* For one of many files, each of which is read whole and soon closed. */
+bool input_open_in_turn(Input *input, const char *path, Error *err);
+
 /* For a look at a file that is read again later, or at an old output: it does not count as an input of the run (see
  * run_files.h). False unless it is a regular one: a pipe cannot be read twice. */
 bool input_peek(Input *input, const char *path);

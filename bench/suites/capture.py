@@ -16,7 +16,7 @@ def comparison(bench: Bench, program: str, *flags: str) -> Comparison:
         Case("with the compiler's own dump", [*clang, *dump]),
         Case(CAPTURED, [bench.ours("capture"), "--dir", scratch / "ir", *clang]),
     ]
-    return Comparison(f"Compiling {program} with {' '.join(['-O2', *flags])}", cases, {CAPTURED: 1.05})
+    return Comparison(f"Compiling {program} with {' '.join(['-O2', *flags])}", cases, {CAPTURED: 1.05}, rounds=7)
 
 
 def tables(bench: Bench) -> list[Comparison]:

@@ -67,5 +67,6 @@ bool instr_profile_load(InstrProfile *profile, const char *path, const ReadOptio
 {
     Input input;
     *profile = (InstrProfile){0};
-    return input_open(&input, path, err) && instr_profile_read(profile, input, input_display_name(path), options, err);
+    bool is_open = options->known ? input_open_in_turn(&input, path, err) : input_open(&input, path, err);
+    return is_open && instr_profile_read(profile, input, input_display_name(path), options, err);
 }
