@@ -6,11 +6,12 @@
 #define INLINED static inline __attribute__((always_inline))
 
 /* Defines `static void name parameters`, which calls `body` as compiled for the processor's best vector instructions.
- * That must be INLINED. An ifunc would do the same, but runs before the sanitizers are ready. */
+ * That must be INLINED. An ifunc would run before the sanitizers are ready, and the compiler's own test asks the
+ * processor again, which is slow in a virtual machine. BW comes with VL, whose test in glibc overflows an int. */
 #ifdef __x86_64__
-#include <sys/platform/x86.h> /* the compiler's own test would ask the processor again, which is slow in a virtual machine */
+#include <sys/platform/x86.h>
 #define DEFINE_VECTORISED(name, parameters, arguments, body)                          \
-    __attribute__((target("avx512vl,avx512dq"))) static void name##_avx512 parameters \
+    __attribute__((target("avx512vl,avx512bw"))) static void name##_avx512 parameters \
     {                                                                                 \
         body arguments;                                                               \
     }                                                                                 \
@@ -20,7 +21,7 @@
     }                                                                                 \
     static void name parameters                                                       \
     {                                                                                 \
-        if (CPU_FEATURE_ACTIVE(AVX512VL) && CPU_FEATURE_ACTIVE(AVX512DQ))             \
+        if (CPU_FEATURE_ACTIVE(AVX512BW))                                             \
             name##_avx512 arguments;                                                  \
         else if (CPU_FEATURE_ACTIVE(AVX2))                                            \
             name##_avx2 arguments;                                                    \

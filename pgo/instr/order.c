@@ -77,8 +77,7 @@ static void add_trace(Ordering *ordering, const Trace *trace)
     }
 }
 
-/* Groups of one function, or of more than half of them, say little. A trace's groups grow, so the others are a range.
- */
+/* Groups of one function, or of more than half of them, say little. The rest of a trace's are a range. */
 static void find_telling_groups(Ordering *ordering)
 {
     for (uint32_t i = (uint32_t)ordering->groups.count; i-- > 0;) {

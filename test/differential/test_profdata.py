@@ -140,7 +140,7 @@ class Listing(ProfdataTest):
     def test_vector_instructions_change_nothing(self) -> None:
         traces = self.write("traces", random_traces(random.Random(5), 400, 9))
         expected = run(llvm("llvm-profdata"), "order", traces).stdout
-        for missing in "-AVX512VL", "-AVX512VL,-AVX2":
+        for missing in "-AVX512BW", "-AVX512BW,-AVX2":
             narrow = run(PROFDATA, "order", traces, env={"GLIBC_TUNABLES": f"glibc.cpu.hwcaps={missing}"})
             self.assert_same_text(narrow.stdout, expected, missing)
 

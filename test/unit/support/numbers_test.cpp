@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <random>
 #include <string>
 #include <vector>
@@ -7,6 +8,7 @@
 extern "C" {
 #include "support/buffer.h"
 #include "support/hash.h"
+#include "support/llvm_order/twister.h"
 #include "support/md5_lanes.h"
 }
 
@@ -29,6 +31,20 @@ TEST(Md5Lanes, AgreeWithOneTextAtATime)
         hash_md5_each(views.data(), sizeof(Bytes), hashes.data(), sizeof(uint64_t), count);
         for (size_t i = 0; i < count; i++)
             ASSERT_EQ(hashes[i], hash_md5(views[i])) << views[i].size;
+    }
+}
+
+TEST(Twister, AgreesWithTheStandardLibrary)
+{
+    std::vector<uint32_t> far_words(TWISTER_BATCH);
+    std::iota(far_words.begin(), far_words.end(), 0);
+    twister_reach(far_words.data());
+    for (uint32_t seed = 0; seed < TWISTER_BATCH; seed++) {
+        std::mt19937 expected(seed);
+        Twister twister;
+        twister_start(&twister, seed, far_words[seed]);
+        for (int i = 0; i < 3 * TWISTER_WORDS; i++)
+            ASSERT_EQ(twister_fraction(&twister), static_cast<float>(expected()) * 0x1p-32F) << seed << " " << i;
     }
 }
 
