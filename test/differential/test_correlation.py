@@ -33,7 +33,7 @@ class CorrelationTest(DifferentialTest):
         builds = [
             ("debug-info", "-gdwarf-5"),
             ("debug-info", "-gdwarf-4 -gz=zlib -no-pie"),
-            ("debug-info", "-gz=zstd -fuse-ld=lld -gdwarf64 -ffunction-sections -Wl,--gc-sections"),
+            ("debug-info", f"-gz=zstd --ld-path={llvm('ld.lld')} -gdwarf64 -ffunction-sections -Wl,--gc-sections"),
             ("debug-info", "-mllvm -pgo-block-coverage"),
             ("binary-file", "-fcoverage-mapping"),
         ]
