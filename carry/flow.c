@@ -40,7 +40,7 @@ static void settle_arc(Junction *junctions, Ends ends, uint32_t arc, uint64_t co
 }
 
 /* The arcs without counters form a tree, which is solved from its leaves. */
-uint64_t *flow_from_counters(const Shape *shape, const CounterMap *map, const uint64_t *counters, bool *is_balanced,
+uint64_t *flow_from_counters(const Shape *shape, const CounterMap *map, const UnalignedU64 *counters, bool *is_balanced,
                              Arena *arena)
 {
     uint32_t arc_count = shape_entry_arc(shape) + 1, node_count = 2 * shape->flow.node_count + 1;

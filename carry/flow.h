@@ -4,7 +4,7 @@
 #include "carry/shape.h"
 
 /* What the counters imply for the other arcs. Sets `is_balanced` unless that would make a count negative. */
-uint64_t *flow_from_counters(const Shape *shape, const CounterMap *map, const uint64_t *counters, bool *is_balanced,
+uint64_t *flow_from_counters(const Shape *shape, const CounterMap *map, const UnalignedU64 *counters, bool *is_balanced,
                              Arena *arena);
 
 /* How often a block ran. */

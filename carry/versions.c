@@ -70,7 +70,7 @@ static const CounterMap *counters_by(const Code *code, const CarryFunction *func
 static bool balances_by(const Code *code, const CarryFunction *was, CounterPlacement placement, Arena *scratch)
 {
     const Shape *shape = was->partner->shape;
-    const uint64_t *counters = was->record->counters;
+    const UnalignedU64 *counters = was->record->counters;
     bool is_balanced;
     const uint64_t *flow =
         flow_from_counters(shape, counters_by(code, was->partner, placement), counters, &is_balanced, scratch);

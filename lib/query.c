@@ -16,11 +16,12 @@ bool pgokit_profile_find(PgokitContext *context, const PgokitProfile *profile, c
     *out = (PgokitRecords){0};
     if (!ok)
         return false;
+    /* Both of those copy the counters, so they are aligned. */
     PgokitRecord *items = ARENA_ARRAY(arena, PgokitRecord, records.count);
     for (size_t i = 0; i < records.count; i++) {
         const InstrRecord *record = &records.items[i];
-        items[i] = (PgokitRecord){arena_bytes(arena, record->name).data, record->hash, record->counters,
-                                  record->counter_count};
+        items[i] = (PgokitRecord){arena_bytes(arena, record->name).data, record->hash,
+                                  (const uint64_t *)record->counters, record->counter_count};
     }
     *out = (PgokitRecords){items, records.count};
     return true;

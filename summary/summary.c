@@ -17,7 +17,7 @@ const SummaryEntry *summary_entry_at(const Summary *summary, uint64_t cutoff)
 }
 
 /* Small and large counts alternate at random, so the loop does not branch on that. */
-static inline void add_to_histogram(SummaryBuilder *builder, const uint64_t *counts, size_t count)
+static inline void add_to_histogram(SummaryBuilder *builder, const UnalignedU64 *counts, size_t count)
 {
     ARRAY_RESERVE(NULL, &builder->large, builder->large.count + count);
     uint64_t *next_large = builder->large.items + builder->large.count;
@@ -30,7 +30,7 @@ static inline void add_to_histogram(SummaryBuilder *builder, const uint64_t *cou
 }
 
 /* Returns the largest count but the first. */
-static inline uint64_t add_counts(SummaryBuilder *builder, const uint64_t *counts, size_t count)
+static inline uint64_t add_counts(SummaryBuilder *builder, const UnalignedU64 *counts, size_t count)
 {
     uint64_t sum = counts[0], largest = 0;
     for (size_t i = 1; i < count; i++) {
@@ -60,7 +60,7 @@ void summary_add_function(SummaryBuilder *builder, uint64_t head_count)
     builder->totals.max_function_count = MAX(builder->totals.max_function_count, head_count);
 }
 
-void summary_add_counters(SummaryBuilder *builder, const uint64_t *counters, size_t count)
+void summary_add_counters(SummaryBuilder *builder, const UnalignedU64 *counters, size_t count)
 {
     if (count == 0)
         return;

@@ -46,7 +46,7 @@ void summary_add_count(SummaryBuilder *builder, uint64_t count);
 void summary_add_function(SummaryBuilder *builder, uint64_t head_count);
 
 /* The counters of one instrumented function. The first stands for its entry count. */
-void summary_add_counters(SummaryBuilder *builder, const uint64_t *counters, size_t count);
+void summary_add_counters(SummaryBuilder *builder, const UnalignedU64 *counters, size_t count);
 
 /* Frees the builder. The entries live in `arena`. `cutoffs` may come in any order. */
 Summary summary_finish(SummaryBuilder *builder, SummaryKind kind, const uint32_t *cutoffs, size_t cutoff_count,

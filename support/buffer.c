@@ -62,7 +62,7 @@ void buffer_decimal(Buffer *buffer, uint64_t value)
     buffer->size = (size_t)(decimal_write(buffer_reserve(buffer, DECIMAL_ROOM), value) - buffer->data);
 }
 
-void buffer_decimals(Buffer *buffer, const uint64_t *values, size_t count, const char *suffix)
+void buffer_decimals(Buffer *buffer, const UnalignedU64 *values, size_t count, const char *suffix)
 {
     char padded[2] = {suffix[0], suffix[1]};
     size_t suffix_size = 1 + (suffix[1] != 0);

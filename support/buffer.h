@@ -75,7 +75,7 @@ static inline Bytes buffer_view(const Buffer *buffer)
 void buffer_uleb(Buffer *buffer, uint64_t value);
 void buffer_decimal(Buffer *buffer, uint64_t value);
 /* Each is followed by `suffix`, which has one or two characters. */
-void buffer_decimals(Buffer *buffer, const uint64_t *values, size_t count, const char *suffix);
+void buffer_decimals(Buffer *buffer, const UnalignedU64 *values, size_t count, const char *suffix);
 void buffer_signed_decimal(Buffer *buffer, int64_t value);
 /* Two lower-case digits for each byte. */
 void buffer_hex(Buffer *buffer, Bytes bytes);

@@ -11,6 +11,9 @@ typedef struct {
     size_t size;
 } Bytes;
 
+/* For numbers that may be used where they lie in a file. A pointer to one must not become a plain one. */
+typedef uint64_t UnalignedU64 __attribute__((aligned(1)));
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -90,7 +90,7 @@ static void add_to_side(Side *side, uint32_t edge)
     side->unknown_xor ^= edge;
 }
 
-static void set_counted_edges(Solver *s, const uint64_t *counters)
+static void set_counted_edges(Solver *s, const UnalignedU64 *counters)
 {
     const InstrPlan *plan = s->plan;
     uint64_t *of_node = s->counts->of_node;
@@ -112,7 +112,7 @@ static void set_counted_edges(Solver *s, const uint64_t *counters)
     }
 }
 
-static void propagate(Solver *s, const uint64_t *counters)
+static void propagate(Solver *s, const UnalignedU64 *counters)
 {
     const InstrPlan *plan = s->plan;
     uint32_t block_count = plan->node_count - 1;
@@ -138,7 +138,7 @@ static void propagate(Solver *s, const uint64_t *counters)
         s->counts->is_balanced &= s->nodes[node].in.known_sum == s->nodes[node].out.known_sum;
 }
 
-static void count_selects(InstrCounts *counts, const uint64_t *counters)
+static void count_selects(InstrCounts *counts, const UnalignedU64 *counters)
 {
     const SiteList *selects = &counts->plan->function->sites.selects;
     for (size_t i = 0; i < selects->count; i++) {
@@ -151,7 +151,7 @@ static void count_selects(InstrCounts *counts, const uint64_t *counters)
     }
 }
 
-InstrCounts *instr_counts_solve(const InstrPlan *plan, const uint64_t *counters)
+InstrCounts *instr_counts_solve(const InstrPlan *plan, const UnalignedU64 *counters)
 {
     Arena *arena = plan->function->arena;
     InstrCounts *counts = ARENA_NEW(arena, InstrCounts);

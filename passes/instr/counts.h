@@ -16,7 +16,7 @@ typedef struct {
 } InstrCounts;
 
 /* `counters` has plan_total_counters of them. The result lives in the function's arena. */
-InstrCounts *instr_counts_solve(const InstrPlan *plan, const uint64_t *counters);
+InstrCounts *instr_counts_solve(const InstrPlan *plan, const UnalignedU64 *counters);
 
 /* The counters that the same run would have left under another plan of the same function. */
 uint64_t *instr_counters_for(const InstrCounts *counts, const InstrPlan *other);

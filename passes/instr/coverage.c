@@ -113,7 +113,7 @@ BlockCoverage *block_coverage_plan(const Cfg *cfg, bool count_entry, Arena *aren
     return coverage;
 }
 
-bool *block_coverage_infer(const BlockCoverage *coverage, const uint64_t *counters, Arena *arena)
+bool *block_coverage_infer(const BlockCoverage *coverage, const UnalignedU64 *counters, Arena *arena)
 {
     bool *covered = ARENA_ZEROED(arena, bool, coverage->cfg->block_count);
     U32Array pending = {0};

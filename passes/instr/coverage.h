@@ -13,4 +13,4 @@ typedef struct {
 BlockCoverage *block_coverage_plan(const Cfg *cfg, bool count_entry, Arena *arena);
 
 /* Whether each block ran, given a counter for each counted one. */
-bool *block_coverage_infer(const BlockCoverage *coverage, const uint64_t *counters, Arena *arena);
+bool *block_coverage_infer(const BlockCoverage *coverage, const UnalignedU64 *counters, Arena *arena);

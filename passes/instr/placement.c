@@ -53,7 +53,7 @@ static bool count_the_same(const InstrPlan *a, const InstrPlan *b)
     return true;
 }
 
-PlacementVotes placement_vote(const InstrCounts *counts, const uint64_t *counters)
+PlacementVotes placement_vote(const InstrCounts *counts, const UnalignedU64 *counters)
 {
     const InstrPlan *plan = counts->plan;
     uint32_t unbalanced = !counts->is_balanced;

@@ -21,7 +21,7 @@ typedef struct {
 } PlacementVotes;
 
 /* `counts` are by the function's first placement. The body must not have been edited since it was opened. */
-PlacementVotes placement_vote(const InstrCounts *counts, const uint64_t *counters);
+PlacementVotes placement_vote(const InstrCounts *counts, const UnalignedU64 *counters);
 void placement_votes_add(PlacementVotes *sum, const PlacementVotes *more);
 
 /* The number of the placement to go by. */

@@ -153,7 +153,8 @@ static inline Bytes take_byte_list(Cursor *cursor, size_t stride)
     return bytes_make(cursor_take(cursor, (count * stride + 7) / sizeof(uint64_t), sizeof(uint64_t)), count);
 }
 
-static inline bool decode_record(uint32_t version, Cursor *cursor, Arena *arena, InstrRecord *record, Error *err)
+static inline bool decode_record(uint32_t version, Cursor *cursor, bool leaves_counters, Arena *arena,
+                                 InstrRecord *record, Error *err)
 {
     record->hash = cursor_u64(cursor);
     uint64_t count = version >= INDEXED_SINCE_COUNTER_COUNT ? cursor_u64(cursor) : cursor_left(cursor) / 8;
@@ -165,7 +166,7 @@ static inline bool decode_record(uint32_t version, Cursor *cursor, Arena *arena,
         return error_set(err, "its counters overrun the record");
     record->uniformity = uniform_bits.size ? uniformity_from_bits(uniform_bits, arena) : NULL;
     record->counter_count = (uint32_t)count;
-    record->counters = ARENA_COPY(arena, uint64_t, counters, count);
+    record->counters = leaves_counters ? (UnalignedU64 *)counters : ARENA_COPY(arena, uint64_t, counters, count);
     for (size_t i = 0; BYTE_ORDER == BIG_ENDIAN && i < count; i++)
         record->counters[i] = le64toh(record->counters[i]);
     record->bitmap_size = (uint32_t)bitmap.size;
@@ -176,15 +177,15 @@ static inline bool decode_record(uint32_t version, Cursor *cursor, Arena *arena,
 }
 
 /* Appends the entry's records to `out`, which grows in `list_arena`. */
-static inline bool decode_entry(const IndexedProfile *profile, const IndexedEntry *entry, Arena *arena,
-                                Arena *list_arena, InstrRecordArray *out, Error *err)
+static inline bool decode_entry(const IndexedProfile *profile, const IndexedEntry *entry, bool leaves_counters,
+                                Arena *arena, Arena *list_arena, InstrRecordArray *out, Error *err)
 {
     Cursor cursor = cursor_over(entry->encoded_records);
     do {
         ARRAY_RESERVE(list_arena, out, out->count + 1);
         InstrRecord *record = &out->items[out->count];
         record_start(record, entry->name, entry->name_hash, 0);
-        if (!decode_record(profile->version, &cursor, arena, record, err))
+        if (!decode_record(profile->version, &cursor, leaves_counters, arena, record, err))
             return error_prefix(err, "records: function '%.*s'", BYTES_ARG(bytes_first(entry->name, 1024)));
         out->count++;
     } while (cursor_left(&cursor));
@@ -194,7 +195,7 @@ static inline bool decode_entry(const IndexedProfile *profile, const IndexedEntr
 bool indexed_decode(const IndexedProfile *profile, const IndexedEntry *entry, Arena *arena, InstrRecordArray *out,
                     Error *err)
 {
-    return decode_entry(profile, entry, arena, arena, out, err);
+    return decode_entry(profile, entry, false, arena, arena, out, err);
 }
 
 static bool find_exactly(const IndexedProfile *profile, Bytes name, Arena *arena, InstrRecordArray *out, Error *err)
@@ -323,7 +324,7 @@ __attribute__((flatten)) bool indexed_walk_records(IndexedWalk *walk, Arena *are
     const uint8_t *loaded = walk->cursor.at;
     for (IndexedEntry entry; indexed_next(walk, &entry, err);) {
         prefetch_entries(&loaded, &walk->cursor);
-        if (!decode_entry(walk->profile, &entry, arena, list_arena, out, err))
+        if (!decode_entry(walk->profile, &entry, walk->leaves_counters, arena, list_arena, out, err))
             return false;
     }
     return !walk->failed;

@@ -75,6 +75,7 @@ typedef struct {
     uint64_t stop; /* it pauses before a bucket that starts at this offset or later */
     uint32_t left_in_bucket;
     bool failed;
+    bool leaves_counters; /* where they are in the file; otherwise they are copied, and so aligned */
 } IndexedWalk;
 
 typedef struct {

@@ -59,7 +59,8 @@ static void decode_stretch(void *context, size_t index, uint32_t worker)
     (void)worker;
     /* A copy on the stack keeps the threads off each other's cache lines. */
     Stretch s = ((Stretch *)context)[index];
-    arena_reserve(&s.arena, MIN(cursor_left(&s.walk.cursor), s.end - indexed_walk_offset(&s.walk)) / 2);
+    if (!s.walk.leaves_counters)
+        arena_reserve(&s.arena, MIN(cursor_left(&s.walk.cursor), s.end - indexed_walk_offset(&s.walk)) / 2);
     do
         s.ok = decode_batch(&s);
     while (s.ok && s.walk.names_left && indexed_walk_offset(&s.walk) < s.end);
@@ -76,6 +77,7 @@ static Stretch *plan_stretches(const IndexedProfile *index, const ReadOptions *o
         s->walk = i ? indexed_walk_from(index, index->bucket_count / count * i) : indexed_walk(index);
         s->end = i ? index->records_end - (sizeof(uint64_t) - 1) : UINT64_MAX; /* only padding is left then */
         s->records = (InstrRecordArray){room->items + share * i, 0, share};
+        s->walk.leaves_counters = options->counters_rarely_change;
         s->identifies = !options->trust_name_hashes && options->known;
         s->checks_names = !options->trust_name_hashes && !options->known;
         if (i)
@@ -140,6 +142,8 @@ static bool check_names(const Stretch *stretches, uint32_t count, const InstrRec
 static bool read_records(const IndexedProfile *index, const ReadOptions *options, uint32_t workers,
                          InstrProfile *profile, Error *err)
 {
+    if (options->counters_rarely_change)
+        input_allow_changes(&profile->input);
     ARRAY_RESERVE(NULL, &profile->records, indexed_likely_records(index) + workers);
     Stretch *stretches = plan_stretches(index, options, workers, &profile->records);
     parallel_for(workers, workers, decode_stretch, stretches);

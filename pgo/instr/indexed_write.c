@@ -57,7 +57,7 @@ static inline char *put_word(char *at, uint64_t word)
     return at + WORD;
 }
 
-static inline char *put_words(char *at, const uint64_t *words, size_t count)
+static inline char *put_words(char *at, const UnalignedU64 *words, size_t count)
 {
     if (count)
         memcpy(at, words, count * WORD);

@@ -69,6 +69,7 @@ static void read_file(void *context, size_t index, size_t slot_number)
                            .huge_counters =
                                job->options->skip_unreadable ? HUGE_COUNTERS_DROPPED : HUGE_COUNTERS_REFUSED,
                            .skip_shapes = job->options->drop_shapes,
+                           .counters_rarely_change = job->count == 1 && job->files->weight == 1,
                            .diagnostics = &deferred,
                            .known = job->count > 1 ? &slot->known : NULL,
                            .binaries = job->options->binaries};

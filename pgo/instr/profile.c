@@ -27,9 +27,11 @@ Summary instr_profile_summary(const InstrProfile *profile, bool context_sensitiv
     if (profile->summaries)
         return profile->summaries[context_sensitive];
     SummaryBuilder builder = {0};
-    ARRAY_EACH (record, &profile->records)
+    ARRAY_EACH (record, &profile->records) {
+        record_prefetch_counters(record_ahead(&profile->records, record));
         if (record_is_context_sensitive(record) == context_sensitive && !record_has_pseudo_count(record))
             summary_add_counters(&builder, record->counters, record->counter_count);
+    }
     return summary_finish(&builder, SUMMARY_INSTR, default_cutoffs, DEFAULT_CUTOFF_COUNT, arena);
 }
 

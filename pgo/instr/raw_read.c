@@ -79,7 +79,7 @@ static void note_first_call(Reader *r, Bytes *stored, uint64_t name_hash)
 
 static void copy_counters(Reader *r, const char *stored, InstrRecord *record)
 {
-    uint64_t *counters = record->counters = ARENA_ARRAY(&r->profile->arena, uint64_t, record->counter_count);
+    UnalignedU64 *counters = record->counters = ARENA_ARRAY(&r->profile->arena, uint64_t, record->counter_count);
     /* With byte coverage, the program clears the byte of a block that it reaches. */
     for (size_t i = 0, count = record->counter_count; i < count; i++)
         counters[i] = r->layout.counter_size == 1 ? stored[i] == 0 : raw_u64(&r->layout, stored + i * sizeof(uint64_t));
@@ -121,7 +121,7 @@ static inline bool read_counters(Reader *r, const RawFunction *function, InstrRe
         copy_counters(r, stored.data, record);
         return true;
     }
-    record->counters = (uint64_t *)stored.data;
+    record->counters = (UnalignedU64 *)stored.data;
     r->unclaimed_counters = (uint64_t)(stored.data + stored.size - layout->counters.data);
     return true;
 }

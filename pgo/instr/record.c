@@ -138,8 +138,8 @@ unsigned record_add(InstrRecord *sum, InstrRecord *record, uint64_t weight, Aren
         return 0;
     }
     unsigned conflicts = 0;
-    uint64_t *totals = sum->counters;
-    const uint64_t *counters = record->counters;
+    UnalignedU64 *totals = sum->counters;
+    const UnalignedU64 *counters = record->counters;
     size_t i = 0, count = sum->counter_count;
     for (; weight == 1 && i < count && !((totals[i] | counters[i]) >> 62); i++)
         totals[i] += counters[i]; /* these cannot overflow */

@@ -48,7 +48,7 @@ typedef struct {
     Bytes name;
     uint64_t name_hash; /* hash_md5 of the name */
     uint64_t hash;      /* of the control flow */
-    uint64_t *counters;
+    UnalignedU64 *counters;
     uint8_t *bitmap;        /* MC/DC test vectors */
     ValueSite *sites;       /* those of all kinds, in the order of the kinds */
     Uniformity *uniformity; /* mostly NULL; whoever moves the counters sets it to that */
@@ -138,6 +138,13 @@ static inline const InstrRecord *record_ahead(const InstrRecordArray *records, c
     return records->items + MIN((size_t)(record - records->items) + RECORD_LOOKAHEAD, records->count - 1);
 }
 
+PREFETCHER void record_prefetch_counters(const InstrRecord *record)
+{
+    __builtin_prefetch(record->counters);
+    __builtin_prefetch(record->counters + record->counter_count / 2);
+    __builtin_prefetch(record->counters + record->counter_count);
+}
+
 /* For loops that visit records out of order: starts to load one that is far ahead, and the data of a nearer one. */
 PREFETCHER void record_prefetch(const InstrRecord *far, const InstrRecord *near)
 {
@@ -147,9 +154,7 @@ PREFETCHER void record_prefetch(const InstrRecord *far, const InstrRecord *near)
     __builtin_prefetch(near->name.data + near->name.size / 3);
     __builtin_prefetch(near->name.data + near->name.size / 3 * 2);
     __builtin_prefetch(near->name.data + near->name.size);
-    __builtin_prefetch(near->counters);
-    __builtin_prefetch(near->counters + near->counter_count / 2);
-    __builtin_prefetch(near->counters + near->counter_count);
+    record_prefetch_counters(near);
     __builtin_prefetch(near->sites);
 }
 

@@ -21,7 +21,8 @@ typedef struct {
     SymbolTable symbols;
     Summary summary;
     Arena summary_arena;
-    uint8_t *lines; /* a Line for each record */
+    bool looks_at_counts; /* in choosing lines; that costs a cache miss for each record */
+    uint8_t *lines;       /* a Line for each record */
     size_t first_detailed, detailed_count, below_cutoff_count;
     SiteStatistics statistics[VALUE_KIND_COUNT];
 } Show;
@@ -35,9 +36,11 @@ bool show_selects_name(const ShowOptions *options, Bytes name)
 Summary show_summary(const InstrProfile *profile, const ShowOptions *options, Arena *arena)
 {
     SummaryBuilder builder = {.only_totals = !options->detailed_summary};
-    ARRAY_EACH (record, &profile->records)
+    ARRAY_EACH (record, &profile->records) {
+        record_prefetch_counters(record_ahead(&profile->records, record));
         if (instr_profile_selects(profile, record, options->context_sensitive) && !record_has_pseudo_count(record))
             summary_add_counters(&builder, record->counters, record->counter_count);
+    }
     static const uint32_t seven_cutoffs[] = {800000, 900000, 950000, 990000, 999000, 999900, 999990};
     const uint32_t *cutoffs = options->cutoffs.items;
     size_t count = options->cutoffs.count;
@@ -73,7 +76,7 @@ static Line choose_line(Show *show, const InstrRecord *record)
         return LINE_TEXT_RECORD;
     if (options->only_covered)
         return record_has_counts(record) ? LINE_NAME : LINE_NONE;
-    if (record_has_pseudo_count(record))
+    if (show->looks_at_counts && record_has_pseudo_count(record))
         return selected ? LINE_DETAILS : LINE_NONE;
     if (options->value_cutoff && record_largest_count(record) < options->value_cutoff) {
         show->below_cutoff_count++;
@@ -329,6 +332,8 @@ static void choose_lines(Show *show)
     if (options->as_text_profile || options->traces || options->values[VALUE_CALL_TARGET] ||
         options->values[VALUE_VTABLE])
         show->symbols = instr_profile_symbols(profile, &show->arena);
+    show->looks_at_counts =
+        options->value_cutoff || options->only_below_cutoff || memchr(options->values, true, sizeof options->values);
     show->lines = arena_alloc(&show->arena, profile->records.count);
     for (size_t i = 0; i < profile->records.count; i++) {
         show->lines[i] = (uint8_t)choose_line(show, &profile->records.items[i]);

@@ -136,9 +136,10 @@ static bool read_counters(Parser *p, InstrRecord *record)
         return error_set(p->err, "the number of counters is zero");
     if (!read_length(p, DECIMAL, "the number of counters", &record->counter_count))
         return false;
-    record->counters = ARENA_ARRAY(&p->profile->arena, uint64_t, record->counter_count);
+    uint64_t *counters = ARENA_ARRAY(&p->profile->arena, uint64_t, record->counter_count);
+    record->counters = counters;
     for (uint32_t i = 0; i < record->counter_count; i++)
-        if (!read_number(p, DECIMAL, UINT64_MAX, "a count", &record->counters[i]))
+        if (!read_number(p, DECIMAL, UINT64_MAX, "a count", &counters[i]))
             return false;
     return record->counter_count > 0 || error_set(p->err, "the number of counters is zero");
 }

@@ -7,6 +7,7 @@ bool load_for_listing(InstrProfile *profile, const char *path, Binaries *binarie
     return instr_profile_load(profile, path,
                               &(ReadOptions){.trust_name_hashes = true,
                                              .skip_shapes = true,
+                                             .counters_rarely_change = true,
                                              .diagnostics = &tool_diagnostics,
                                              .binaries = binaries},
                               err) &&

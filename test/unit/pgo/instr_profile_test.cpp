@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <fstream>
 #include <random>
 #include <string>
+#include <unistd.h>
 #include <vector>
 
 extern "C" {
@@ -130,6 +132,29 @@ TEST(IndexedReading, ThreadsKeepEveryRecordHoweverManyShareAName)
         for (uint32_t threads : {2, 3})
             EXPECT_TRUE(reindexed(indexed, threads, records) == alone) << sharing << " " << threads;
     }
+}
+
+TEST(IndexedReading, CountersThatStayInTheFileCanChangeWithoutIt)
+{
+    const size_t records = 20000;
+    std::string text = ":ir\n", path = testing::TempDir() + "pgokit-" + std::to_string(getpid()) + ".profdata";
+    for (size_t i = 0; i < records; i++)
+        text += "f" + std::to_string(i) + "\n" + std::to_string(i) + "\n1\n" + std::to_string(i) + "\n";
+    std::ofstream(path) << reindexed(text, 1, records);
+    ReadOptions reading = {};
+    reading.counters_rarely_change = true;
+    for (int round = 0; round < 2; round++) {
+        Error err = {};
+        InstrProfile profile;
+        ASSERT_TRUE(instr_profile_load(&profile, path.c_str(), &reading, &err)) << err.message;
+        EXPECT_TRUE(profile.input.mapped);
+        for (InstrRecord *record = profile.records.items; record < profile.records.items + records; record++) {
+            record_scale(record, 3);
+            ASSERT_EQ(uint64_t{record->counters[0]}, 3 * record->hash);
+        }
+        instr_profile_free(&profile);
+    }
+    unlink(path.c_str());
 }
 
 TEST(ProfileNames, LocalSymbolsCarryTheirFile)
