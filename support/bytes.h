@@ -24,6 +24,14 @@ typedef uint64_t UnalignedU64 __attribute__((aligned(1)));
 /* The two arguments of a "%.*s". */
 #define BYTES_ARG(bytes) (int)(bytes).size, (bytes).size ? (bytes).data : ""
 
+/* Without the empty statement, GCC takes a function that only prefetches for one without effect, and drops its calls.
+ */
+static inline void prefetch(const void *at)
+{
+    __builtin_prefetch(at);
+    __asm__ volatile("");
+}
+
 static inline Bytes bytes_make(const void *data, size_t size)
 {
     Bytes bytes = {(const char *)data, size};

@@ -33,7 +33,7 @@ void int_map_reserve(Arena *arena, IntMap *map, size_t count);
 static inline void int_map_prefetch(const IntMap *map, uint64_t key)
 {
     if (map->capacity)
-        __builtin_prefetch(&map->entries[hash_mix(0, key) & (map->capacity - 1)]);
+        prefetch(&map->entries[hash_mix(0, key) & (map->capacity - 1)]);
 }
 
 /* An IntMap from pointer to pointer. */

@@ -9,7 +9,7 @@ enum { STEP = 32 };
 static inline void read_ahead(const char *at)
 {
     enum { DISTANCE = 2048 };
-    __builtin_prefetch((const void *)((uintptr_t)at + DISTANCE));
+    prefetch((const void *)((uintptr_t)at + DISTANCE));
 }
 
 /* A vector full of each ASCII character. */

@@ -199,7 +199,7 @@ static void consider_call(Planner *p, PendingFunction caller, SummaryEdge call)
     double factor = call.hotness == CALL_HOT ? p->options->hot_evolution_factor : p->options->evolution_factor;
     PendingFunction callee = {decision->imported->base, truncate_threshold((float)caller.threshold * (float)factor),
                               caller.depth + 1};
-    __builtin_prefetch(callee.function->edges);
+    prefetch(callee.function->edges);
     ARRAY_PUSH(NULL, &p->functions, callee);
 }
 
@@ -212,9 +212,9 @@ static void consider_function(Planner *p, PendingFunction pending)
     const SummaryEdge *calls = definition_calls(function);
     /* In a large link each of these is far from the last. */
     for (uint32_t i = 0; i < function->call_count; i++) {
-        __builtin_prefetch(&p->known[calls[i].target]);
-        __builtin_prefetch(&p->prospects->least_threshold[calls[i].target]);
-        __builtin_prefetch(&p->index->entities.items[calls[i].target]);
+        prefetch(&p->known[calls[i].target]);
+        prefetch(&p->prospects->least_threshold[calls[i].target]);
+        prefetch(&p->index->entities.items[calls[i].target]);
     }
     import_variables(p, function);
     for (uint32_t i = 0; i < function->call_count; i++)

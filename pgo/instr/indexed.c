@@ -315,7 +315,7 @@ static inline void prefetch_entries(const uint8_t **loaded, const Cursor *cursor
     enum { LINE = 64, DISTANCE = 2048 };
     const uint8_t *goal = cursor->at + MIN(cursor_left(cursor), (size_t)DISTANCE);
     for (; goal - *loaded >= LINE; *loaded += LINE)
-        __builtin_prefetch(*loaded);
+        prefetch(*loaded);
 }
 
 __attribute__((flatten)) bool indexed_walk_records(IndexedWalk *walk, Arena *arena, Arena *list_arena,

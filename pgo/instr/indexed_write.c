@@ -165,7 +165,7 @@ static void measure_buckets(Writer *writer)
     store_le64(words + WORD, table->name_count);
     for (size_t i = 0; i < table->records->count; i++) {
         const InstrRecord *record = &table->records->items[i];
-        __builtin_prefetch(words + (table_bucket_of(table, record_ahead(table->records, record)) + 2) * WORD);
+        prefetch(words + (table_bucket_of(table, record_ahead(table->records, record)) + 2) * WORD);
         char *word = words + (table_bucket_of(table, record) + 2) * WORD;
         uint64_t name_size = table->firsts[i] == i ? ENTRY_HEADER_SIZE + record->name.size : 0;
         store_le64(word, load_le64(word) + name_size + record_size(record, writer->version));

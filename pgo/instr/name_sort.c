@@ -20,7 +20,7 @@ static size_t common_depth(const SortedName *names, Range range)
     Bytes model = names[range.first].name;
     size_t limit = model.size;
     for (size_t i = range.first + 1; i < range.end && limit >= range.depth + WORD_SIZE; i++) {
-        __builtin_prefetch(bytes_after(names[MIN(i + 16, range.end - 1)].name, range.depth).data);
+        prefetch(bytes_after(names[MIN(i + 16, range.end - 1)].name, range.depth).data);
         size_t at = range.depth, end = MIN(limit, names[i].name.size);
         while (at + WORD_SIZE <= end && load_le64(model.data + at) == load_le64(names[i].name.data + at))
             at += WORD_SIZE;
@@ -35,7 +35,7 @@ static bool load_words(SortedName *names, Range range)
     bool any = false;
     for (size_t i = range.first; i < range.end; i++) {
         if (i + 16 < range.end)
-            __builtin_prefetch(bytes_after(names[i + 16].name, range.depth).data);
+            prefetch(bytes_after(names[i + 16].name, range.depth).data);
         Bytes rest = bytes_after(names[i].name, range.depth);
         char padded[WORD_SIZE] = {0};
         if (rest.size >= WORD_SIZE)

@@ -124,9 +124,6 @@ static inline uint64_t record_weight(const InstrRecord *record)
     return record_has_pseudo_count(record) ? 0 : sum;
 }
 
-/* GCC takes a function that only prefetches for one without effect, and drops the calls that it has not inlined. */
-#define PREFETCHER __attribute__((always_inline)) static inline
-
 /* Fewer are not worth a thread. */
 enum { RECORDS_PER_WORKER = 4096 };
 
@@ -138,24 +135,24 @@ static inline const InstrRecord *record_ahead(const InstrRecordArray *records, c
     return records->items + MIN((size_t)(record - records->items) + RECORD_LOOKAHEAD, records->count - 1);
 }
 
-PREFETCHER void record_prefetch_counters(const InstrRecord *record)
+static inline void record_prefetch_counters(const InstrRecord *record)
 {
-    __builtin_prefetch(record->counters);
-    __builtin_prefetch(record->counters + record->counter_count / 2);
-    __builtin_prefetch(record->counters + record->counter_count);
+    prefetch(record->counters);
+    prefetch(record->counters + record->counter_count / 2);
+    prefetch(record->counters + record->counter_count);
 }
 
 /* For loops that visit records out of order: starts to load one that is far ahead, and the data of a nearer one. */
-PREFETCHER void record_prefetch(const InstrRecord *far, const InstrRecord *near)
+static inline void record_prefetch(const InstrRecord *far, const InstrRecord *near)
 {
-    __builtin_prefetch(far);
-    __builtin_prefetch(&far->site_count[VALUE_KIND_COUNT - 1]);
-    __builtin_prefetch(near->name.data);
-    __builtin_prefetch(near->name.data + near->name.size / 3);
-    __builtin_prefetch(near->name.data + near->name.size / 3 * 2);
-    __builtin_prefetch(near->name.data + near->name.size);
+    prefetch(far);
+    prefetch(&far->site_count[VALUE_KIND_COUNT - 1]);
+    prefetch(near->name.data);
+    prefetch(near->name.data + near->name.size / 3);
+    prefetch(near->name.data + near->name.size / 3 * 2);
+    prefetch(near->name.data + near->name.size);
     record_prefetch_counters(near);
-    __builtin_prefetch(near->sites);
+    prefetch(near->sites);
 }
 
 /* Stands for the name and the hash together, in tables. */

@@ -62,9 +62,9 @@ static inline uint32_t record_index_add(const RecordIndex *index, const InstrRec
 }
 
 /* Starts to load the slot of a record that will be needed soon. */
-PREFETCHER void record_index_prefetch(const RecordIndex *index, const InstrRecord *record)
+static inline void record_index_prefetch(const RecordIndex *index, const InstrRecord *record)
 {
-    __builtin_prefetch(&index->slots[record_index_hash(index, record->name_hash, record->hash) & index->mask]);
+    prefetch(&index->slots[record_index_hash(index, record->name_hash, record->hash) & index->mask]);
 }
 
 /* Indexes all of `records`. If `firsts` is not NULL, sets firsts[i] to the position of the first that is like i. */

@@ -114,6 +114,9 @@ static UnmatchedArray list_unmatched(const ProfileDiff *diff, Arena *arena)
     UnmatchedArray unmatched = {0};
     for (int side = 0; side < SIDE_COUNT; side++)
         ARRAY_EACH (function, &diff->sides[side]) {
+            const DiffSide *ahead = function + MIN((ptrdiff_t)LOOKAHEAD, &ARRAY_LAST(&diff->sides[side]) - function);
+            if (!ahead->is_matched)
+                prefetch(ahead->name.data);
             if (function->is_matched)
                 continue;
             NameParts parts = name_parts(function->name);
