@@ -329,11 +329,3 @@ __attribute__((flatten)) bool indexed_walk_records(IndexedWalk *walk, Arena *are
     }
     return !walk->failed;
 }
-
-bool indexed_all_records(const IndexedProfile *profile, Arena *arena, InstrRecordArray *out, Error *err)
-{
-    *out = (InstrRecordArray){0};
-    IndexedWalk walk = indexed_walk(profile);
-    ARRAY_RESERVE(arena, out, indexed_likely_records(profile));
-    return indexed_walk_records(&walk, arena, arena, out, err);
-}

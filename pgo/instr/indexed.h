@@ -111,6 +111,3 @@ static inline size_t indexed_likely_records(const IndexedProfile *profile)
 {
     return profile->name_count + profile->name_count / 16;
 }
-
-/* Sets `out` to every record of the profile. */
-bool indexed_all_records(const IndexedProfile *profile, Arena *arena, InstrRecordArray *out, Error *err);

@@ -57,6 +57,23 @@ class Library : public testing::Test
     PgokitContext *context = pgokit_context_create();
 };
 
+TEST_F(Library, ListsEveryRecordOfALargeProfile)
+{
+    const uint64_t count = 9000;
+    std::string text = ":ir\n";
+    for (uint64_t i = 1; i <= count; i++)
+        text += "f" + std::to_string(i) + "\n1\n1\n" + std::to_string(i) + "\n";
+    Profile profile = open(text);
+    PgokitRecords found;
+    ASSERT_TRUE(pgokit_profile_find(context, profile.get(), nullptr, &found));
+    uint64_t sum = 0;
+    for (const PgokitRecord *record = found.items; record < found.items + found.count; record++) {
+        ASSERT_EQ(record->name, "f" + std::to_string(record->counters[0]));
+        sum += record->counters[0];
+    }
+    EXPECT_EQ(sum, count * (count + 1) / 2);
+}
+
 TEST_F(Library, FindsRecordsByName)
 {
     Profile profile = open(gate_profile + "gate\n5\n1\n1\nother\n1\n1\n0\n");
