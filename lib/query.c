@@ -13,15 +13,12 @@ static void publish(const InstrRecordArray *records, Arena *arena, PublicRecords
                                   (const uint64_t *)record->counters, record->counter_count});
 }
 
-/* In batches, which are still in the cache when their names are copied. */
 static bool list_all(const IndexedProfile *index, Arena *arena, PublicRecords *out, Error *err)
 {
-    enum { BYTES_PER_BATCH = 64 << 10 };
     ARRAY_RESERVE(arena, out, indexed_likely_records(index));
     InstrRecordArray batch = {0};
     for (IndexedWalk walk = indexed_walk(index); walk.names_left; batch.count = 0) {
-        walk.stop = indexed_walk_offset(&walk) + BYTES_PER_BATCH;
-        if (!indexed_walk_records(&walk, arena, arena, &batch, err))
+        if (!indexed_walk_batch(&walk, arena, arena, &batch, err))
             return false;
         publish(&batch, arena, out);
     }

@@ -17,6 +17,7 @@ typedef uint64_t UnalignedU64 __attribute__((aligned(1)));
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define INLINED static inline __attribute__((always_inline))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 #define BYTES(literal) bytes_make("" literal, sizeof(literal) - 1)
@@ -24,12 +25,19 @@ typedef uint64_t UnalignedU64 __attribute__((aligned(1)));
 /* The two arguments of a "%.*s". */
 #define BYTES_ARG(bytes) (int)(bytes).size, (bytes).size ? (bytes).data : ""
 
-/* Without the empty statement, GCC takes a function that only prefetches for one without effect, and drops its calls.
- */
+/* Without the empty statement, GCC drops the calls of a function that only prefetches. */
 static inline void prefetch(const void *at)
 {
     __builtin_prefetch(at);
     __asm__ volatile("");
+}
+
+/* For data of a few cache lines. */
+static inline void prefetch_short(const void *data, size_t size)
+{
+    prefetch(data);
+    prefetch((const char *)data + size / 2);
+    prefetch((const char *)data + size);
 }
 
 static inline Bytes bytes_make(const void *data, size_t size)

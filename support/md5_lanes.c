@@ -170,9 +170,7 @@ INLINED void hash_each(const char *texts, size_t text_stride, char *hashes, size
                 continue;
             }
             const Bytes *later = (const Bytes *)(texts + MIN(started + TEXTS, count - 1) * text_stride);
-            prefetch(later->data);
-            prefetch(later->data + later->size / 2);
-            prefetch(later->data + later->size);
+            prefetch_short(later->data, later->size);
             start_text(&lanes, i, *(const Bytes *)(texts + started * text_stride),
                        (uint64_t *)(hashes + started * hash_stride));
 #pragma GCC unroll 4

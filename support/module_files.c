@@ -25,16 +25,16 @@ static bool refuse_folder(const char *path, const char *why, Arena *arena, Error
 
 static bool add_path(StringArray *files, const char *path, Arena *arena, Error *err)
 {
-    BytesArray names;
-    if (strcmp(path, "-") == 0 || !folder_list(path, "", arena, &names)) {
-        if (strcmp(path, "-") == 0 || errno == ENOTDIR) {
-            ARRAY_PUSH(arena, files, path);
-            return true;
-        }
-        if (errno == ENOENT && !path_names_module(bytes_of(path)))
-            return refuse_folder(path, strerror(ENOENT), arena, err);
-        return error_set(err, "%s: %s", path, strerror(errno));
+    BytesArray names = {0};
+    int failure = strcmp(path, "-") == 0 ? ENOTDIR : folder_list(path, "", arena, &names) ? 0 : errno;
+    if (failure == ENOTDIR) {
+        ARRAY_PUSH(arena, files, path);
+        return true;
     }
+    if (failure == ENOENT && !path_names_module(bytes_of(path)))
+        return refuse_folder(path, strerror(ENOENT), arena, err);
+    if (failure)
+        return error_set(err, "%s: %s", path, strerror(failure));
     const char *slash = bytes_ends_with(bytes_of(path), BYTES("/")) ? "" : "/";
     size_t count_before = files->count;
     ARRAY_EACH (name, &names)

@@ -3,8 +3,6 @@
 
 #include "support/cursor.h"
 
-#define INLINED static inline __attribute__((always_inline))
-
 /* Defines `static void name parameters`, which calls `body` as compiled for the processor's best vector instructions.
  * That must be INLINED. An ifunc would run before the sanitizers are ready, and the compiler's own test asks the
  * processor again, which is slow in a virtual machine. BW comes with VL, whose test in glibc overflows an int. */

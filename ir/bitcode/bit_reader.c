@@ -246,7 +246,7 @@ static inline uint64_t read_scalar(const char *bits, uint64_t *at, BitField fiel
     return field.encoding == BIT_CHAR6 ? (uint64_t)BIT_CHAR6_ALPHABET[value] : value;
 }
 
-static inline __attribute__((always_inline)) bool read_array(BitReader *r, BitField element, bool is_bare)
+INLINED bool read_array(BitReader *r, BitField element, bool is_bare)
 {
     if (r->at > r->block.end)
         return overrun(r);

@@ -78,7 +78,7 @@ void print_piece(Printer *pr, PieceKind kind, const void *object);
 bool print_source_apart(Printer *pr, Bytes lead, IrSpan span);
 
 /* Prints `lead`. Then copies the span and returns true, if it is still right. */
-static inline __attribute__((always_inline)) bool print_source(Printer *pr, Bytes lead, IrSpan span)
+INLINED bool print_source(Printer *pr, Bytes lead, IrSpan span)
 {
     if (pr->copied_up_to != pr->text.size + 1 || span.size == 0)
         return print_source_apart(pr, lead, span);

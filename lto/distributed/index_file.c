@@ -35,7 +35,7 @@ typedef struct {
     U64Array record;
 } IndexWriter;
 
-static inline __attribute__((always_inline)) void push(IndexWriter *x, uint64_t operand)
+INLINED void push(IndexWriter *x, uint64_t operand)
 {
     ARRAY_PUSH(x->scratch, &x->record, operand);
 }

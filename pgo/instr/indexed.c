@@ -318,11 +318,14 @@ static inline void prefetch_entries(const uint8_t **loaded, const Cursor *cursor
         prefetch(*loaded);
 }
 
-__attribute__((flatten)) bool indexed_walk_records(IndexedWalk *walk, Arena *arena, Arena *list_arena,
-                                                   InstrRecordArray *out, Error *err)
+__attribute__((flatten)) bool indexed_walk_batch(IndexedWalk *walk, Arena *arena, Arena *list_arena,
+                                                 InstrRecordArray *out, Error *err)
 {
+    enum { BYTES_PER_BATCH = 128 << 10 };
+    uint64_t batch_end = indexed_walk_offset(walk) + BYTES_PER_BATCH;
     const uint8_t *loaded = walk->cursor.at;
-    for (IndexedEntry entry; indexed_next(walk, &entry, err);) {
+    IndexedEntry entry;
+    while ((walk->left_in_bucket || indexed_walk_offset(walk) < batch_end) && indexed_next(walk, &entry, err)) {
         prefetch_entries(&loaded, &walk->cursor);
         if (!decode_entry(walk->profile, &entry, walk->leaves_counters, arena, list_arena, out, err))
             return false;

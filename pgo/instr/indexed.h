@@ -102,9 +102,8 @@ bool indexed_next(IndexedWalk *walk, IndexedEntry *entry, Error *err);
 bool indexed_decode(const IndexedProfile *profile, const IndexedEntry *entry, Arena *arena, InstrRecordArray *out,
                     Error *err);
 
-/* Appends the records of all entries that are left to `out`, which grows in `list_arena`. Their data go into `arena`.
- */
-bool indexed_walk_records(IndexedWalk *walk, Arena *arena, Arena *list_arena, InstrRecordArray *out, Error *err);
+/* Appends the records of the next buckets to `out`, which grows in `list_arena`: so few that they stay in the cache. */
+bool indexed_walk_batch(IndexedWalk *walk, Arena *arena, Arena *list_arena, InstrRecordArray *out, Error *err);
 
 /* A few names have several. */
 static inline size_t indexed_likely_records(const IndexedProfile *profile)

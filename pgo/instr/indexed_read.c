@@ -8,12 +8,11 @@
 
 #include <inttypes.h>
 
-enum { BYTES_PER_WORKER = 1 << 20, BYTES_PER_BATCH = 128 << 10 };
+enum { BYTES_PER_WORKER = 1 << 20 };
 
 /* A run of buckets. */
 typedef struct {
     IndexedWalk walk;
-    uint64_t end; /* the offset at which no further bucket may start */
     Arena arena;
     InstrRecordArray records; /* in its share of the room for all, or in `overflow` if they outgrew that */
     Arena overflow;
@@ -36,12 +35,10 @@ static Bytes first_damaged_name(const InstrRecord *records, size_t count, uint32
     return i < count ? records[i].name : BYTES("");
 }
 
-/* In batches, so that each is still in the cache when it is checked. */
 static bool decode_batch(Stretch *s)
 {
     size_t first = s->records.count;
-    s->walk.stop = MIN(s->end, indexed_walk_offset(&s->walk) + BYTES_PER_BATCH);
-    if (!indexed_walk_records(&s->walk, &s->arena, &s->overflow, &s->records, &s->err))
+    if (!indexed_walk_batch(&s->walk, &s->arena, &s->overflow, &s->records, &s->err))
         return false;
     for (const InstrRecord *record = s->records.items + first; record < s->records.items + s->records.count; record++) {
         if (record->name.size == 0 || record->counter_count == 0)
@@ -60,10 +57,10 @@ static void decode_stretch(void *context, size_t index, uint32_t worker)
     /* A copy on the stack keeps the threads off each other's cache lines. */
     Stretch s = ((Stretch *)context)[index];
     if (!s.walk.leaves_counters)
-        arena_reserve(&s.arena, MIN(cursor_left(&s.walk.cursor), s.end - indexed_walk_offset(&s.walk)) / 2);
+        arena_reserve(&s.arena, MIN(cursor_left(&s.walk.cursor), s.walk.stop - indexed_walk_offset(&s.walk)) / 2);
     do
         s.ok = decode_batch(&s);
-    while (s.ok && s.walk.names_left && indexed_walk_offset(&s.walk) < s.end);
+    while (s.ok && s.walk.names_left && indexed_walk_offset(&s.walk) < s.walk.stop);
     ((Stretch *)context)[index] = s;
 }
 
@@ -75,13 +72,13 @@ static Stretch *plan_stretches(const IndexedProfile *index, const ReadOptions *o
     for (uint32_t i = 0; i < count; i++) {
         Stretch *s = &stretches[i];
         s->walk = i ? indexed_walk_from(index, index->bucket_count / count * i) : indexed_walk(index);
-        s->end = i ? index->records_end - (sizeof(uint64_t) - 1) : UINT64_MAX; /* only padding is left then */
+        s->walk.stop = i ? index->records_end - (sizeof(uint64_t) - 1) : UINT64_MAX; /* only padding is left then */
         s->records = (InstrRecordArray){room->items + share * i, 0, share};
         s->walk.leaves_counters = options->counters_rarely_change;
         s->identifies = !options->trust_name_hashes && options->known;
         s->checks_names = !options->trust_name_hashes && !options->known;
         if (i)
-            s[-1].end = indexed_walk_offset(&s->walk);
+            s[-1].walk.stop = indexed_walk_offset(&s->walk);
     }
     return stretches;
 }
@@ -98,7 +95,7 @@ static bool check_stretches(const IndexedProfile *index, const Stretch *stretche
         }
         names += index->name_count - s->walk.names_left;
         is_whole &= !s->walk.left_in_bucket && (s == last ? cursor_left(&s->walk.cursor) < sizeof(uint64_t)
-                                                          : indexed_walk_offset(&s->walk) == s->end);
+                                                          : indexed_walk_offset(&s->walk) == s->walk.stop);
     }
     return (is_whole && names == index->name_count) ||
            error_set(err, "hash table: it counts %" PRIu64 " names, but there are more", index->name_count);

@@ -63,7 +63,7 @@ static inline uint64_t raw_next_pointer(const RawLayout *layout, const char **at
 }
 
 /* Inlined, because a merge of many runs does little else. */
-__attribute__((always_inline)) static inline RawFunction raw_function(const RawLayout *layout, size_t index)
+INLINED RawFunction raw_function(const RawLayout *layout, size_t index)
 {
     const char *at = layout->functions.data + index * layout->function_size;
     if (layout->is_correlated)

@@ -24,8 +24,7 @@ typedef struct {
     HugeCounters huge_counters;
     bool trust_name_hashes; /* those stored in an indexed file; enough for a listing */
     bool skip_shapes;
-    bool counters_rarely_change; /* those of an indexed file then stay in its pages, each of which is copied if written
-                                  */
+    bool counters_rarely_change; /* so an indexed file keeps them; a write copies a whole page */
     const Diagnostics *diagnostics;
     KnownPrograms *known; /* the raw records of a known program have name hashes but empty names */
     Binaries *binaries;   /* for correlated and raw memory profiles; may be NULL */

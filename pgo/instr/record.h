@@ -137,9 +137,7 @@ static inline const InstrRecord *record_ahead(const InstrRecordArray *records, c
 
 static inline void record_prefetch_counters(const InstrRecord *record)
 {
-    prefetch(record->counters);
-    prefetch(record->counters + record->counter_count / 2);
-    prefetch(record->counters + record->counter_count);
+    prefetch_short(record->counters, record->counter_count * sizeof *record->counters);
 }
 
 /* For loops that visit records out of order: starts to load one that is far ahead, and the data of a nearer one. */
